@@ -1,0 +1,37 @@
+// Hashes and gradients of lattice points: the twin of src/noise/lattice.rs.
+
+#define SIGN 0x80000000u
+
+typedef struct {
+    uint point;
+    float3 offset;
+} Site;
+
+INLINE float flip(float a, uint bits) { return as_float(as_uint(a) ^ bits); }
+
+INLINE uint stride(int i, int j, int k) { return (uint)i * STRIDE_X + (uint)j * STRIDE_Y + (uint)k * STRIDE_Z; }
+
+INLINE uint hash(uint point) { return (point ^ (point >> 15)) * HASH_MULTIPLIER; }
+
+INLINE float2 direction(uint point) {
+    uint bits = hash(point);
+    float angle = (float)as_int(bits << 1);
+    return (float2)(angle * (4294967296.0f - fabs(angle)), flip(DIRECTION_LENGTH - angle * angle, bits & SIGN));
+}
+
+// The offset's dot product with a random corner of the cube (±1, ±1, ±1).
+INLINE float mirrored_sum(uint point, float3 d) {
+    uint bits = hash(point);
+    return (flip(d.x, bits & SIGN) + flip(d.z, (bits << 2) & SIGN)) + flip(d.y, (bits << 1) & SIGN);
+}
+
+INLINE float3 jitter(uint point) {
+    uint bits = hash(hash(point));
+    return (float3)((float)as_int(bits), (float)as_int(bits << 10), (float)as_int(bits << 20)) * 0x1p-32f;
+}
+
+INLINE Site cubic_cell(Site site) {
+    float3 corner = floor(site.offset);
+    Site cell = {site.point + stride((int)corner.x, (int)corner.y, (int)corner.z), site.offset - corner};
+    return cell;
+}

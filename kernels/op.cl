@@ -1,0 +1,28 @@
+// The operations on a tape: the twin of src/field/op.rs. It comes first in every program, after the host's constants.
+
+// A fused multiply-add rounds once where the CPU rounds twice.
+#pragma OPENCL FP_CONTRACT OFF
+
+// Callers pass constants that select a function's branches, and inlining removes the rest.
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE float op_negate(float a) { return -a; }
+INLINE float op_abs(float a) { return fabs(a); }
+INLINE float op_floor(float a) { return floor(a); }
+INLINE float op_sqrt(float a) { return sqrt(a); }
+INLINE float op_square(float a) { return a * a; }
+
+INLINE float op_add(float a, float b) { return a + b; }
+INLINE float op_subtract(float a, float b) { return a - b; }
+INLINE float op_multiply(float a, float b) { return a * b; }
+INLINE float op_divide(float a, float b) { return a / b; }
+// fmin and fmax treat NaN and signed zeros otherwise than the CPU does.
+INLINE float op_min(float a, float b) { return a < b ? a : b; }
+INLINE float op_max(float a, float b) { return b < a ? a : b; }
+INLINE float op_less(float a, float b) { return a < b ? 1.0f : 0.0f; }
+INLINE float op_atmost(float a, float b) { return a <= b ? 1.0f : 0.0f; }
+INLINE float op_equal(float a, float b) { return a == b ? 1.0f : 0.0f; }
+
+INLINE float op_if(float condition, float yes, float no) { return condition > 0.0f ? yes : no; }
+
+INLINE float lerp(float a, float b, float t) { return a + (b - a) * t; }

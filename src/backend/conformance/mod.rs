@@ -1,0 +1,219 @@
+//! The suite that every backend answers to: each must give the plain evaluator's bits, on every instruction set.
+//!
+//! The plain evaluator skips nothing, so the checks of masks also show that pruning changes no result.
+
+mod random;
+
+use std::sync::Arc;
+
+use super::cpu::Cpu;
+use super::{Device, RecordLayout};
+use crate::field::{Axes, FUNCTIONS, Id, Input, Program};
+use crate::world::World;
+
+/// Stamps out the suite for some devices.
+macro_rules! suite {
+    ($module:ident, $devices:expr $(, $attribute:meta)?) => {
+        mod $module {
+            use super::*;
+            suite!(@test every_operator_agrees_on_edge_values, $devices $(, $attribute)?);
+            suite!(@test every_noise_agrees_near_and_far, $devices $(, $attribute)?);
+            suite!(@test random_expressions_agree, $devices $(, $attribute)?);
+            suite!(@test masks_of_random_worlds_agree, $devices $(, $attribute)?);
+            suite!(@test every_preset_agrees, $devices $(, $attribute)?);
+        }
+    };
+    (@test $name:ident, $devices:expr $(, $attribute:meta)?) => {
+        #[test]
+        $(#[$attribute])?
+        fn $name() {
+            super::$name(&$devices);
+        }
+    };
+}
+
+suite!(simd, Cpu::every_level());
+#[cfg(feature = "opencl")]
+suite!(opencl, [Device::opencl().unwrap()], ignore = "needs OpenCL");
+
+const EDGES: [f32; 24] = [
+    0.0,
+    -0.0,
+    1.0,
+    -1.0,
+    0.5,
+    -0.5,
+    0.1,
+    -2.5,
+    3.0,
+    0.999_999_94,
+    1e-45,
+    -1e-45,
+    1e-39,
+    f32::MIN_POSITIVE,
+    1e-20,
+    8_388_607.5,
+    -2_147_483_904.0,
+    4.3e9,
+    1e20,
+    f32::MAX,
+    f32::MIN,
+    f32::INFINITY,
+    f32::NEG_INFINITY,
+    -f32::NAN,
+];
+
+/// Inputs `a`, `b` and `c`, which the compiler cannot fold.
+const INPUTS: &str = "inputs = { a.kind = 'plugin', b.kind = 'plugin', c.kind = 'plugin' }\n";
+
+/// Over 576 by 24 columns, the three of these take every combination of edge values.
+struct Edge(usize);
+
+impl Input for Edge {
+    fn at(&self, x: i32, z: i32) -> f32 {
+        let count = EDGES.len() as i32;
+        EDGES[[x, z, x.div_euclid(count)][self.0].rem_euclid(count) as usize]
+    }
+}
+
+fn world(text: &str) -> World {
+    World::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+/// A world whose fields are `expressions`, after the other `settings`.
+fn world_of(settings: &str, expressions: &[String]) -> World {
+    let fields: String =
+        expressions.iter().enumerate().map(|(n, expression)| format!("f{n} = '{expression}'\n")).collect();
+    world(&format!("{INPUTS}{settings}\n[fields]\ndensity = 0\n{fields}"))
+}
+
+fn compile(world: &World, values: &[Id], masks: &[Id]) -> Arc<Program> {
+    let inputs = [0, 1, 2].map(|which| Arc::new(Edge(which)) as _);
+    Arc::new(Program::compile(&world.0.graph, values, masks, 0xfeed_5eed_0123_4567, &inputs))
+}
+
+fn line(from: i32, count: i32, step: i32) -> Vec<i32> {
+    (0..count).map(|n| from + n * step).collect()
+}
+
+/// Boxes of awkward shapes: unaligned, thin, strided, and at the coordinate limit.
+fn boxes() -> [[Vec<i32>; 3]; 5] {
+    [
+        [line(-21, 37, 1), line(-5, 11, 1), line(-9, 18, 1)],
+        [line(16, 16, 1), line(48, 9, 1), line(-528, 16, 1)],
+        [line(999_999_994, 7, 1), line(999_999_998, 3, 1), line(-1_000_000_000, 5, 1)],
+        [line(-1_000_000_000, 19, 99_999_989), line(-64, 4, 51), line(29_999_000, 3, 7)],
+        [line(3, 1, 1), line(-70, 70, 1), line(4, 1, 1)],
+    ]
+}
+
+fn check_values(devices: &[Device], world: &World, boxes: &[[Vec<i32>; 3]]) {
+    let program = compile(world, &Vec::from_iter(world.0.fields.values().copied()), &[]);
+    for axes in boxes {
+        let axes @ [xs, ys, zs]: Axes<'_> = axes.each_ref().map(Vec::as_slice);
+        let count = xs.len() * ys.len() * zs.len();
+        let values = |device: &Device| {
+            let mut values = vec![0.0; count * program.values()];
+            device.backend.load(program.clone()).unwrap().values(axes, &mut values).unwrap();
+            values
+        };
+        let expected = values(&Device::reference());
+        for device in devices {
+            for (n, (found, expected)) in values(device).iter().zip(&expected).enumerate() {
+                let (x, y, z) = (xs[n % xs.len()], ys[n % count / (xs.len() * zs.len())], zs[n / xs.len() % zs.len()]);
+                assert!(
+                    found.to_bits() == expected.to_bits(),
+                    "{device:?} gives {found:?}, not {expected:?}, for `{}` at {x},{y},{z} in\n{}",
+                    &world.0.fields.keys()[n / count],
+                    world.text(),
+                );
+            }
+        }
+    }
+}
+
+fn check_records(devices: &[Device], world: &World, program: &Arc<Program>, axes: &[Vec<i32>; 3]) {
+    let axes @ [xs, ys, zs]: Axes<'_> = axes.each_ref().map(Vec::as_slice);
+    let words = RecordLayout::new(program, ys.len()).words();
+    let records = |device: &Device| {
+        let records = device.backend.load(program.clone()).unwrap().survey(axes).unwrap()().unwrap();
+        (*records).as_ref()[..xs.len() * zs.len() * words].to_vec()
+    };
+    let expected = records(&Device::reference());
+    for device in devices {
+        for (n, (found, expected)) in records(device).chunks(words).zip(expected.chunks(words)).enumerate() {
+            let (x, z) = (xs[n % xs.len()], zs[n / xs.len()]);
+            assert!(
+                found == expected,
+                "{device:?} gives {found:x?}, not {expected:x?}, at {x},{z} in\n{}",
+                world.text()
+            );
+        }
+    }
+}
+
+fn every_operator_agrees_on_edge_values(devices: &[Device]) {
+    let infixes =
+        ["+", "-", "*", "/", "<", "<=", ">", ">=", "==", "!=", "and", "or"].map(|infix| format!("a {infix} b"));
+    let others =
+        ["-a", "not a", "a * a", "a * b + c", "1 / min(a, b)", "1 / max(a, b)", "1 / floor(a)"].map(String::from);
+    let calls = FUNCTIONS.iter().map(|function| {
+        let parameters =
+            [("condition", "c"), ("low", "b"), ("high", "c"), ("rise", "b"), ("ramp", "c"), (" t)", " c)")];
+        parameters.iter().fold(function.usage.to_string(), |call, (parameter, input)| call.replace(parameter, input))
+    });
+    let expressions: Vec<_> = infixes.into_iter().chain(others).chain(calls).collect();
+    let count = EDGES.len() as i32;
+    check_values(devices, &world_of("", &expressions), &[[line(0, count * count, 1), vec![0], line(0, count, 1)]]);
+}
+
+fn every_noise_agrees_near_and_far(devices: &[Device]) {
+    for (settings, solid) in random::NOISES {
+        let settings = format!("noise.n = {{ wavelength = [37, 11.5, 23], octaves = 5, {settings} }}");
+        let flat = ["n(x, z)", "n(x + 0.25, -7)", "n(x + 40 * n(x, z), z - 1000000)", "n(x + a, z + b)", "n(x + y, z)"];
+        let calls =
+            flat.iter().chain(["n(x, y, z)", "n(0, y, 0)", "n(x + a, y + 9 * f5, z + b)"].iter().filter(|_| solid));
+        check_values(devices, &world_of(&settings, &calls.map(|call| call.to_string()).collect::<Vec<_>>()), &boxes());
+    }
+}
+
+fn random_expressions_agree(devices: &[Device]) {
+    for seed in 0..rounds(devices, 60) {
+        let (settings, expressions) = random::fields(seed, 12);
+        check_values(devices, &world_of(&settings, &expressions), &boxes());
+    }
+}
+
+fn masks_of_random_worlds_agree(devices: &[Device]) {
+    for seed in 0..rounds(devices, 150) {
+        let (settings, mut expressions) = random::fields(1000 + seed, 4);
+        // As in real worlds, height decides most blocks, so that there is something to prune.
+        expressions
+            .extend(["20 * f0 - y", "y < 30 * f1 and f2 > 0.1", "max(f3, 9 * f0 - abs(y - 40))"].map(String::from));
+        let world = world_of(&settings, &expressions);
+        let masks = ["f1", "f4", "f5", "f6"].map(|name| world.0.fields[name]);
+        let program = compile(&world, &[world.0.fields["a"], world.0.fields["density"]], &masks);
+        let from = seed as i32 * 37 - 900;
+        check_records(devices, &world, &program, &[line(from, 19, 1), line(-61, 141, 1), line(-from, 5, 1)]);
+    }
+}
+
+fn every_preset_agrees(devices: &[Device]) {
+    for world in World::presets().map(|name| World::preset(name).unwrap()) {
+        let program = compile(&world, &world.0.survey.values, &world.0.survey.masks);
+        for corner in [-8, 2000, -3333, 999_999_984] {
+            check_records(
+                devices,
+                &world,
+                &program,
+                &[line(corner, 16, 1), world.heights().collect(), line(-corner, 16, 1)],
+            );
+        }
+        check_values(devices, &world, &boxes()[1..]);
+    }
+}
+
+/// OpenCL takes seconds to build each program, so it gets fewer.
+fn rounds(devices: &[Device], on_cpu: u64) -> u64 {
+    if devices.iter().all(Device::is_host) { on_cpu } else { on_cpu / 15 }
+}

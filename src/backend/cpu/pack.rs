@@ -1,0 +1,124 @@
+//! How the CPU backend holds values: planes of columns, in packs of sixteen.
+
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+
+use crate::field::Varies;
+
+pub const LANES: usize = 16;
+
+/// Sixteen values on a cache line of their own.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Pack(pub [f32; LANES]);
+
+impl Pack {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, value: f32x16<S>) {
+        value.store_array(&mut self.0);
+    }
+}
+
+/// Lengthens `buffer` to at least `length`, without touching what it holds.
+pub fn grow<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) {
+    if buffer.len() < length {
+        buffer.resize(length, T::default());
+    }
+}
+
+/// The columns that are being evaluated. A plane holds one value for each, x fastest, and is padded to whole packs.
+#[derive(Default)]
+pub struct Plane {
+    pub xs: Vec<i32>,
+    pub zs: Vec<i32>,
+}
+
+impl Plane {
+    pub fn columns(&self) -> usize {
+        self.xs.len() * self.zs.len()
+    }
+
+    pub fn packs(&self) -> usize {
+        self.columns().div_ceil(LANES)
+    }
+
+    /// Fills a plane with `value(z, n)` for the `n`th sixteen columns of each row. Rows need not be whole packs: what
+    /// spills over is overwritten by the next row, so `out` must have a pack to spare.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&self, out: &mut [Pack], mut value: impl FnMut(usize, usize) -> f32x16<S>) {
+        let (out, width): (&mut [f32], _) = (bytemuck::cast_slice_mut(out), self.xs.len());
+        if width <= LANES {
+            for z in 0..self.zs.len() {
+                value(z, 0).store_slice(&mut out[z * width..][..LANES]);
+            }
+            return;
+        }
+        for z in 0..self.zs.len() {
+            for n in 0..width.div_ceil(LANES) {
+                value(z, n).store_slice(&mut out[z * width + n * LANES..][..LANES]);
+            }
+        }
+    }
+}
+
+/// A value over a slab of layers. It is held only once in the directions in which it does not vary.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    packs: &'a [Pack],
+    per_layer: usize,
+    /// All ones, or 0 to send every index in a layer to its first pack.
+    mask: usize,
+}
+
+impl<'a> View<'a> {
+    pub fn new(packs: &'a [Pack], varies: Varies, plane_packs: usize) -> Self {
+        let (per_plane, mask) = if varies.across { (plane_packs, usize::MAX) } else { (1, 0) };
+        Self { packs, per_layer: if varies.up { per_plane } else { 0 }, mask }
+    }
+
+    /// The same value, from `layer` up.
+    #[inline(always)]
+    pub fn layer(self, layer: usize) -> Self {
+        Self { packs: &self.packs[layer * self.per_layer..], ..self }
+    }
+
+    /// Sixteen columns of the first layer.
+    #[inline(always)]
+    pub fn load<S: Simd>(self, simd: S, pack: usize) -> f32x16<S> {
+        self.packs[pack & self.mask].load(simd)
+    }
+
+    /// One column of the first layer.
+    pub fn at(self, column: usize) -> f32 {
+        self.packs[(column / LANES) & self.mask].0[column % LANES]
+    }
+
+    /// The first layer's values for a range of columns, or the one value of them all.
+    pub fn columns(self, first: usize, count: usize) -> &'a [f32] {
+        let floats: &[f32] = bytemuck::cast_slice(self.packs);
+        if self.mask == 0 { &floats[..1] } else { &floats[first..first + count] }
+    }
+}
+
+/// Where an operation writes: some layers of `per_layer` packs each, and a pack to spare.
+pub struct Slab<'a> {
+    pub packs: &'a mut [Pack],
+    pub per_layer: usize,
+    pub layers: usize,
+}
+
+impl Slab<'_> {
+    #[inline(always)]
+    pub fn layer(&mut self, layer: usize) -> &mut [Pack] {
+        &mut self.packs[layer * self.per_layer..][..self.per_layer]
+    }
+
+    pub fn fill(&mut self, value: f32) {
+        self.packs[..self.layers * self.per_layer].fill(Pack([value; LANES]));
+    }
+}

@@ -1,0 +1,111 @@
+//! Lists OpenCL devices, and starts those that can be trusted.
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use ocl::Platform;
+use ocl::core::{self, DeviceFpConfig};
+use ocl::enums::{DeviceInfo as Query, DeviceInfoResult as Answer};
+use ocl::flags::DeviceType;
+
+use super::{Buffers, DiskCache, Gpu, failed, loader, self_test};
+use crate::backend::{Device, DeviceError, DeviceInfo, DeviceKind};
+
+/// What a device's floats must have to agree with a CPU's.
+const REQUIREMENTS: [(DeviceFpConfig, &str); 4] = [
+    (DeviceFpConfig::ROUND_TO_NEAREST, "it does not round to nearest"),
+    (DeviceFpConfig::INF_NAN, "it has no infinities and NaN"),
+    (DeviceFpConfig::DENORM, "it flushes subnormal numbers to zero"),
+    (DeviceFpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT, "it cannot round division and square roots correctly"),
+];
+
+struct Found {
+    info: DeviceInfo,
+    platform: Platform,
+    device: ocl::Device,
+    opened: OnceLock<Result<Device, DeviceError>>,
+}
+
+/// Some loaders are not safe to start from two threads, so devices are looked for once.
+static FOUND: LazyLock<Result<Vec<Found>, DeviceError>> = LazyLock::new(find);
+
+/// The answer to a query about a device, which has the same name as the query.
+macro_rules! ask {
+    ($device:expr, $query:ident) => {
+        match $device.info(Query::$query)? {
+            Answer::$query(answer) => answer,
+            other => return Err(format!("{} is {other}", stringify!($query)).into()),
+        }
+    };
+}
+
+pub fn list() -> Result<Vec<DeviceInfo>, DeviceError> {
+    Ok(FOUND.as_ref().map_err(Clone::clone)?.iter().map(|found| found.info.clone()).collect())
+}
+
+/// `index` is that of one of the [`list`]ed devices.
+pub fn open(index: usize) -> Result<Device, DeviceError> {
+    let found = &FOUND.as_ref().map_err(Clone::clone)?[index - 1];
+    found.opened.get_or_init(|| found.open()).clone()
+}
+
+fn find() -> Result<Vec<Found>, DeviceError> {
+    loader::check()?;
+    let mut found = Vec::new();
+    for platform in core::get_platform_ids().map_err(|error| failed("OpenCL", error))?.into_iter().map(Platform::new) {
+        // A driver whose hardware is absent or broken must not hide the others.
+        for device in ocl::Device::list_all(platform).unwrap_or_default() {
+            if let Ok(info) = describe(found.len() + 1, platform, device) {
+                found.push(Found { info, platform, device, opened: OnceLock::new() });
+            }
+        }
+    }
+    if found.is_empty() { Err(DeviceError::NoDevice) } else { Ok(found) }
+}
+
+fn describe(index: usize, platform: Platform, device: ocl::Device) -> ocl::Result<DeviceInfo> {
+    // An integrated GPU counts more compute units than a discrete one that is far faster.
+    let discrete = !ask!(device, HostUnifiedMemory);
+    let cycles = u64::from(ask!(device, MaxComputeUnits)) * u64::from(ask!(device, MaxClockFrequency));
+    Ok(DeviceInfo {
+        index,
+        name: device.name()?.trim().into(),
+        kind: if ask!(device, Type).contains(DeviceType::GPU) { DeviceKind::Gpu } else { DeviceKind::OtherOpenCl },
+        driver: format!("{} {}", platform.name()?.trim(), ask!(device, DriverVersion).trim()),
+        strength: u64::from(discrete) << 63 | cycles,
+    })
+}
+
+impl Found {
+    fn open(&self) -> Result<Device, DeviceError> {
+        let DeviceInfo { name, kind, .. } = &self.info;
+        let untrusted = |reason: &str| DeviceError::Untrusted { device: name.clone(), reason: reason.into() };
+        if let Some(lack) = self.lack().map_err(|error| failed(name, error))? {
+            return Err(untrusted(lack));
+        }
+        let device = Device::new(name, *kind, Arc::new(self.start().map_err(|error| failed(name, error))?));
+        match self_test::first_difference(&device)? {
+            Some(difference) => Err(untrusted(&difference)),
+            None => Ok(device),
+        }
+    }
+
+    fn lack(&self) -> ocl::Result<Option<&'static str>> {
+        let floats = ask!(self.device, SingleFpConfig);
+        Ok(REQUIREMENTS.iter().find(|(needed, _)| !floats.contains(*needed)).map(|(_, lack)| *lack))
+    }
+
+    fn start(&self) -> ocl::Result<Gpu> {
+        let (device, DeviceInfo { name, driver, .. }) = (self.device, &self.info);
+        let context = ocl::Context::builder().platform(self.platform).devices(device).build()?;
+        Ok(Gpu {
+            name: name.clone(),
+            identity: format!("{name}\n{}\n{driver}\n{}", device.vendor()?, self.platform.version()?),
+            device,
+            widest_group: ask!(device, MaxWorkItemSizes).first().copied().unwrap_or(1),
+            buffers: Buffers::new(&context, device, ask!(device, MaxMemAllocSize))?,
+            context,
+            disk_cache: DiskCache::of_user(),
+            kernels: Default::default(),
+        })
+    }
+}

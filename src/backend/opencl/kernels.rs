@@ -1,0 +1,83 @@
+//! Turns source into kernels, through the caches in memory and on disk.
+
+use std::ffi::CString;
+use std::sync::Arc;
+
+use ocl::core::{self, Kernel};
+use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, ProgramInfo, ProgramInfoResult};
+use parking_lot::Mutex;
+
+use super::source::Source;
+use super::{Gpu, failed};
+use crate::backend::DeviceError;
+
+/// Without the first, a GPU's division and square roots differ from a CPU's in the last bit. With the second,
+/// compilers that print their warnings stay quiet.
+const OPTIONS: &str = "-cl-fp32-correctly-rounded-divide-sqrt -w";
+
+/// Work items in a group, on a device that allows as many.
+const GROUP: usize = 128;
+
+/// The most programs that a device keeps in memory when nothing is using them.
+const MOST_PROGRAMS: usize = 64;
+
+/// A program's kernels in the order of its source, each with its group size. A kernel holds its arguments, so only
+/// one thread at a time may launch them.
+pub type Kernels = Mutex<Vec<(Kernel, usize)>>;
+
+impl Gpu {
+    pub(super) fn kernels(&self, source: &Source) -> Result<Arc<Kernels>, DeviceError> {
+        let key = blake3::hash([&self.identity, OPTIONS, &source.text].join("\0").as_bytes());
+        // The lock is held throughout, so that two threads never build the same program.
+        let mut cached = self.kernels.lock();
+        if let Some(kernels) = cached.get(&key) {
+            return Ok(kernels.clone());
+        }
+        let binary = self.disk_cache.as_ref().and_then(|cache| cache.get(key));
+        let kernels = match binary.and_then(|binary| self.restore(&binary, source).ok()) {
+            Some(kernels) => kernels,
+            None => self.build(key, source).map_err(|error| match error {
+                ocl::Error::OclCore(core::Error::ProgramBuild(framed)) => {
+                    let log: Vec<_> =
+                        framed.to_string().lines().filter(|line| !line.starts_with("####")).map(String::from).collect();
+                    DeviceError::Build { device: self.name.clone(), log: log.join("\n").trim().into() }
+                }
+                other => failed(&self.name, other),
+            })?,
+        };
+        if cached.len() >= MOST_PROGRAMS {
+            cached.retain(|_, kernels| Arc::strong_count(kernels) > 1);
+        }
+        Ok(cached.entry(key).or_insert(Arc::new(kernels)).clone())
+    }
+
+    fn restore(&self, binary: &[u8], source: &Source) -> ocl::Result<Kernels> {
+        let program = ocl::Program::with_binary(&self.context, &[self.device], &[binary], &CString::new(OPTIONS)?)?;
+        self.create(&program, source)
+    }
+
+    fn build(&self, key: blake3::Hash, source: &Source) -> ocl::Result<Kernels> {
+        let text = [CString::new(source.text.as_str())?];
+        let program = ocl::Program::with_source(&self.context, &text, Some(&[self.device]), &CString::new(OPTIONS)?)?;
+        if let Some(cache) = &self.disk_cache
+            && let Ok(ProgramInfoResult::Binaries(binaries)) = program.info(ProgramInfo::Binaries)
+            && let [binary] = &binaries[..]
+        {
+            cache.put(key, binary);
+        }
+        self.create(&program, source)
+    }
+
+    fn create(&self, program: &ocl::Program, source: &Source) -> ocl::Result<Kernels> {
+        let kernels = source.kernels.iter().map(|name| {
+            let kernel = core::create_kernel(program, name)?;
+            let most = match core::get_kernel_work_group_info(&kernel, self.device, KernelWorkGroupInfo::WorkGroupSize)?
+            {
+                KernelWorkGroupInfoResult::WorkGroupSize(most) => most,
+                _ => 1,
+            };
+            Ok((kernel, GROUP.min(most).min(self.widest_group)))
+        });
+        kernels.collect::<ocl::Result<_>>().map(Mutex::new)
+    }
+}

@@ -1,0 +1,60 @@
+//! The OpenCL backend: finds devices, checks them, and runs programs on them as generated kernels.
+
+#![allow(unsafe_code, reason = "this module is the boundary to a C library")]
+
+mod buffers;
+mod discovery;
+mod disk_cache;
+#[cfg(not(target_os = "macos"))]
+mod forwarders;
+mod kernels;
+mod launch;
+mod loader;
+mod plan;
+mod self_test;
+mod source;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{Backend, DeviceError, Sampler};
+use crate::field::Program;
+use buffers::Buffers;
+pub use discovery::{list, open};
+use disk_cache::DiskCache;
+use kernels::Kernels;
+
+/// A started device.
+struct Gpu {
+    name: String,
+    /// Everything about the device and its driver that could change a compiled program.
+    identity: String,
+    device: ocl::Device,
+    context: ocl::Context,
+    /// The most work items along the first dimension of a group.
+    widest_group: usize,
+    buffers: Buffers,
+    disk_cache: Option<DiskCache>,
+    /// The kernels of each program, by the hash of its source, which no seed changes.
+    kernels: Mutex<HashMap<blake3::Hash, Arc<Kernels>>>,
+}
+
+impl Backend for Arc<Gpu> {
+    fn load(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
+        let kernels = self.kernels(&source::generate(&program))?;
+        Ok(Arc::new(launch::Loaded::new(self.clone(), program, kernels).map_err(|error| failed(&self.name, error))?))
+    }
+}
+
+/// `ocl` describes a failed call over a dozen lines, with banners and a link. This keeps the call and its code.
+fn failed(device: &str, error: impl ToString) -> DeviceError {
+    let text = error.to_string();
+    let line = |label| text.lines().find_map(|line| line.strip_prefix(label)).map(str::trim);
+    let reason = match (line("Error executing function: "), line("Status error code: ")) {
+        (Some(call), Some(status)) => format!("{call} returned {status}"),
+        _ => text.trim().into(),
+    };
+    DeviceError::Failed { device: device.into(), reason }
+}

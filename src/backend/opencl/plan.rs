@@ -1,0 +1,94 @@
+//! The plan of a launch: each stage's positions, and where its data is. `kernels/stage.cl` reads it.
+
+use crate::backend::RecordLayout;
+use crate::field::{Axes, Op, Program, Stencil, Tape};
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Header {
+    size: [u32; 3],
+    coordinates: [u32; 3],
+    taps: [u32; 3],
+    inputs: u32,
+    kept: u32,
+    outputs: u32,
+}
+
+const HEADER_WORDS: usize = size_of::<Header>() / 4;
+
+/// Stages are numbered in the order in which they run: a tape's lattices, then the tape.
+#[derive(Default)]
+pub struct Plan {
+    pub words: Vec<u32>,
+    /// For each kernel, its work items along columns and along y.
+    pub launches: Vec<[usize; 2]>,
+    pub scratch_words: usize,
+    /// Where the program's outputs start in the scratch buffer, which they end.
+    pub result: usize,
+}
+
+impl Plan {
+    pub fn new(program: &Program, axes: Axes<'_>) -> Self {
+        let mut plan = Self { words: vec![0; stages(&program.tape) * HEADER_WORDS], ..Self::default() };
+        let records = (program.masks > 0).then(|| RecordLayout::new(program, axes[1].len()));
+        plan.stage(program, &program.tape, axes, [0; 3], records);
+        plan
+    }
+
+    fn append(&mut self, words: impl Iterator<Item = u32>) -> u32 {
+        let start = self.words.len();
+        self.words.extend(words);
+        start as u32
+    }
+
+    fn reserve(&mut self, words: usize) -> usize {
+        self.scratch_words += words;
+        self.scratch_words - words
+    }
+
+    fn stage(
+        &mut self,
+        program: &Program,
+        tape: &Tape,
+        axes @ [xs, ys, zs]: Axes<'_>,
+        taps: [u32; 3],
+        records: Option<RecordLayout>,
+    ) {
+        for lattice in &tape.lattices {
+            let mut stencils: [Stencil; 3] = Default::default();
+            stencils[0].plan(xs, &lattice.offsets[0], lattice.cell.across);
+            stencils[1].plan(if lattice.solid { ys } else { &[0] }, &[0], lattice.cell.up);
+            stencils[2].plan(zs, &lattice.offsets[1], lattice.cell.across);
+            let taps = stencils
+                .each_ref()
+                .map(|s| self.append(s.taps.iter().flat_map(|tap| [tap.low, tap.high, tap.t.to_bits()])));
+            self.stage(program, &lattice.tape, stencils.each_ref().map(|stencil| &stencil.points[..]), taps, None);
+        }
+        let columns = xs.len() * zs.len();
+        let planes = inputs(tape).flat_map(|input| {
+            zs.iter().flat_map(move |&z| xs.iter().map(move |&x| program.inputs[input].at(x, z).to_bits()))
+        });
+        let (inputs, kept) = (self.append(planes), self.reserve(tape.kept_per_column().len() * columns));
+        self.result = self.reserve(columns * records.map_or(tape.outputs.len() * ys.len(), |layout| layout.words()));
+        let header = Header {
+            size: axes.map(|axis| axis.len() as u32),
+            coordinates: axes.map(|axis| self.append(axis.iter().map(|&block| block as u32))),
+            taps,
+            inputs,
+            kept: kept as u32,
+            outputs: self.result as u32,
+        };
+        let stage = self.launches.len() / 2;
+        self.words[stage * HEADER_WORDS..][..HEADER_WORDS].copy_from_slice(bytemuck::cast_slice(&[header]));
+        self.launches.extend([[columns, 1], [columns, records.map_or(ys.len(), |layout| layout.mask_words)]]);
+    }
+}
+
+fn stages(tape: &Tape) -> usize {
+    1 + tape.lattices.iter().map(|lattice| stages(&lattice.tape)).sum::<usize>()
+}
+
+/// The inputs that a tape reads, in the order of their planes in the plan.
+pub fn inputs(tape: &Tape) -> impl Iterator<Item = usize> {
+    tape.ops.iter().filter_map(|op| if let Op::Input(input) = op { Some(*input) } else { None })
+}

@@ -1,0 +1,183 @@
+//! Writes a program as OpenCL C, around the sources in `kernels/`.
+//!
+//! Nothing that a user typed reaches the text: values are named by their place on the tape, and numbers are written as
+//! bit patterns, which no compiler can round.
+
+use super::plan;
+use crate::field::{Id, Lookup, Op, Program, Tape};
+use crate::noise::{Basis, FRACTION_BITS, Fractal, Measure, cellular, erosion, lattice, perlin, simplex};
+
+const LIBRARY: [&str; 8] = [
+    include_str!("../../../kernels/op.cl"),
+    include_str!("../../../kernels/lattice.cl"),
+    include_str!("../../../kernels/simplex.cl"),
+    include_str!("../../../kernels/perlin.cl"),
+    include_str!("../../../kernels/cellular.cl"),
+    include_str!("../../../kernels/erosion.cl"),
+    include_str!("../../../kernels/fractal.cl"),
+    include_str!("../../../kernels/stage.cl"),
+];
+
+/// The library's constants come from their Rust twins, so the two cannot drift apart.
+const WORDS: [(&str, u32); 5] = [
+    ("STRIDE_X", lattice::STRIDES[0]),
+    ("STRIDE_Y", lattice::STRIDES[1]),
+    ("STRIDE_Z", lattice::STRIDES[2]),
+    ("HASH_MULTIPLIER", lattice::HASH_MULTIPLIER),
+    ("FRACTION_BITS", FRACTION_BITS),
+];
+const FLOATS: [(&str, f32); 15] = [
+    ("QUANTUM", 1.0 / (1 << FRACTION_BITS) as f32),
+    ("DIRECTION_LENGTH", lattice::DIRECTION_LENGTH),
+    ("ROW_SPACING", simplex::ROW_SPACING),
+    ("SIXTH", 1.0 / 6.0),
+    ("EIGHTEENTH", 1.0 / 18.0),
+    ("SIMPLEX_REACH_2D", simplex::REACH_2D),
+    ("SIMPLEX_REACH_3D", simplex::REACH_3D),
+    ("SIMPLEX_SCALE_2D", simplex::SCALE_2D),
+    ("SIMPLEX_SCALE_3D", simplex::SCALE_3D),
+    ("PERLIN_SCALE_2D", perlin::SCALE_2D),
+    ("PERLIN_SCALE_3D", perlin::SCALE_3D),
+    ("SCATTER", cellular::SCATTER),
+    ("DAMPING_SCALE", erosion::DAMPING_SCALE),
+    ("PATCH_REACH", erosion::PATCH_REACH),
+    ("LEAST_SLOPE", erosion::LEAST_SLOPE),
+];
+
+pub struct Source {
+    pub text: String,
+    /// The kernels' names, in the order in which they run.
+    pub kernels: Vec<String>,
+}
+
+pub fn generate(program: &Program) -> Source {
+    let words = WORDS.iter().map(|(name, value)| format!("#define {name} {value:#x}u\n"));
+    let floats = FLOATS.iter().map(|(name, value)| format!("#define {name} {}\n", float(*value)));
+    let mut source =
+        Source { text: words.chain(floats).chain(LIBRARY.map(String::from)).collect(), kernels: Vec::new() };
+    source.add_stage(program, &program.tape, program.masks);
+    source
+}
+
+fn float(value: f32) -> String {
+    format!("as_float({:#010x}u)", value.to_bits())
+}
+
+impl Source {
+    /// Adds the kernels of a tape's lattices and then its own, and returns its stage's number.
+    fn add_stage(&mut self, program: &Program, tape: &Tape, masks: usize) -> usize {
+        let lattices = tape.lattices.iter().map(|lattice| self.add_stage(program, &lattice.tape, 0)).collect();
+        let (stage, number) = (Stage { program, tape, lattices }, self.kernels.len() / 2);
+        let kept = tape.kept_per_column();
+        let stores = kept.iter().enumerate().map(|(n, id)| format!("*kept(at, scratch, {n}) = as_uint(v{});", id.0));
+        let loads =
+            kept.iter().enumerate().map(|(n, id)| format!("float v{} = as_float(*kept(at, scratch, {n}));", id.0));
+        let columns: Vec<_> = stage.ops(tape.per_column.clone()).chain(stores).collect();
+        let blocks = loads.chain(if masks == 0 { stage.write_values() } else { stage.write_record(masks) }).collect();
+        for (name, body) in [(format!("columns_{number}"), columns), (format!("blocks_{number}"), blocks)] {
+            let start = ["Place at;".into(), format!("if (!find_column(&at, plan, {number})) return;")];
+            let lines: Vec<_> = start.into_iter().chain(stage.ops(0..tape.per_column.start)).chain(body).collect();
+            self.text += &format!("\nkernel void {name}(PARAMETERS) {{\n    {}\n}}\n", lines.join("\n    "));
+            self.kernels.push(name);
+        }
+        number
+    }
+}
+
+struct Stage<'a> {
+    program: &'a Program,
+    tape: &'a Tape,
+    /// The stage number of each of the tape's lattices.
+    lattices: Vec<usize>,
+}
+
+impl Stage<'_> {
+    /// A work item computes one block.
+    fn write_values(&self) -> Vec<String> {
+        let stores = self
+            .tape
+            .outputs
+            .iter()
+            .enumerate()
+            .map(|(n, id)| format!("*output(at, scratch, {n}) = as_uint(v{});", id.0));
+        let start = "find_layer(&at, plan, get_global_id(1));".into();
+        [start].into_iter().chain(self.ops(self.tape.per_block.clone())).chain(stores).collect()
+    }
+
+    /// A work item computes one word of each mask, and the first of a column also writes its values.
+    fn write_record(&self, masks: usize) -> Vec<String> {
+        let (values, mask_outputs) = self.tape.outputs.split_at(self.tape.outputs.len() - masks);
+        let first = values.len();
+        let mut lines = vec![
+            "int word = get_global_id(1), words = get_global_size(1);".into(),
+            format!("uint bits[{masks}] = {{0}};"),
+            "for (int layer = 32 * word; layer < min(32 * word + 32, at.stage->size[1]); layer++) {".into(),
+            "    find_layer(&at, plan, layer);".into(),
+        ];
+        lines.extend(self.ops(self.tape.per_block.clone()).map(|line| format!("    {line}")));
+        lines.extend(
+            mask_outputs
+                .iter()
+                .enumerate()
+                .map(|(n, id)| format!("    bits[{n}] |= (uint)(v{} > 0.0f) << (layer & 31);", id.0)),
+        );
+        lines.extend(["}".into(), format!("global uint *out = record(at, scratch, {first} + {masks} * words);")]);
+        lines.extend((0..masks).map(|n| format!("out[{first} + {n} * words + word] = bits[{n}];")));
+        lines.extend(values.iter().enumerate().map(|(n, id)| format!("if (word == 0) out[{n}] = as_uint(v{});", id.0)));
+        lines
+    }
+
+    fn ops(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = String> {
+        range.map(|index| format!("float v{index} = {};", self.op(self.tape.ops[index])))
+    }
+
+    fn op(&self, op: Op<Lookup>) -> String {
+        match op {
+            Op::Constant(bits) => float(f32::from_bits(bits)),
+            Op::Axis(axis) => format!("(float)at.block.s{axis}"),
+            Op::Unary(op, a) => format!("op_{op:?}(v{})", a.0).to_lowercase(),
+            Op::Binary(op, a, b) => format!("op_{op:?}(v{}, v{})", a.0, b.0).to_lowercase(),
+            Op::If(condition, yes, no) => format!("op_if(v{}, v{}, v{})", condition.0, yes.0, no.0),
+            Op::Noise { call, warp, slope } => {
+                let value = |id: Option<Id>| id.map_or("0.0f".into(), |id| format!("v{}", id.0));
+                let first: usize = self.program.fractals[..call].iter().map(|fractal| fractal.octaves.len()).sum();
+                let fractal = describe(&self.program.fractals[call], warp.iter().any(Option::is_some));
+                let (warp, slope) =
+                    (warp.map(value).join(", "), slope.map_or([None; 2], |ids| ids.map(Some)).map(value).join(", "));
+                format!("sum_octaves({fractal}, octaves + {first}, at.block, (float3)({warp}), (float2)({slope}))")
+            }
+            Op::Input(input) => {
+                format!("input(at, plan, {})", plan::inputs(self.tape).take_while(|&n| n != input).count())
+            }
+            Op::Lookup(Lookup { lattice, output, offset: [x, z] }) => {
+                let (stage, lattice) = (self.lattices[lattice], &self.tape.lattices[lattice]);
+                let (layer, across, up) =
+                    (if lattice.solid { "at.index.y" } else { "0" }, lattice.cell.across > 1, lattice.cell.up > 1);
+                format!("look_up(at, plan, scratch, {stage}, {output}, (int2)({x}, {z}), {layer}, {across}, {up})")
+            }
+        }
+    }
+}
+
+/// A `Fractal` of `kernels/fractal.cl`.
+fn describe(fractal: &Fractal, warped: bool) -> String {
+    let (basis, measure) = match fractal.basis {
+        Basis::Simplex2d => ("SIMPLEX_2D", None),
+        Basis::Simplex3d => ("SIMPLEX_3D", None),
+        Basis::Perlin2d => ("PERLIN_2D", None),
+        Basis::Perlin3d => ("PERLIN_3D", None),
+        Basis::Cellular2d(measure) => ("CELLULAR_2D", Some(measure)),
+        Basis::Cellular3d(measure) => ("CELLULAR_3D", Some(measure)),
+        Basis::Damped => ("DAMPED", None),
+        Basis::Gullies => ("GULLIES", None),
+    };
+    let kind = format!("{basis}, {:?}, {:?}", measure.unwrap_or(Measure::Distance), fractal.fold).to_uppercase();
+    let periods = fractal.basis.periods();
+    let lengths = periods.map(|period| float(period.length)).join(", ");
+    let strides = periods.map(|period| format!("{:#x}u", period.stride)).join(", ");
+    format!(
+        "(Fractal){{{kind}, {}, {}, {warped}, {{{lengths}}}, {{{strides}}}}}",
+        float(fractal.strength),
+        fractal.octaves.len()
+    )
+}

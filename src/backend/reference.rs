@@ -1,0 +1,61 @@
+//! The plain evaluator as a backend, so that any device can be compared with the truth.
+
+use std::sync::Arc;
+
+use super::{Backend, DeviceError, Pending, RecordLayout, Sampler};
+use crate::field::{Axes, Program, Reference};
+
+pub struct ReferenceBackend;
+
+struct Loaded(Arc<Program>);
+
+impl Backend for ReferenceBackend {
+    fn load(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
+        Ok(Arc::new(Loaded(program)))
+    }
+}
+
+impl Loaded {
+    /// Calls `visit` with the column, layer, output and value of every sample.
+    fn each(&self, [xs, ys, zs]: Axes<'_>, mut visit: impl FnMut(usize, usize, usize, f32)) {
+        const TILE: usize = 16;
+        let tiles = (0..zs.len()).step_by(TILE).flat_map(|z| (0..xs.len()).step_by(TILE).map(move |x| (x, z)));
+        for (west, north) in tiles {
+            // A new evaluator for each tile bounds the lattice points that it remembers.
+            let mut evaluator = Reference::new(&self.0);
+            for z in north..zs.len().min(north + TILE) {
+                for x in west..xs.len().min(west + TILE) {
+                    for (layer, &y) in ys.iter().enumerate() {
+                        let values = evaluator.at([xs[x], y, zs[z]]).enumerate();
+                        values.for_each(|(output, value)| visit(z * xs.len() + x, layer, output, value));
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Sampler for Loaded {
+    fn values(&self, axes @ [xs, ys, zs]: Axes<'_>, out: &mut [f32]) -> Result<(), DeviceError> {
+        self.each(axes, |column, layer, output, value| {
+            out[(output * ys.len() + layer) * xs.len() * zs.len() + column] = value
+        });
+        Ok(())
+    }
+
+    fn survey(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Pending, DeviceError> {
+        let layout = RecordLayout::new(&self.0, ys.len());
+        let mut records = vec![0; xs.len() * zs.len() * layout.words()];
+        self.each(axes, |column, layer, output, value| {
+            let record = &mut records[column * layout.words()..];
+            match output.checked_sub(layout.values) {
+                None => record[output] = value.to_bits(),
+                Some(mask) => {
+                    record[layout.values + mask * layout.mask_words + layer / 32] |=
+                        u32::from(value > 0.0) << (layer % 32)
+                }
+            }
+        });
+        Ok(Box::new(|| Ok(Box::new(records))))
+    }
+}

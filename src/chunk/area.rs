@@ -1,0 +1,188 @@
+//! Areas: the sets of chunks that jobs work on.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::position::{REGION_SIDE, within_limit};
+use super::{CHUNK_SIDE, ChunkPos, ColumnPos, RangeError, RegionPos};
+
+/// The outline of an [`Area`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Shape {
+    /// The blocks from center − radius up to, but excluding, center + radius.
+    Square,
+    /// The blocks of that square whose middle is within the radius of the center.
+    Circle,
+}
+
+/// Every chunk that touches a square or circle of blocks.
+///
+/// ```
+/// # use terrane::{Area, ColumnPos};
+/// assert_eq!(Area::square(ColumnPos::new(0, 0), 256)?.chunk_count(), 1024);
+/// # Ok::<(), terrane::RangeError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Area {
+    shape: Shape,
+    center: ColumnPos,
+    radius: i32,
+}
+
+impl Area {
+    /// An area whose `radius` is in blocks. It must lie within the coordinate limit.
+    pub fn new(shape: Shape, center: ColumnPos, radius: u32) -> Result<Self, RangeError> {
+        if radius == 0 {
+            return Err(RangeError::Zero("radius"));
+        }
+        for middle in [center.x, center.z].map(i64::from) {
+            within_limit(middle - i64::from(radius))?;
+            within_limit(middle + i64::from(radius) - 1)?;
+        }
+        Ok(Self { shape, center, radius: radius as i32 })
+    }
+
+    /// A square area whose `radius` is in blocks.
+    pub fn square(center: ColumnPos, radius: u32) -> Result<Self, RangeError> {
+        Self::new(Shape::Square, center, radius)
+    }
+
+    /// The area's outline.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The column at the area's center.
+    pub fn center(&self) -> ColumnPos {
+        self.center
+    }
+
+    /// The area's radius in blocks.
+    pub fn radius(&self) -> u32 {
+        self.radius as u32
+    }
+
+    /// The north-west and south-east chunks of the square around the area.
+    pub fn corners(&self) -> [ChunkPos; 2] {
+        [-self.radius, self.radius - 1]
+            .map(|reach| ColumnPos::new(self.center.x + reach, self.center.z + reach).chunk())
+    }
+
+    /// Whether the area includes `chunk`.
+    pub fn contains(&self, chunk: ChunkPos) -> bool {
+        let [first, last] = self.corners();
+        (first.z..=last.z).contains(&chunk.z) && self.row(chunk.z).contains(&chunk.x)
+    }
+
+    /// The number of chunks in the area.
+    pub fn chunk_count(&self) -> u64 {
+        let [first, last] = self.corners();
+        let width = |z| (self.row(z).end() - self.row(z).start() + 1) as u64;
+        match self.shape {
+            Shape::Square => width(first.z) * (last.z - first.z + 1) as u64,
+            Shape::Circle => (first.z..=last.z).map(width).sum(),
+        }
+    }
+
+    /// The area's chunks, region by region from the center outward.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkPos> + use<> {
+        let area = *self;
+        self.regions().flat_map(move |region| area.chunks_in(region))
+    }
+
+    /// The regions of the square around the area, ring by ring from the center. A circle misses some of them.
+    pub(crate) fn regions(&self) -> impl Iterator<Item = RegionPos> + use<> {
+        let [first, last] = self.corners().map(ChunkPos::region);
+        let middle = self.center.chunk().region();
+        let rings = (middle.x - first.x).max(middle.z - first.z).max(last.x - middle.x).max(last.z - middle.z);
+        (0..=rings)
+            .flat_map(ring)
+            .map(move |[dx, dz]| RegionPos::new(middle.x + dx, middle.z + dz))
+            .filter(move |region| (first.x..=last.x).contains(&region.x) && (first.z..=last.z).contains(&region.z))
+    }
+
+    /// The area's chunks within `region`, in the order of their slots.
+    pub(crate) fn chunks_in(&self, region: RegionPos) -> impl Iterator<Item = ChunkPos> + use<> {
+        let (area, [first, last], origin) = (*self, self.corners(), region.chunk(0));
+        (origin.z.max(first.z)..=last.z.min(origin.z + REGION_SIDE - 1)).flat_map(move |z| {
+            let (west, east) = area.row(z).into_inner();
+            (west.max(origin.x)..=east.min(origin.x + REGION_SIDE - 1)).map(move |x| ChunkPos::new(x, z))
+        })
+    }
+
+    /// The x of the chunks in row `z`, which must lie between the corners.
+    fn row(&self, z: i32) -> RangeInclusive<i32> {
+        let side = CHUNK_SIDE as i32;
+        let reach = match self.shape {
+            Shape::Square => self.radius,
+            Shape::Circle => {
+                // Lengths are doubled, so that the middles of blocks are integers.
+                let nearest = self.center.z.clamp(z * side, z * side + side - 1);
+                let across = 2 * i64::from(nearest - self.center.z) + 1;
+                let along = ((2 * i64::from(self.radius)).pow(2) - across.pow(2)).isqrt();
+                ((along + 1) / 2) as i32
+            }
+        };
+        (self.center.x - reach).div_euclid(side)..=(self.center.x + reach - 1).div_euclid(side)
+    }
+}
+
+/// The offsets on the square ring at `distance` from the origin.
+pub(crate) fn ring(distance: i32) -> impl Iterator<Item = [i32; 2]> {
+    let sides =
+        (-distance..distance).flat_map(move |n| [[n, -distance], [distance, n], [-n, distance], [-distance, -n]]);
+    (distance == 0).then_some([0, 0]).into_iter().chain(sides)
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Square => "square",
+            Self::Circle => "circle",
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn an_area_is_exactly_the_chunks_that_its_blocks_touch() {
+        for shape in [Shape::Square, Shape::Circle] {
+            for (x, z, radius) in [(0, 0, 1), (0, 0, 16), (8, 8, 8), (-100, -200, 77), (511, -513, 530), (5, 16, 33)] {
+                let area = Area::new(shape, ColumnPos::new(x, z), radius as u32).unwrap();
+                let touched: BTreeSet<_> = (-radius..radius)
+                    .flat_map(|dx| (-radius..radius).map(move |dz| (dx, dz)))
+                    .filter(|&(dx, dz)| {
+                        shape == Shape::Square || (dx as f64 + 0.5).hypot(dz as f64 + 0.5) <= radius as f64
+                    })
+                    .map(|(dx, dz)| ColumnPos::new(x + dx, z + dz).chunk())
+                    .collect();
+                assert_eq!(area.chunks().collect::<BTreeSet<_>>(), touched);
+                assert_eq!(area.chunks().count(), touched.len());
+                assert_eq!(area.chunk_count(), touched.len() as u64);
+                assert!(touched.iter().all(|&chunk| area.contains(chunk)));
+            }
+        }
+    }
+
+    #[test]
+    fn regions_come_from_the_center_outward() {
+        let area = Area::square(ColumnPos::new(5000, -3000), 2000).unwrap();
+        let middle = area.center().chunk().region();
+        assert!(area.regions().map(|r| (r.x - middle.x).abs().max((r.z - middle.z).abs())).is_sorted());
+    }
+
+    #[test]
+    fn an_area_must_be_within_the_limit_and_not_empty() {
+        assert!(Area::square(ColumnPos::new(0, 0), 1_000_000_000).is_ok());
+        assert!(Area::square(ColumnPos::new(-1, 0), 1_000_000_000).is_err());
+        assert!(Area::square(ColumnPos::new(0, i32::MAX), u32::MAX).is_err());
+        assert_eq!(Area::square(ColumnPos::new(0, 0), 0), Err(RangeError::Zero("radius")));
+    }
+}

@@ -1,0 +1,146 @@
+//! Grids: boxes of evenly spaced block positions.
+
+use std::array;
+
+use super::position::within_limit;
+use super::{BlockPos, CHUNK_SIDE, ChunkPos, ColumnPos, RangeError};
+
+/// A box of evenly spaced block positions. Buffers that follow a grid are in y, z, x order, x fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    from: [i32; 3],
+    size: [u32; 3],
+    step: u32,
+}
+
+impl Grid {
+    /// Every block of a box with its lowest corner at `from`, and `size` blocks along x, y and z.
+    pub fn new(from: BlockPos, size: [u32; 3]) -> Result<Self, RangeError> {
+        Self::with_step(from, size, 1)
+    }
+
+    /// `size` positions along x, y and z, `step` blocks apart.
+    pub fn with_step(from: BlockPos, size: [u32; 3], step: u32) -> Result<Self, RangeError> {
+        if step == 0 {
+            return Err(RangeError::Zero("step"));
+        }
+        let from = [from.x, from.y, from.z];
+        for (start, count) in from.into_iter().map(i64::from).zip(size) {
+            let steps = count.checked_sub(1).ok_or(RangeError::Zero("size"))?;
+            within_limit(start)?;
+            within_limit(i64::from(steps).saturating_mul(step.into()).saturating_add(start))?;
+        }
+        Ok(Self { from, size, step })
+    }
+
+    /// Every block of a chunk that is `height` blocks high.
+    pub(crate) fn of_chunk(chunk: ChunkPos, min_y: i32, height: usize) -> Self {
+        let ColumnPos { x, z } = chunk.origin();
+        Self { from: [x, min_y, z], size: [CHUNK_SIDE, height, CHUNK_SIDE].map(|blocks| blocks as u32), step: 1 }
+    }
+
+    /// The chunks that hold any of the positions.
+    #[cfg(feature = "export")]
+    pub(crate) fn chunks(&self) -> Vec<ChunkPos> {
+        let [mut xs, _, mut zs] = self.coordinates();
+        for blocks in [&mut xs, &mut zs] {
+            blocks.dedup_by_key(|block| block.div_euclid(CHUNK_SIDE as i32));
+        }
+        zs.iter().flat_map(|&z| xs.iter().map(move |&x| ColumnPos::new(x, z).chunk())).collect()
+    }
+
+    /// The lowest corner.
+    pub fn from(&self) -> BlockPos {
+        self.position([0; 3])
+    }
+
+    /// The number of positions along x, y and z.
+    pub fn size(&self) -> [u32; 3] {
+        self.size
+    }
+
+    /// The distance between neighbouring positions, in blocks.
+    pub fn step(&self) -> u32 {
+        self.step
+    }
+
+    /// The number of positions.
+    pub fn count(&self) -> u128 {
+        self.size.map(u128::from).iter().product()
+    }
+
+    /// The position that is `index` steps from the corner along x, y and z.
+    pub(crate) fn position(&self, index: [u32; 3]) -> BlockPos {
+        let [x, y, z] = array::from_fn(|axis| self.from[axis] + (index[axis] * self.step) as i32);
+        BlockPos::new(x, y, z)
+    }
+
+    /// The position of element `index` of a buffer that follows this grid.
+    pub(crate) fn position_of(&self, index: usize) -> BlockPos {
+        let [width, _, depth] = self.size.map(|count| count as usize);
+        self.position([index % width, index / (width * depth), index / width % depth].map(|n| n as u32))
+    }
+
+    /// The coordinates along x, y and z.
+    pub(crate) fn coordinates(&self) -> [Vec<i32>; 3] {
+        array::from_fn(|axis| (0..self.size[axis]).map(|n| self.from[axis] + (n * self.step) as i32).collect())
+    }
+
+    /// Cuts the grid into parts of at most `most` positions. Parts keep whole columns and whole rows where they can.
+    pub(crate) fn parts(&self, most: usize) -> impl Iterator<Item = Self> + use<> {
+        let fit = |room: usize, axis: usize| {
+            let count = self.size[axis] as usize;
+            if room >= count { count } else { (room - room % CHUNK_SIDE).max(room.clamp(1, CHUNK_SIDE)) }
+        };
+        let height = fit(most / (CHUNK_SIDE * CHUNK_SIDE), 1);
+        let width = fit(most / (height * CHUNK_SIDE.min(self.size[2] as usize)), 0);
+        let shape = [width, height, fit(most / (height * width), 2)];
+        let grid = *self;
+        let starts = move |axis: usize| (0..grid.size[axis]).step_by(shape[axis]);
+        starts(1).flat_map(move |y| starts(2).flat_map(move |z| starts(0).map(move |x| [x, y, z]))).map(move |start| {
+            let BlockPos { x, y, z } = grid.position(start);
+            let size = array::from_fn(|axis| (grid.size[axis] - start[axis]).min(shape[axis] as u32));
+            Self { from: [x, y, z], size, step: grid.step }
+        })
+    }
+
+    /// Where each row of `part` starts in a buffer that holds `fields` values per position of this grid, field by field.
+    pub(crate) fn row_starts(&self, part: &Self, fields: usize) -> impl Iterator<Item = u64> + use<> {
+        let [x, y, z] = array::from_fn(|axis| u64::from(part.from[axis].abs_diff(self.from[axis]) / self.step));
+        let ([width, height, depth], [_, layers, rows]) = (self.size.map(u64::from), part.size.map(u64::from));
+        (0..fields as u64)
+            .flat_map(move |field| (y..y + layers).map(move |layer| field * height + layer))
+            .flat_map(move |layer| (z..z + rows).map(move |row| (layer * depth + row) * width + x))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_cover_a_grid_once_and_stay_within_their_size() {
+        let grid = Grid::with_step(BlockPos::new(-40, 3, 17), [37, 50, 41], 3).unwrap();
+        for most in [1, 100, 256, 5000, 40_000, 1 << 20] {
+            let mut seen = vec![0; grid.count() as usize];
+            for part in grid.parts(most) {
+                assert!(part.count() <= most as u128);
+                let width = part.size()[0] as usize;
+                for (row, start) in grid.row_starts(&part, 1).enumerate() {
+                    assert_eq!(grid.position_of(start as usize), part.position_of(row * width));
+                    seen[start as usize..][..width].iter_mut().for_each(|count| *count += 1);
+                }
+            }
+            assert!(seen.iter().all(|&count| count == 1));
+        }
+    }
+
+    #[test]
+    fn a_grid_must_be_within_the_limit_and_not_empty() {
+        let corner = BlockPos::new(999_999_999, 0, 0);
+        assert!(Grid::new(corner, [2, 1, 1]).is_ok());
+        assert_eq!(Grid::new(corner, [3, 1, 1]), Err(RangeError::PastLimit(1_000_000_001)));
+        assert!(Grid::with_step(corner, [u32::MAX, 1, 1], u32::MAX).is_err());
+        assert_eq!(Grid::new(corner, [1, 0, 1]), Err(RangeError::Zero("size")));
+    }
+}

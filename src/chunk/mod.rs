@@ -1,0 +1,142 @@
+//! Positions, block ids, and the chunk: 16 by 16 columns, each held as runs of equal blocks.
+
+mod area;
+mod grid;
+mod position;
+
+use std::ops::Range;
+
+pub(crate) use area::ring;
+pub use area::{Area, Shape};
+pub use grid::Grid;
+pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, RangeError, RegionPos};
+pub(crate) use position::{REGION_SIDE, within_limit};
+
+/// Columns in a chunk.
+pub(crate) const COLUMNS: usize = CHUNK_SIDE * CHUNK_SIDE;
+
+/// A kind of block, as numbered by one [`World`](crate::World).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub(crate) u16);
+
+impl BlockId {
+    /// `air`, which every world has.
+    pub const AIR: Self = Self(0);
+    /// `stone`, which every world has.
+    pub const STONE: Self = Self(1);
+    /// `water`, which every world has.
+    pub const WATER: Self = Self(2);
+
+    /// The block's place in [`World::blocks`](crate::World::blocks).
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A biome, as numbered by one [`World`](crate::World).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BiomeId(pub(crate) u8);
+
+impl BiomeId {
+    /// The biome's place in [`World::biomes`](crate::World::biomes).
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A stack of equal blocks in a column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// The block that fills the run.
+    pub block: BlockId,
+    /// The heights that it fills.
+    pub y: Range<i32>,
+}
+
+/// A run as it is held: it starts where the one below it ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PackedRun {
+    pub block: BlockId,
+    /// The height of the first block above the run, counted from the world's floor.
+    pub end: u16,
+}
+
+/// Gives the runs of one column their true heights.
+pub(crate) fn unpack(runs: &[PackedRun], min_y: i32) -> impl DoubleEndedIterator<Item = Run> + ExactSizeIterator {
+    runs.iter().enumerate().map(move |(index, run)| {
+        let start = index.checked_sub(1).map_or(0, |below| runs[below].end);
+        Run { block: run.block, y: min_y + i32::from(start)..min_y + i32::from(run.end) }
+    })
+}
+
+/// The block at `y` among the runs of one column.
+pub(crate) fn block_at(runs: &[PackedRun], min_y: i32, y: i32) -> Option<BlockId> {
+    let level = u16::try_from(y.checked_sub(min_y)?).ok()?;
+    runs.get(runs.partition_point(|run| run.end <= level)).map(|run| run.block)
+}
+
+/// 16 by 16 columns of blocks, from the world's floor to its ceiling, and each column's biome.
+///
+/// Neighbouring runs always differ, so two chunks are equal exactly when their positions, blocks and biomes are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chunk {
+    position: ChunkPos,
+    min_y: i32,
+    runs: Vec<PackedRun>,
+    /// Where each column's runs start, and where the last one's end.
+    starts: Vec<u32>,
+    biomes: Vec<BiomeId>,
+}
+
+impl Chunk {
+    /// A chunk to which all [`COLUMNS`] columns must still be pushed, x fastest.
+    pub(crate) fn without_columns(position: ChunkPos, min_y: i32, expected_runs: usize) -> Self {
+        let mut starts = Vec::with_capacity(COLUMNS + 1);
+        starts.push(0);
+        Self { position, min_y, runs: Vec::with_capacity(expected_runs), starts, biomes: Vec::with_capacity(COLUMNS) }
+    }
+
+    pub(crate) fn push_column(&mut self, biome: BiomeId, runs: &[PackedRun]) {
+        self.runs.extend_from_slice(runs);
+        self.starts.push(self.runs.len() as u32);
+        self.biomes.push(biome);
+    }
+
+    /// Each column's biome and runs, x fastest.
+    pub(crate) fn packed_columns(&self) -> impl Iterator<Item = (BiomeId, &[PackedRun])> {
+        (0..COLUMNS).map(|index| (self.biomes[index], self.packed_column(index)))
+    }
+
+    fn packed_column(&self, index: usize) -> &[PackedRun] {
+        &self.runs[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
+
+    fn index_of(&self, column: ColumnPos) -> Option<usize> {
+        (column.chunk() == self.position).then(|| column.index())
+    }
+
+    /// Where the chunk is.
+    pub fn position(&self) -> ChunkPos {
+        self.position
+    }
+
+    /// The positions of the chunk's columns, x fastest.
+    pub fn columns(&self) -> impl Iterator<Item = ColumnPos> + use<> {
+        self.position.columns()
+    }
+
+    /// The block at a position in the world, or `None` outside this chunk.
+    pub fn block(&self, position: BlockPos) -> Option<BlockId> {
+        block_at(self.packed_column(self.index_of(position.column())?), self.min_y, position.y)
+    }
+
+    /// The biome of a column of the world, or `None` outside this chunk.
+    pub fn biome(&self, column: ColumnPos) -> Option<BiomeId> {
+        self.index_of(column).map(|index| self.biomes[index])
+    }
+
+    /// The runs of a column of the world, from the floor up. A column outside this chunk has none.
+    pub fn runs(&self, column: ColumnPos) -> impl DoubleEndedIterator<Item = Run> + ExactSizeIterator {
+        unpack(self.index_of(column).map_or(&[], |index| self.packed_column(index)), self.min_y)
+    }
+}

@@ -1,0 +1,95 @@
+//! The flags that give an area, and lists of coordinates.
+
+use std::str::FromStr;
+
+use terrane::{Area, CHUNK_SIDE, COORDINATE_LIMIT, ColumnPos, Shape};
+
+use crate::console::count;
+use crate::failure::Outcome;
+
+const DEFAULT_RADIUS: u32 = 256;
+
+#[derive(clap::Args)]
+#[group(id = "area")]
+pub struct AreaFlags {
+    /// The middle of the area, in blocks [default: 0,0]
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
+    center: Option<[i32; 2]>,
+    /// How far the area reaches from there, in blocks; 8c is in chunks, 2r in regions, 5k in thousands [default: 256]
+    #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = length)]
+    radius: Option<u32>,
+    /// The area's outline [default: square]
+    #[arg(long, value_parser = ["square", "circle"])]
+    shape: Option<String>,
+}
+
+impl AreaFlags {
+    pub fn are_given(&self) -> bool {
+        self.center.is_some() || self.radius.is_some() || self.shape.is_some()
+    }
+
+    pub fn area(&self) -> Outcome<Area> {
+        let shape = if self.shape.as_deref() == Some("circle") { Shape::Circle } else { Shape::Square };
+        let [x, z] = self.center.unwrap_or_default();
+        Ok(Area::new(shape, ColumnPos::new(x, z), self.radius.unwrap_or(DEFAULT_RADIUS))?)
+    }
+}
+
+/// The first and last columns of the chunks around `area`.
+pub fn bounds(area: Area) -> [ColumnPos; 2] {
+    let [first, last] = area.corners().map(|chunk| chunk.origin());
+    let end = |start: i32| (start + CHUNK_SIDE as i32 - 1).min(COORDINATE_LIMIT);
+    [first, ColumnPos::new(end(last.x), end(last.z))]
+}
+
+pub fn describe(area: Area, chunks: u64) -> String {
+    let [first, last] = bounds(area);
+    format!(
+        "a {} of {}, blocks x {} to {} and z {} to {}",
+        area.shape(),
+        count(chunks, "chunk"),
+        first.x,
+        last.x,
+        first.z,
+        last.z
+    )
+}
+
+/// A number of blocks, or of chunks, regions or thousands with a suffix.
+pub fn length(text: &str) -> Result<u32, String> {
+    let text = text.trim().to_lowercase();
+    let units = [('c', 16.0), ('r', 512.0), ('k', 1000.0)];
+    let (number, unit) =
+        units.iter().find_map(|&(suffix, unit)| Some((text.strip_suffix(suffix)?, unit))).unwrap_or((&text, 1.0));
+    let blocks =
+        number.trim().parse::<f64>().map_err(|_| "write a number of blocks such as 1024, or 64c, 2r or 1.5k")? * unit;
+    if !(1.0..=2.0 * f64::from(COORDINATE_LIMIT)).contains(&blocks) {
+        Err("it must be at least 1 block, and within the limit of ±1,000,000,000".into())
+    } else if (blocks - blocks.round()).abs() > 1e-6 {
+        Err("it must be a whole number of blocks".into())
+    } else {
+        Ok(blocks.round() as u32)
+    }
+}
+
+pub fn coordinates<const N: usize>(text: &str) -> Result<[i32; N], String> {
+    let within =
+        |block: i128| i32::try_from(block).ok().filter(|block| block.unsigned_abs() <= COORDINATE_LIMIT as u32);
+    let blocks = list::<i128, N>(text, "whole numbers")?.map(within);
+    if blocks.contains(&None) {
+        Err("it is past the limit of ±1,000,000,000".into())
+    } else {
+        Ok(blocks.map(Option::unwrap_or_default))
+    }
+}
+
+pub fn sizes<const N: usize>(text: &str) -> Result<[u32; N], String> {
+    list(text, "whole numbers above 0")
+}
+
+fn list<T: FromStr, const N: usize>(text: &str, what: &str) -> Result<[T; N], String> {
+    let numbers: Option<Vec<T>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    numbers
+        .and_then(|numbers| numbers.try_into().ok())
+        .ok_or_else(|| format!("write {N} {what} with commas between them"))
+}

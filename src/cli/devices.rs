@@ -1,0 +1,38 @@
+//! `terrane devices`
+
+use serde_json::json;
+use terrane::{Device, DeviceKind, Selection};
+
+use crate::failure::Outcome;
+use crate::options::Options;
+
+pub fn run(options: &Options) -> Outcome {
+    let (found, no_opencl) = Device::list();
+    let (mut lines, mut entries) = (Vec::new(), Vec::new());
+    for info in &found {
+        let problem = info.open().err().map(|error| error.to_string());
+        let kind = match info.kind() {
+            DeviceKind::Gpu => "gpu",
+            DeviceKind::Cpu => "cpu",
+            _ => "opencl",
+        };
+        let state = problem.as_ref().map_or("ready".into(), |problem| format!("unusable\n   {problem}"));
+        lines.push(format!("{}  {kind:<6}  {} ({}): {state}", info.index(), info.name(), info.driver()));
+        entries.push(json!({
+            "index": info.index(),
+            "name": info.name(),
+            "kind": kind,
+            "driver": info.driver(),
+            "usable": problem.is_none(),
+            "problem": problem,
+        }));
+    }
+    let auto = Selection::auto();
+    let (chosen, reason) = (auto.devices()[0].name(), no_opencl.as_ref().or(auto.passed_over().first()));
+    lines.push(format!(
+        "\n`auto` uses {chosen}{}",
+        reason.map_or(String::new(), |reason| format!(", not a GPU: {reason}"))
+    ));
+    let json = json!({ "devices": entries, "auto": chosen, "reason": reason.map(ToString::to_string) });
+    options.console.result(json, lines.join("\n"))
+}

@@ -1,0 +1,80 @@
+//! How a command ends badly: with 2 if what was typed or written is at fault, and otherwise with 1.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use terrane::export::ExportError;
+use terrane::{
+    DeviceError, GenerateError, MissingPlugin, PregenError, RangeError, StoreError, UnknownField, WorldError,
+};
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+pub struct Failure {
+    message: String,
+    code: u8,
+}
+
+impl Failure {
+    pub fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), code: 1 }
+    }
+
+    pub fn usage(message: impl Display) -> Self {
+        Self { code: 2, ..Self::new(message) }
+    }
+
+    pub fn help(self, help: &str) -> Self {
+        Self { message: format!("{}\nhelp: {help}", self.message), ..self }
+    }
+
+    pub fn report(self) -> ExitCode {
+        let _ = writeln!(io::stderr(), "error: {}", self.message);
+        self.code.into()
+    }
+}
+
+macro_rules! failures {
+    ($($error:ty => $convert:expr;)*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                $convert(error)
+            }
+        }
+    )*};
+}
+
+/// What to do about a damaged region.
+pub const REGENERATE: &str =
+    "a region file can always be made again: delete it, and run `terrane generate --out FOLDER`";
+
+failures! {
+    WorldError => Self::usage;
+    RangeError => Self::usage;
+    UnknownField => Self::usage;
+    MissingPlugin => Self::new;
+    DeviceError => |error| match error {
+        DeviceError::Unknown { .. } => Self::usage(error),
+        _ => Self::new(error).help("`--device cpu` needs no OpenCL and makes the same world"),
+    };
+    StoreError => |error| match &error {
+        StoreError::DamagedFile { path, .. } | StoreError::DamagedChunk { path, .. }
+            if path.extension().is_some_and(|extension| extension == "region") => Self::new(error).help(REGENERATE),
+        _ => Self::new(error),
+    };
+    GenerateError => |error| match error {
+        GenerateError::Device(error) => error.into(),
+        _ => Self::usage(error),
+    };
+    PregenError => |error| match error {
+        PregenError::Device(error) => error.into(),
+        PregenError::Store(error) => error.into(),
+        _ => Self::new(error),
+    };
+    ExportError => |error| match error {
+        ExportError::Device(error) => error.into(),
+        ExportError::Store(error) => error.into(),
+        _ => Self::new(error),
+    };
+}

@@ -1,0 +1,65 @@
+//! The `terrane` command: arguments, progress and messages, with one file for each subcommand.
+
+mod area;
+mod check;
+mod compare;
+mod console;
+mod devices;
+mod export;
+mod failure;
+mod generate;
+mod options;
+mod presets;
+mod sample;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use options::Options;
+
+/// Generates voxel worlds that are the same on every GPU and CPU.
+#[derive(Parser)]
+#[command(name = "terrane", version, after_help = "Start with: terrane generate --out my-world --radius 1024")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Generate an area into a folder, or resume or extend the world that is there
+    Generate(generate::Arguments),
+    /// Read a saved world, and report its digest and what is missing or damaged
+    Verify(verify::Arguments),
+    /// Make an area on two devices, and report the first difference
+    Compare(compare::Arguments),
+    /// List the devices, and test each
+    Devices,
+    /// Check a world file
+    Check(check::Arguments),
+    /// List the built-in worlds, or print one to start your own from
+    Presets(presets::Arguments),
+    /// Write the values of fields to a NumPy file
+    Sample(sample::Arguments),
+    /// Write blocks in another program's format
+    Export(export::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, options } = Arguments::parse();
+    let outcome = match command {
+        Command::Generate(arguments) => generate::run(&arguments, &options),
+        Command::Verify(arguments) => verify::run(&arguments, &options),
+        Command::Compare(arguments) => compare::run(&arguments, &options),
+        Command::Devices => devices::run(&options),
+        Command::Check(arguments) => check::run(&arguments, &options),
+        Command::Presets(arguments) => presets::run(&arguments, &options),
+        Command::Sample(arguments) => sample::run(&arguments, &options),
+        Command::Export(arguments) => export::run(&arguments, &options),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,112 @@
+//! The options that every command takes, and the WORLD argument.
+
+use std::path::{Path, PathBuf};
+
+use terrane::export::ChunkSource;
+use terrane::{Generator, SavedWorld, Seed, Selection, World};
+
+use crate::console::Console;
+use crate::failure::{Failure, Outcome};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Options {
+    /// An integer, 0x and hex digits, or any text [default: a saved world's own, or else random]
+    #[arg(long, global = true, allow_negative_numbers = true)]
+    seed: Option<Seed>,
+    /// auto, cpu, gpu, opencl, all or reference; an index or name from `terrane devices`; or a comma list of these
+    #[arg(long, global = true, default_value = "auto")]
+    pub device: String,
+    /// Worker threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    #[command(flatten)]
+    pub console: Console,
+}
+
+#[derive(clap::Args)]
+pub struct WorldArgument {
+    /// A preset's name, a .toml file, or a saved world's folder [default: overworld]
+    pub world: Option<PathBuf>,
+}
+
+/// A world, and the folder that it came from if it is a saved one.
+pub struct Opened {
+    pub world: World,
+    pub saved: Option<SavedWorld>,
+}
+
+impl From<SavedWorld> for Opened {
+    fn from(saved: SavedWorld) -> Self {
+        Self { world: saved.world().clone(), saved: Some(saved) }
+    }
+}
+
+impl WorldArgument {
+    pub fn open(&self) -> Outcome<Opened> {
+        open(self.world.as_deref().unwrap_or(Path::new("overworld")))
+    }
+}
+
+/// A preset's name always means the preset, so a folder of that name is written `./name`.
+pub fn open(path: &Path) -> Outcome<Opened> {
+    let name = path.to_string_lossy();
+    let is_bare_word = !name.contains(['.', '/', '\\']);
+    let world = if World::presets().any(|preset| preset == name) || (is_bare_word && !path.exists()) {
+        World::preset(&name)?
+    } else if path.is_dir() {
+        return Ok(SavedWorld::open(path)?.into());
+    } else {
+        World::load(path)?
+    };
+    Ok(Opened { world, saved: None })
+}
+
+impl Options {
+    /// A generator on the CPU. Without `--seed` it takes the saved world's, or else draws one and says which.
+    pub fn cpu_generator(&self, opened: &Opened) -> Outcome<Generator> {
+        let seed = match self.seed.or(opened.saved.as_ref().map(SavedWorld::seed)) {
+            Some(seed) => seed,
+            None => {
+                let seed =
+                    Seed::new(getrandom::u64().map_err(|error| Failure::new(format!("cannot draw a seed: {error}")))?);
+                self.console.notice(format_args!("Seed {seed}, drawn at random"));
+                seed
+            }
+        };
+        let generator = Generator::new(&opened.world, seed)?;
+        Ok(self.threads.map_or_else(|| generator.clone(), |threads| generator.with_threads(threads.into())))
+    }
+
+    /// A generator on the devices of `--device`. It says which they are, and why if a GPU was passed over.
+    pub fn generator(&self, opened: &Opened) -> Outcome<Generator> {
+        let (generator, selection) = (self.cpu_generator(opened)?, Selection::open(&self.device)?);
+        let names: Vec<_> = selection.devices().iter().map(|device| device.name()).collect();
+        let reasons: Vec<_> = selection.passed_over().iter().map(|reason| format!(", not a GPU: {reason}")).collect();
+        self.console.notice(format_args!("Using {}{}", names.join(" and "), reasons.concat()));
+        Ok(generator.on(selection))
+    }
+
+    /// Runs `job`, and then tells of any device that failed without failing the job.
+    pub fn with_generator<T>(&self, opened: &Opened, job: impl FnOnce(&Generator) -> Outcome<T>) -> Outcome<T> {
+        let generator = self.generator(opened)?;
+        let result = job(&generator)?;
+        for failure in generator.failures() {
+            self.console.notice(format_args!(
+                "warning: {failure}\nIts work was done again on another device, with the same result."
+            ));
+        }
+        Ok(result)
+    }
+
+    /// Runs `job` on saved chunks where there are any, and on generated ones elsewhere.
+    pub fn with_chunks<T>(&self, opened: &Opened, job: impl FnOnce(&ChunkSource) -> Outcome<T>) -> Outcome<T> {
+        match &opened.saved {
+            Some(saved) if Generator::new(saved.world(), saved.seed()).is_err() => job(&saved.clone().into()),
+            Some(saved) => {
+                self.with_generator(opened, |generator| job(&ChunkSource::both(saved.clone(), generator.clone())?))
+            }
+            None => self.with_generator(opened, |generator| job(&generator.clone().into())),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! `terrane sample`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use terrane::export::write_fields_npy;
+use terrane::{BlockPos, Grid};
+
+use crate::area::{coordinates, sizes};
+use crate::failure::Outcome;
+use crate::options::{Options, WorldArgument};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    world: WorldArgument,
+    /// The fields to sample
+    #[arg(long, value_name = "A[,B]", required = true, value_delimiter = ',')]
+    field: Vec<String>,
+    /// The lowest corner, in blocks
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = coordinates::<3>)]
+    from: [i32; 3],
+    /// The number of samples along each axis
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = sizes::<3>)]
+    size: [u32; 3],
+    /// The distance between samples, in blocks
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    step: u32,
+    /// The file to write: 32-bit floats in the shape (field, y, z, x)
+    #[arg(long, value_name = "F.npy")]
+    out: PathBuf,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
+    let ([x, y, z], [width, height, depth]) = (arguments.from, arguments.size);
+    let grid = Grid::with_step(BlockPos::new(x, y, z), arguments.size, arguments.step)?;
+    let names: Vec<_> = arguments.field.iter().map(|name| name.trim()).collect();
+    let seed = options.with_generator(&arguments.world.open()?, |generator| {
+        write_fields_npy(&generator.fields(&names)?, grid, &arguments.out)?;
+        Ok(generator.seed())
+    })?;
+    let shape = [names.len() as u32, height, depth, width];
+    let json = json!({ "seed": seed.to_string(), "fields": names, "shape": shape });
+    options
+        .console
+        .result(json, format_args!("Wrote {} with the shape {shape:?}: field, y, z, x", arguments.out.display()))
+}

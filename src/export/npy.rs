@@ -1,0 +1,92 @@
+//! NumPy's array files, written part by part so that their size is bounded by the disk alone.
+
+use std::io::{BufWriter, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use parking_lot::Mutex;
+
+use super::{ChunkSource, ExportError};
+use crate::chunk::{Chunk, Grid};
+use crate::scheduler::Fields;
+use crate::store::{NewFile, StoreError, check_room};
+
+/// Blocks that are held at once.
+const PART_BLOCKS: usize = 32 << 20;
+
+/// Writes `fields` over `grid` as `f32`, in the shape (field, y, z, x).
+pub fn write_fields_npy(fields: &Fields, grid: Grid, path: impl AsRef<Path>) -> Result<(), ExportError> {
+    let array = Mutex::new(Array::create(path.as_ref(), "f4", grid, Some(fields.count()))?);
+    fields.for_each_part::<ExportError>(grid, |part, values| Ok(array.lock().write(part, values)?))?;
+    Ok(array.into_inner().file.commit()?)
+}
+
+/// Writes the ids of the blocks over `grid` as `u16`, in the shape (y, z, x). Above and below the world there is air.
+pub fn write_blocks_npy(source: &ChunkSource, grid: Grid, path: impl AsRef<Path>) -> Result<(), ExportError> {
+    let mut array = Array::create(path.as_ref(), "u2", grid, None)?;
+    // Even a flat grid needs whole chunks, so a part is held to as many columns as a tall one would have.
+    let most = PART_BLOCKS.min(grid.size()[1] as usize * (1 << 20));
+    for part in grid.parts(most) {
+        let (coordinates, ids) = (part.coordinates(), Mutex::new(vec![0; part.count() as usize]));
+        source.for_each(part.chunks(), |chunk| copy_blocks(&chunk, &coordinates, &mut ids.lock()))?;
+        array.write(part, &ids.into_inner())?;
+    }
+    Ok(array.file.commit()?)
+}
+
+fn copy_blocks(chunk: &Chunk, [xs, ys, zs]: &[Vec<i32>; 3], ids: &mut [u16]) {
+    for column in chunk.columns() {
+        let (Ok(x), Ok(z)) = (xs.binary_search(&column.x), zs.binary_search(&column.z)) else { continue };
+        // The buffer starts as air.
+        for run in chunk.runs(column).filter(|run| run.block.0 != 0) {
+            for layer in ys.partition_point(|&y| y < run.y.start)..ys.partition_point(|&y| y < run.y.end) {
+                ids[(layer * zs.len() + z) * xs.len() + x] = run.block.0;
+            }
+        }
+    }
+}
+
+struct Array {
+    file: NewFile,
+    header_length: u64,
+    grid: Grid,
+    fields: usize,
+}
+
+impl Array {
+    /// `kind` is NumPy's letter and size for the elements.
+    fn create(path: &Path, kind: &str, grid: Grid, fields: Option<usize>) -> Result<Self, StoreError> {
+        let ([x, y, z], element_bytes) = (grid.size(), u128::from(kind.as_bytes()[1] - b'0'));
+        check_room(path, grid.count() * element_bytes * fields.unwrap_or(1) as u128)?;
+        let order = if cfg!(target_endian = "little") { '<' } else { '>' };
+        let outer = fields.map_or(String::new(), |count| format!("{count}, "));
+        let description =
+            format!("{{'descr': '{order}{kind}', 'fortran_order': False, 'shape': ({outer}{y}, {z}, {x})}}");
+        // The data starts at a multiple of 64 bytes, after ten bytes of preamble and a line of text.
+        let length = (10 + description.len() + 1).next_multiple_of(64) - 10;
+        let header = [
+            b"\x93NUMPY\x01\x00",
+            &(length as u16).to_le_bytes()[..],
+            format!("{description:<0$}\n", length - 1).as_bytes(),
+        ]
+        .concat();
+        let mut file = NewFile::create(path)?;
+        file.write(|file| file.write_all(&header))?;
+        Ok(Self { file, header_length: header.len() as u64, grid, fields: fields.unwrap_or(1) })
+    }
+
+    fn write<T: bytemuck::Pod>(&mut self, part: Grid, values: &[T]) -> Result<(), StoreError> {
+        self.file.write(|file| {
+            let (mut file, mut position) = (BufWriter::new(file), None);
+            for (start, row) in
+                self.grid.row_starts(&part, self.fields).zip(values.chunks_exact(part.size()[0] as usize))
+            {
+                if position != Some(start) {
+                    file.seek(SeekFrom::Start(self.header_length + start * size_of::<T>() as u64))?;
+                }
+                file.write_all(bytemuck::cast_slice(row))?;
+                position = Some(start + row.len() as u64);
+            }
+            file.flush()
+        })
+    }
+}

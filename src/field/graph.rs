@@ -1,0 +1,200 @@
+//! All of a world's fields as one graph, in which equal operations are one node.
+
+use std::ops::BitOr;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Binary, Cell, Id, Op, Unary};
+use crate::noise::{Argument, Basis, Noise, Scalar};
+
+/// `field` at the position plus `offset` along x and z, interpolated from a lattice of this `cell`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Resample {
+    pub field: Id,
+    pub cell: Cell,
+    pub offset: [i32; 2],
+}
+
+/// The directions in which a value can change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Varies {
+    pub across: bool,
+    pub up: bool,
+}
+
+impl BitOr for Varies {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { across: self.across | other.across, up: self.up | other.up }
+    }
+}
+
+/// A noise with its arguments' constant parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub noise: usize,
+    pub basis: Basis,
+    pub arguments: [Argument; 3],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    varies: Varies,
+    /// How many lattices lie one within another beneath this node.
+    nesting: usize,
+}
+
+/// Building a node folds constants, with the arithmetic that backends use, and applies no other algebra: rearranging
+/// floats would change their bits.
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    nodes: IndexMap<Op<Resample>, Node>,
+    pub noises: Vec<Noise>,
+    pub calls: IndexSet<Call>,
+}
+
+impl Graph {
+    pub fn op(&self, id: Id) -> Op<Resample> {
+        *self.nodes.get_index(id.index()).expect("ids come from this graph").0
+    }
+
+    pub fn varies(&self, id: Id) -> Varies {
+        self.nodes[id.index()].varies
+    }
+
+    pub fn nesting(&self, id: Id) -> usize {
+        self.nodes[id.index()].nesting
+    }
+
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn as_constant(&self, id: Id) -> Option<f32> {
+        if let Op::Constant(bits) = self.op(id) { Some(f32::from_bits(bits)) } else { None }
+    }
+
+    pub fn add(&mut self, op: Op<Resample>) -> Id {
+        let own = match op {
+            Op::Axis(axis) => Node { varies: Varies { across: axis != 1, up: axis == 1 }, nesting: 0 },
+            Op::Noise { call, .. } => {
+                Node { varies: Varies { across: true, up: self.calls[call].arguments[1].follows_axis }, nesting: 0 }
+            }
+            Op::Input(_) => Node { varies: Varies { across: true, up: false }, nesting: 0 },
+            Op::Lookup(Resample { field, .. }) => {
+                Node { varies: Varies { across: true, ..self.varies(field) }, nesting: self.nesting(field) + 1 }
+            }
+            Op::Constant(_) | Op::Unary(..) | Op::Binary(..) | Op::If(..) => {
+                Node { varies: Varies::default(), nesting: 0 }
+            }
+        };
+        let node = op.operands().fold(own, |node, operand| Node {
+            varies: node.varies | self.varies(operand),
+            nesting: node.nesting.max(self.nesting(operand)),
+        });
+        Id(self.nodes.insert_full(op, node).0 as u32)
+    }
+
+    pub fn constant(&mut self, value: f32) -> Id {
+        self.add(Op::Constant(value.to_bits()))
+    }
+
+    pub fn unary(&mut self, op: Unary, a: Id) -> Id {
+        match self.as_constant(a) {
+            Some(a) => self.constant(op.apply(Scalar, a)),
+            None => self.add(Op::Unary(op, a)),
+        }
+    }
+
+    pub fn binary(&mut self, op: Binary, a: impl Operand, b: impl Operand) -> Id {
+        let (a, b) = (a.id(self), b.id(self));
+        match (self.as_constant(a), self.as_constant(b)) {
+            (Some(a), Some(b)) => self.constant(op.apply(Scalar, a, b)),
+            _ if op == Binary::Multiply && a == b => self.unary(Unary::Square, a),
+            _ => self.add(Op::Binary(op, a, b)),
+        }
+    }
+
+    /// `yes` where `condition` is above 0, else `no`.
+    pub fn choose(&mut self, condition: Id, yes: impl Operand, no: impl Operand) -> Id {
+        let (yes, no) = (yes.id(self), no.id(self));
+        match self.as_constant(condition) {
+            Some(condition) if condition > 0.0 => yes,
+            Some(_) => no,
+            None if yes == no => yes,
+            None => self.add(Op::If(condition, yes, no)),
+        }
+    }
+
+    pub fn resample(&mut self, field: Id, cell: Cell, offset: [i32; 2]) -> Id {
+        let cell = if self.varies(field).up { cell } else { Cell { up: 1, ..cell } };
+        if self.as_constant(field).is_some() || (cell == Cell::BLOCK && offset == [0, 0]) {
+            return field;
+        }
+        self.add(Op::Lookup(Resample { field, cell, offset }))
+    }
+
+    /// The rise of `field` per block along x and z, between the points `reach` blocks to either side.
+    pub fn gradient(&mut self, field: Id, reach: i32) -> [Id; 2] {
+        [[reach, 0], [0, reach]].map(|[dx, dz]| {
+            let cell = Cell { across: reach, up: 1 };
+            let (ahead, behind) = (self.resample(field, cell, [dx, dz]), self.resample(field, cell, [-dx, -dz]));
+            let rise = self.difference(ahead, behind);
+            self.product(rise, 0.5 / reach as f32)
+        })
+    }
+
+    pub fn sum(&mut self, a: impl Operand, b: impl Operand) -> Id {
+        self.binary(Binary::Add, a, b)
+    }
+
+    pub fn difference(&mut self, a: impl Operand, b: impl Operand) -> Id {
+        self.binary(Binary::Subtract, a, b)
+    }
+
+    pub fn product(&mut self, a: impl Operand, b: impl Operand) -> Id {
+        self.binary(Binary::Multiply, a, b)
+    }
+
+    pub fn quotient(&mut self, a: impl Operand, b: impl Operand) -> Id {
+        self.binary(Binary::Divide, a, b)
+    }
+
+    /// NaN gives `low`.
+    pub fn clamp(&mut self, value: Id, low: impl Operand, high: impl Operand) -> Id {
+        let raised = self.binary(Binary::Max, value, low);
+        self.binary(Binary::Min, raised, high)
+    }
+
+    /// 1 where `value` is above 0, else 0.
+    pub fn truth(&mut self, value: Id) -> Id {
+        match self.op(value) {
+            Op::Binary(op, ..) if op.is_comparison() => value,
+            _ => self.binary(Binary::Less, 0.0, value),
+        }
+    }
+
+    /// 1 where both are above 0, else 0.
+    pub fn both(&mut self, a: Id, b: Id) -> Id {
+        let b = self.truth(b);
+        self.choose(a, b, 0.0)
+    }
+}
+
+/// A node, or a number to make one from.
+pub trait Operand: Copy {
+    fn id(self, graph: &mut Graph) -> Id;
+}
+
+impl Operand for Id {
+    fn id(self, _: &mut Graph) -> Id {
+        self
+    }
+}
+
+impl Operand for f32 {
+    fn id(self, graph: &mut Graph) -> Id {
+        graph.constant(self)
+    }
+}

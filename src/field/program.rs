@@ -1,0 +1,50 @@
+//! Programs: a tape with everything that a backend needs to run it.
+
+use std::sync::Arc;
+
+use super::{Binary, Graph, Id, Tape};
+use crate::noise::Fractal;
+
+/// A 2D field that the host computes for the backend.
+pub trait Input: Send + Sync {
+    fn at(&self, x: i32, z: i32) -> f32;
+}
+
+/// Positions to sample: every combination of these x, y and z coordinates. Each list rises and is not empty.
+pub type Axes<'a> = [&'a [i32]; 3];
+
+pub struct Program {
+    pub tape: Tape,
+    /// What each noise operation calls.
+    pub fractals: Vec<Fractal>,
+    pub inputs: Vec<Arc<dyn Input>>,
+    /// How many of the last outputs are masks, of which only the truth is wanted.
+    pub masks: usize,
+}
+
+impl Program {
+    /// The one NaN that outputs hold. Hardware differs in which it makes.
+    pub const NAN: f32 = f32::from_bits(0x7fc0_0000);
+
+    pub fn compile(graph: &Graph, values: &[Id], masks: &[Id], seed: u64, inputs: &[Arc<dyn Input>]) -> Self {
+        let mut outputs = [values, masks].concat();
+        let mut tape = Tape::compile(graph, &outputs);
+        let doubtful: Vec<_> = (0..values.len()).filter(|&output| tape.output_bounds(output).nan).collect();
+        if !doubtful.is_empty() {
+            let mut graph = graph.clone();
+            for output in doubtful {
+                let is_number = graph.binary(Binary::Equal, outputs[output], outputs[output]);
+                outputs[output] = graph.choose(is_number, outputs[output], Self::NAN);
+            }
+            tape = Tape::compile(&graph, &outputs);
+        }
+        let fractals =
+            graph.calls.iter().map(|call| graph.noises[call.noise].fractal(call.basis, call.arguments, seed));
+        Self { tape, fractals: fractals.collect(), inputs: inputs.to_vec(), masks: masks.len() }
+    }
+
+    /// The number of outputs that are not masks.
+    pub fn values(&self) -> usize {
+        self.tape.outputs.len() - self.masks
+    }
+}

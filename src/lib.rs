@@ -1,0 +1,73 @@
+//! A voxel world generator whose chunks are a pure function of world file, seed and position: the same blocks on any
+//! GPU or CPU, with any number of threads, in any order.
+//!
+//! ```
+//! use terrane::{ColumnPos, Generator, Seed, Selection, World};
+//!
+//! let world = World::preset("overworld")?;
+//! let generator = Generator::new(&world, Seed::new(42))?.on(Selection::auto());
+//!
+//! let column = ColumnPos::new(100, -200);
+//! for run in generator.chunk(column.chunk())?.runs(column) {
+//!     println!("{:?}: {}", run.y, world.block(run.block).name());
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # A tour
+//!
+//! | To | use |
+//! |---|---|
+//! | read a world file or a preset | [`World`], [`Seed`] |
+//! | make chunks | [`Generator`], [`Chunk`], [`Area`] |
+//! | choose where the work is done | [`Device`], [`Selection`] |
+//! | sample a world's fields | [`Generator::fields`], [`Grid`] |
+//! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`] |
+//! | fill a folder, and read it back | [`Pregen`], [`SavedWorld`], [`verify`] |
+//! | test that two devices agree | [`compare`], [`Digest`] |
+//!
+//! The library returns errors, and never prints or exits.
+//!
+//! # Cargo features
+//!
+//! - `opencl`: the GPU backend. The OpenCL library is loaded at run time, and is not needed to build or to run.
+//! - `export`: the `export` module.
+//! - `cli`: the `terrane` binary, with `export`.
+//!
+//! All are on by default.
+
+// The way of a chunk. A module uses only those above it.
+mod chunk;
+
+mod noise;
+
+mod field;
+
+mod world;
+
+mod backend;
+
+mod terrain;
+
+mod scheduler;
+
+mod store;
+
+mod pregen;
+
+#[cfg(feature = "export")]
+pub mod export;
+
+pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, Selection};
+pub use chunk::{
+    Area, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid, RangeError,
+    RegionPos, Run, Shape,
+};
+pub use pregen::{
+    Comparison, Digest, Mismatch, Pregen, PregenError, PregenReport, Subject, Verification, compare, verify,
+    verify_with_threads,
+};
+pub use scheduler::{DeviceShare, Fields, GenerateError, Generator, UnknownField};
+pub use store::{SavedWorld, StoreError};
+pub use terrain::{Column, ColumnBuilder, MissingPlugin, Plugins};
+pub use world::{Biome, Block, BlockKind, Seed, SeedError, World, WorldError};

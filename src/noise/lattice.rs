@@ -1,0 +1,75 @@
+//! What all noises share: a lattice whose points each have a hash, and the gradients drawn from it.
+
+use super::Lanes;
+
+/// What one step along x, y and z adds to a lattice point's number. Sums of small multiples stay far from zero, so
+/// nearby points have unrelated numbers.
+pub const STRIDES: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
+
+pub const HASH_MULTIPLIER: u32 = 0x85eb_ca6b;
+
+const SIGN: u32 = 1 << 31;
+
+/// The length of the gradients of [`direction`] along the axes. Scaling them would cost a multiplication each, so
+/// callers divide once, at the end.
+pub const DIRECTION_LENGTH: f32 = (1u64 << 62) as f32;
+
+/// A position on a lattice: the number of a lattice point near it, and the offset from there. The offset stays
+/// small however far the block is from the origin, so precision is the same everywhere.
+#[derive(Clone, Copy)]
+pub struct Site<L: Lanes> {
+    pub point: L::Word,
+    pub offset: [L::Float; 3],
+}
+
+/// Scrambles a lattice point's number. The high bits are the good ones.
+#[inline(always)]
+pub fn hash<L: Lanes>(point: L::Word) -> L::Word {
+    (point ^ (point >> 15)) * HASH_MULTIPLIER
+}
+
+/// A vector at a random angle, [`DIRECTION_LENGTH`] long or up to 6% more. Two parabolas stand in for sine and cosine.
+#[inline(always)]
+pub fn direction<L: Lanes>(lanes: L, point: L::Word) -> [L::Float; 2] {
+    let hash = hash::<L>(point);
+    let angle = lanes.to_float(hash << 1);
+    let sine = angle * (lanes.float(4_294_967_296.0) - lanes.abs(angle));
+    let cosine = lanes.float(DIRECTION_LENGTH) - angle * angle;
+    [sine, lanes.flip(cosine, hash & SIGN)]
+}
+
+/// `vector` times a random corner of the cube (±1, ±1, ±1), axis by axis.
+#[inline(always)]
+pub fn mirror<L: Lanes>(lanes: L, point: L::Word, [x, y, z]: [L::Float; 3]) -> [L::Float; 3] {
+    let hash = hash::<L>(point);
+    [lanes.flip(x, hash & SIGN), lanes.flip(y, (hash << 1) & SIGN), lanes.flip(z, (hash << 2) & SIGN)]
+}
+
+/// Three random numbers between −0.5 and 0.5.
+#[inline(always)]
+pub fn jitter<L: Lanes>(lanes: L, point: L::Word) -> [L::Float; 3] {
+    const SCALE: f32 = 1.0 / 4_294_967_296.0;
+    // A second round makes the low bits as good as the high ones.
+    let hash = hash::<L>(hash::<L>(point));
+    [lanes.to_float(hash) * SCALE, lanes.to_float(hash << 10) * SCALE, lanes.to_float(hash << 20) * SCALE]
+}
+
+/// The same position, measured from the lowest corner of its cell on a cubic lattice.
+#[inline(always)]
+pub fn cubic_cell<L: Lanes>(lanes: L, site: Site<L>) -> Site<L> {
+    let [x, y, z] = site.offset;
+    let (i, j, k) = (lanes.floor(x), lanes.floor(y), lanes.floor(z));
+    Site { point: step(lanes, site.point, [i, j, k]), offset: [x - i, y - j, z - k] }
+}
+
+/// The number of the lattice point that is a whole number of steps from `point`.
+#[inline(always)]
+pub fn step<L: Lanes>(lanes: L, point: L::Word, [i, j, k]: [L::Float; 3]) -> L::Word {
+    point + lanes.to_word(i) * STRIDES[0] + lanes.to_word(j) * STRIDES[1] + lanes.to_word(k) * STRIDES[2]
+}
+
+/// What `steps` along x, y and z add to a lattice point's number.
+pub const fn stride([i, j, k]: [i32; 3]) -> u32 {
+    let [x, y, z] = STRIDES;
+    (i as u32).wrapping_mul(x).wrapping_add((j as u32).wrapping_mul(y)).wrapping_add((k as u32).wrapping_mul(z))
+}

@@ -1,0 +1,185 @@
+//! Checks that two devices make the same world.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use crate::backend::Device;
+use crate::chunk::{Area, BlockPos, Chunk, ChunkPos, Grid};
+use crate::scheduler::{Fields, GenerateError, Generator};
+
+/// Chunks that are held at once for each thread.
+const GROUP_PER_THREAD: usize = 1024;
+
+/// Fields are compared in one chunk of this many. At every block they cost as much as a hundred chunks.
+const FIELDS_EVERY: usize = 256;
+
+/// What [`compare`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The number of chunks that both devices made. It is less than the area's only after a mismatch.
+    pub chunks: u64,
+    /// How long each device took to make them, not counting the building of its kernels.
+    pub elapsed: [Duration; 2],
+    /// The first difference, if there is one.
+    pub mismatch: Option<Mismatch>,
+}
+
+/// A place where two devices disagree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// Where.
+    pub position: BlockPos,
+    /// What they disagree about.
+    pub subject: Subject,
+    /// The two devices' names.
+    pub devices: [String; 2],
+    /// What each gave: a number with its bits, or a name.
+    pub values: [String; 2],
+}
+
+/// The stage at which two devices disagree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject {
+    /// The field with this name.
+    Field(String),
+    /// A column's biome, although the fields agree.
+    Biome,
+    /// A block, although the fields agree.
+    Block,
+}
+
+/// Makes `area` on each of two devices and compares every block and biome. In one chunk of every 256, and in any that
+/// differs, it also compares every field at every block, bit for bit. Neither device falls back on another.
+///
+/// ```
+/// use terrane::{Area, ColumnPos, Device, Generator, Seed, World, compare};
+///
+/// let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?;
+/// let area = Area::square(ColumnPos::new(8, 8), 8)?;
+/// // In a test of your own, use `Device::gpu()?`.
+/// let comparison = compare(&generator, area, [&Device::cpu(), &Device::reference()])?;
+/// assert_eq!(comparison.mismatch, None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn compare(generator: &Generator, area: Area, devices: [&Device; 2]) -> Result<Comparison, GenerateError> {
+    let sides = Sides::new(generator, devices);
+    let mut comparison = Comparison { chunks: 0, elapsed: [Duration::ZERO; 2], mismatch: None };
+    for generator in &sides.generators {
+        generator.load()?;
+    }
+    let mut remaining = area.chunks().peekable();
+    while comparison.mismatch.is_none() && remaining.peek().is_some() {
+        let group: Vec<_> = remaining.by_ref().take(GROUP_PER_THREAD * generator.threads.min(16)).collect();
+        let made = [(); 2].map(|()| Mutex::new(HashMap::new()));
+        for ((generator, made), elapsed) in sides.generators.iter().zip(&made).zip(&mut comparison.elapsed) {
+            let started = Instant::now();
+            generator.for_each_of(&group, |chunk| drop(made.lock().insert(chunk.position(), chunk)))?;
+            *elapsed += started.elapsed();
+        }
+        comparison.chunks += group.len() as u64;
+        comparison.mismatch = sides.first_mismatch(&group, &made.map(Mutex::into_inner))?;
+    }
+    Ok(comparison)
+}
+
+struct Sides<'a> {
+    devices: [&'a Device; 2],
+    generators: [Generator; 2],
+    /// Each comes after those that it uses, so the first that differs is the cause.
+    names: Vec<&'a str>,
+    fields: [Fields; 2],
+}
+
+impl<'a> Sides<'a> {
+    fn new(generator: &'a Generator, devices: [&'a Device; 2]) -> Self {
+        let mut named: Vec<_> = generator.world().0.fields.iter().map(|(name, &id)| (id, name.as_str())).collect();
+        named.sort_by_key(|&(id, _)| id);
+        let (ids, names): (Vec<_>, _) = named.into_iter().unzip();
+        let generators = devices.map(|device| generator.on(device.clone()));
+        Self { devices, fields: generators.each_ref().map(|generator| generator.nodes(&ids)), generators, names }
+    }
+
+    fn mismatch(&self, position: BlockPos, subject: Subject, values: [String; 2]) -> Mismatch {
+        Mismatch { position, subject, devices: self.devices.map(|device| device.name().into()), values }
+    }
+
+    fn first_mismatch(
+        &self,
+        group: &[ChunkPos],
+        made: &[HashMap<ChunkPos, Chunk>; 2],
+    ) -> Result<Option<Mismatch>, GenerateError> {
+        for (index, position) in group.iter().enumerate() {
+            let chunks = [&made[0][position], &made[1][position]];
+            if (index % FIELDS_EVERY == 0 || chunks[0] != chunks[1])
+                && let Some(mismatch) = self.in_fields(*position)?.or_else(|| self.in_chunks(chunks))
+            {
+                return Ok(Some(mismatch));
+            }
+        }
+        Ok(None)
+    }
+
+    fn in_fields(&self, chunk: ChunkPos) -> Result<Option<Mismatch>, GenerateError> {
+        let world = &self.generators[0].world().0;
+        let grid = Grid::of_chunk(chunk, world.min_y, world.height());
+        let per_field = grid.count() as usize;
+        let mut values = [(); 2].map(|()| vec![0.0; per_field * self.names.len()]);
+        for (fields, values) in self.fields.iter().zip(&mut values) {
+            fields.sample(grid, values)?;
+        }
+        let first = values[0].iter().zip(&values[1]).position(|(a, b)| a.to_bits() != b.to_bits());
+        Ok(first.map(|index| {
+            let shown =
+                values.each_ref().map(|values| format!("{:?} ({:#010x})", values[index], values[index].to_bits()));
+            self.mismatch(
+                grid.position_of(index % per_field),
+                Subject::Field(self.names[index / per_field].into()),
+                shown,
+            )
+        }))
+    }
+
+    fn in_chunks(&self, chunks: [&Chunk; 2]) -> Option<Mismatch> {
+        let world = self.generators[0].world();
+        let mut differing = chunks[0]
+            .columns()
+            .filter(|&at| chunks[0].biome(at) != chunks[1].biome(at) || chunks[0].runs(at).ne(chunks[1].runs(at)));
+        let column = differing.next()?;
+        if let [Some(a), Some(b)] = chunks.map(|chunk| chunk.biome(column))
+            && a != b
+        {
+            return Some(self.mismatch(
+                column.at(world.sea_level()),
+                Subject::Biome,
+                [a, b].map(|id| world.biome(id).name().into()),
+            ));
+        }
+        world.heights().map(|y| column.at(y)).find_map(|position| {
+            let [a, b] = [chunks[0].block(position)?, chunks[1].block(position)?];
+            (a != b).then(|| self.mismatch(position, Subject::Block, [a, b].map(|id| world.block(id).name().into())))
+        })
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Field(name) => write!(f, "field `{name}`"),
+            Self::Biome => f.write_str("the biome"),
+            Self::Block => f.write_str("the block"),
+        }
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { position, subject, devices: [first, second], values: [a, b] } = self;
+        write!(f, "at {position}, {subject} is {a} on {first} but {b} on {second}")
+    }
+}

@@ -1,0 +1,260 @@
+//! Generates an area into a folder.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::Sender;
+use parking_lot::Mutex;
+
+use crate::backend::{Device, DeviceError};
+use crate::chunk::{Area, ChunkPos, RegionPos};
+use crate::scheduler::{Batch, DeviceShare, Generator, in_parallel};
+use crate::store::{Chunks, Encoded, Encoder, Identity, SavedWorld, StoreError, check_room};
+
+/// An estimate of size rests on a square of sample chunks with this side.
+const SAMPLES_ACROSS: i32 = 5;
+
+/// What a chunk's index entry adds to its bytes.
+const INDEX_BYTES: usize = 11;
+
+/// Writers mostly wait for the disk to sync, so even two workers keep two busy. Each holds a region in memory.
+const WRITERS: std::ops::RangeInclusive<usize> = 2..=8;
+
+/// An area that could not be generated. What had been saved stays, and running again resumes.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PregenError {
+    /// The folder cannot take the world.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// Every device has failed.
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+}
+
+/// What a [`Pregen`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PregenReport {
+    /// The chunks that it made and saved.
+    pub generated: u64,
+    /// The bytes that they take.
+    pub bytes: u64,
+    /// How long it ran.
+    pub elapsed: Duration,
+    /// What each device did.
+    pub devices: Vec<DeviceShare>,
+    /// False if it was stopped before the area was whole.
+    pub finished: bool,
+}
+
+/// The job of filling an area of a saved world, planned but not started.
+///
+/// ```
+/// use terrane::{Area, ColumnPos, Generator, Pregen, Seed, World};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = scratch.path().join("my-world");
+/// let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?;
+/// let area = Area::square(ColumnPos::new(0, 0), 64)?;
+/// assert_eq!(Pregen::plan(&generator, &folder, area)?.run()?.generated, 64);
+/// assert_eq!(Pregen::plan(&generator, &folder, area)?.missing(), 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Pregen {
+    generator: Generator,
+    folder: PathBuf,
+    area: Area,
+    chunks: u64,
+    missing: u64,
+    bytes_per_chunk: u64,
+}
+
+impl Pregen {
+    /// Works out what is left to do, and writes nothing. The folder must be new, empty, or hold this very world.
+    pub fn plan(generator: &Generator, folder: impl AsRef<Path>, area: Area) -> Result<Self, PregenError> {
+        let chunks = area.chunk_count();
+        let mut missing = chunks;
+        if let Some(saved) = SavedWorld::open_if_present(&folder)? {
+            saved.check_identity(&identity(generator))?;
+            for region in saved.regions()? {
+                let wanted = area.chunks_in(region).count();
+                missing -= if wanted == 0 { 0 } else { wanted - missing_in(&saved, area, region)?.len() } as u64;
+            }
+        }
+        let bytes_per_chunk = if missing == 0 { 0 } else { sample_size(generator, area)? };
+        Ok(Self {
+            generator: generator.clone(),
+            folder: folder.as_ref().into(),
+            area,
+            chunks,
+            missing,
+            bytes_per_chunk,
+        })
+    }
+
+    /// The area to fill.
+    pub fn area(&self) -> Area {
+        self.area
+    }
+
+    /// The number of chunks in the area.
+    pub fn chunks(&self) -> u64 {
+        self.chunks
+    }
+
+    /// How many of them the folder lacks.
+    pub fn missing(&self) -> u64 {
+        self.missing
+    }
+
+    /// Roughly how many bytes the missing chunks will take, judged from a few across the area.
+    pub fn estimated_bytes(&self) -> u64 {
+        self.missing.saturating_mul(self.bytes_per_chunk)
+    }
+
+    /// Refuses the job if the disk has no room for it, as running it does.
+    pub fn check_room(&self) -> Result<(), StoreError> {
+        check_room(&self.folder, u128::from(self.missing) * u128::from(self.bytes_per_chunk))
+    }
+
+    /// Makes and saves the missing chunks, region by region from the center outward.
+    pub fn run(self) -> Result<PregenReport, PregenError> {
+        self.run_with(|_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`run`](Self::run), but calls `progress` from its threads with the number of chunks made so far. Once
+    /// that breaks, the regions under way are finished and saved, and no more are begun.
+    pub fn run_with(self, progress: impl Fn(u64) -> ControlFlow<()> + Sync) -> Result<PregenReport, PregenError> {
+        let started = Instant::now();
+        self.check_room()?;
+        let saved = SavedWorld::create(&self.folder, &identity(&self.generator))?;
+        saved.add_area(self.area)?;
+        let run =
+            Run { plan: &self, saved, open: Mutex::default(), made: 0.into(), bytes: 0.into(), stopping: false.into() };
+        let writers = (self.generator.threads / 2).clamp(*WRITERS.start(), *WRITERS.end());
+        // With no room in the channel, workers wait for the disk, and finished regions never pile up.
+        let (to_disk, from_workers) = crossbeam_channel::bounded(0);
+        let (made, written) = thread::scope(|scope| {
+            let writing = scope.spawn(|| {
+                in_parallel(writers, from_workers.into_iter(), |(region, chunks)| run.saved.add_chunks(region, chunks))
+            });
+            (run.make(to_disk, &progress), writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        written?;
+        let (devices, finished) = made?;
+        Ok(PregenReport {
+            generated: run.made.into_inner(),
+            bytes: run.bytes.into_inner(),
+            elapsed: started.elapsed(),
+            devices,
+            finished,
+        })
+    }
+}
+
+struct Run<'a> {
+    plan: &'a Pregen,
+    saved: SavedWorld,
+    /// The regions under way: how many batches each still awaits, and its chunks so far.
+    open: Mutex<HashMap<RegionPos, (usize, Chunks)>>,
+    made: AtomicU64,
+    bytes: AtomicU64,
+    stopping: AtomicBool,
+}
+
+impl Run<'_> {
+    /// Returns each device's share, and whether every region was begun.
+    fn make(
+        &self,
+        to_disk: Sender<(RegionPos, Chunks)>,
+        progress: &(impl Fn(u64) -> ControlFlow<()> + Sync),
+    ) -> Result<(Vec<DeviceShare>, bool), PregenError> {
+        let mut whole = true;
+        let regions = self.plan.area.regions().take_while(|_| {
+            whole = !self.stopping.load(Relaxed);
+            whole
+        });
+        let batches = regions.flat_map(|region| match self.begin(region) {
+            Ok(batches) => batches.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(PregenError::from(error))],
+        });
+        let devices = self.plan.generator.run(batches, &|batch, chunks| {
+            let (mut encoder, region) = (Encoder::new(), batch[0].region());
+            let encoded: Vec<_> = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(&chunk))).collect();
+            self.bytes
+                .fetch_add(encoded.iter().map(|(_, chunk)| (chunk.bytes.len() + INDEX_BYTES) as u64).sum(), Relaxed);
+            let made = self.made.fetch_add(batch.len() as u64, Relaxed) + batch.len() as u64;
+            // The writers hang up only after an error, which is reported from their side.
+            let refused = self.collect(region, encoded).is_some_and(|chunks| to_disk.send((region, chunks)).is_err());
+            self.stopping.fetch_or(refused || progress(made).is_break(), Relaxed);
+            Ok(())
+        })?;
+        Ok((devices, whole || self.made.load(Relaxed) == self.plan.missing))
+    }
+
+    fn begin(&self, region: RegionPos) -> Result<Vec<Batch>, StoreError> {
+        let missing = missing_in(&self.saved, self.plan.area, region)?;
+        let batches = self.plan.generator.batches(missing.into_iter(), self.plan.missing);
+        if !batches.is_empty() {
+            self.open.lock().insert(region, (batches.len(), Chunks::new()));
+        }
+        Ok(batches)
+    }
+
+    /// Adds a batch to its region, and returns the region's chunks if that was the last.
+    fn collect(&self, region: RegionPos, batch: impl IntoIterator<Item = (u16, Encoded)>) -> Option<Chunks> {
+        let mut open = self.open.lock();
+        let (awaited, chunks) = open.get_mut(&region).expect("a region is open until its last batch");
+        chunks.extend(batch);
+        *awaited -= 1;
+        if *awaited == 0 { open.remove(&region).map(|(_, chunks)| chunks) } else { None }
+    }
+}
+
+pub(crate) fn identity(generator: &Generator) -> Identity {
+    Identity {
+        world: generator.world().clone(),
+        seed: generator.seed(),
+        plugins: generator.terrain.plugins.versions.clone(),
+    }
+}
+
+fn missing_in(saved: &SavedWorld, area: Area, region: RegionPos) -> Result<Vec<ChunkPos>, StoreError> {
+    let mut wanted: Vec<_> = area.chunks_in(region).collect();
+    if !wanted.is_empty()
+        && let Some(file) = saved.region(region)?
+    {
+        file.check_length()?;
+        wanted.retain(|&chunk| !file.contains(chunk));
+    }
+    Ok(wanted)
+}
+
+/// The mean size of a few chunks across `area`. They are made on the CPU, which needs no time to start.
+fn sample_size(generator: &Generator, area: Area) -> Result<u64, DeviceError> {
+    let [first, last] = area.corners();
+    let spread = |first: i32, last: i32| {
+        let mut places: Vec<_> =
+            (0..SAMPLES_ACROSS).map(|n| first + (last - first) * (2 * n + 1) / (2 * SAMPLES_ACROSS)).collect();
+        places.dedup();
+        places
+    };
+    let (xs, zs) = (spread(first.x, last.x), spread(first.z, last.z));
+    let samples: Vec<_> = zs.iter().flat_map(|&z| xs.iter().map(move |&x| Ok(vec![ChunkPos::new(x, z)]))).collect();
+    let (count, bytes) = (samples.len() as u64, AtomicU64::new(0));
+    generator.on(Device::cpu()).run::<DeviceError>(samples.into_iter(), &|_, chunks| {
+        bytes.fetch_add(
+            chunks.map(|chunk| (Encoder::new().encode(&chunk).bytes.len() + INDEX_BYTES) as u64).sum(),
+            Relaxed,
+        );
+        Ok(())
+    })?;
+    Ok(bytes.into_inner() / count)
+}

@@ -1,0 +1,108 @@
+//! Sampling a world's named fields.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::crew::Assignment;
+use super::{GenerateError, Generator, in_parallel};
+use crate::backend::DeviceError;
+use crate::chunk::{Grid, RangeError};
+use crate::field::{Id, nearest};
+
+/// Values in one call to a device: enough for a GPU to be worth starting, and few enough to share out among cores.
+const PART_VALUES: usize = 1 << 20;
+
+/// A name that is not one of the world's fields.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the world has no field `{name}`{}", .help.as_ref().map_or(String::new(), |help| format!("; {help}")))]
+pub struct UnknownField {
+    name: String,
+    help: Option<String>,
+}
+
+/// Some of a world's fields, ready to be sampled together on a [`Generator`]'s devices. Clones are cheap.
+///
+/// ```
+/// use terrane::{BlockPos, Generator, Grid, Seed, World};
+///
+/// let world = World::parse("fields = { height = 'x / 2', density = 'height - y' }")?;
+/// let fields = Generator::new(&world, Seed::new(0))?.fields(&["height", "density"])?;
+/// let mut values = [0.0; 4];
+/// fields.sample(Grid::new(BlockPos::new(10, 1, 0), [2, 1, 1])?, &mut values)?;
+/// assert_eq!(values, [5.0, 5.5, 4.0, 4.5]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Fields {
+    assignment: Arc<Assignment>,
+    count: usize,
+    threads: usize,
+}
+
+impl Generator {
+    /// Prepares these fields or inputs of the world for sampling. What they have in common is computed once.
+    pub fn fields(&self, names: &[impl AsRef<str>]) -> Result<Fields, UnknownField> {
+        let world = self.world();
+        let find = |name: &str| {
+            world
+                .0
+                .fields
+                .get(name)
+                .copied()
+                .ok_or_else(|| UnknownField { name: name.into(), help: nearest(name, world.fields()) })
+        };
+        Ok(self.nodes(&names.iter().map(|name| find(name.as_ref())).collect::<Result<Vec<_>, _>>()?))
+    }
+
+    /// [`Self::fields`] for any nodes of the world's graph.
+    pub(crate) fn nodes(&self, ids: &[Id]) -> Fields {
+        let assignment = Assignment::new(self.assignment.crew.clone(), self.terrain.program_of(ids));
+        Fields { assignment: Arc::new(assignment), count: ids.len(), threads: self.threads }
+    }
+}
+
+impl Fields {
+    /// The number of fields.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Writes each field's value at each position of `grid`, in the order field, y, z, x, with x fastest.
+    pub fn sample(&self, grid: Grid, out: &mut [f32]) -> Result<(), GenerateError> {
+        let needed = grid.count() * self.count as u128;
+        if needed != out.len() as u128 {
+            return Err(RangeError::BufferSize { needed, found: out.len() }.into());
+        }
+        if out.len() <= PART_VALUES {
+            return Ok(if out.is_empty() { Ok(()) } else { self.sample_part(0, grid, out) }?);
+        }
+        let out = Mutex::new(out);
+        self.for_each_part(grid, |part, values| {
+            let (mut out, width) = (out.lock(), part.size()[0] as usize);
+            for (start, row) in grid.row_starts(&part, self.count).zip(values.chunks_exact(width)) {
+                out[start as usize..][..width].copy_from_slice(row);
+            }
+            Ok(())
+        })
+    }
+
+    /// Samples a grid of any size in bounded memory, and hands each part to `take` on a worker thread.
+    pub(crate) fn for_each_part<E: From<DeviceError> + Send>(
+        &self,
+        grid: Grid,
+        take: impl Fn(Grid, &[f32]) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let parts = PART_VALUES.checked_div(self.count).into_iter().flat_map(|most| grid.parts(most.max(1)));
+        in_parallel(self.threads, parts.enumerate(), |(turn, part)| {
+            let mut values = vec![0.0; part.count() as usize * self.count];
+            self.sample_part(turn, part, &mut values)?;
+            take(part, &values)
+        })
+    }
+
+    fn sample_part(&self, turn: usize, part: Grid, out: &mut [f32]) -> Result<(), DeviceError> {
+        let [xs, ys, zs] = part.coordinates();
+        self.assignment.attempt(turn, |sampler| sampler.values([&xs, &ys, &zs], out))
+    }
+}

@@ -1,0 +1,163 @@
+//! The handle that makes chunks.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::crew::{Assignment, Crew};
+use super::pipeline::{self, Deliver};
+use super::{Batch, all_cores, batch};
+use crate::backend::{Device, DeviceError, Selection};
+use crate::chunk::{Area, Chunk, ChunkPos, RangeError};
+use crate::terrain::{MissingPlugin, Plugins, Terrain};
+use crate::world::{Seed, World};
+
+/// The most threads that a generator starts.
+const MOST_THREADS: usize = 1024;
+
+/// Chunks or values that could not be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GenerateError {
+    /// What was asked for is out of range.
+    #[error(transparent)]
+    Range(#[from] RangeError),
+    /// Every device has failed.
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+}
+
+/// How much of a job one device did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceShare {
+    /// The device's name.
+    pub name: String,
+    /// The chunks whose fields it computed.
+    pub chunks: u64,
+}
+
+/// Makes the chunks of one world and seed. They do not depend on its devices, its threads, or the order of asking.
+///
+/// Clones are cheap, and any number of threads can use one at once.
+///
+/// ```
+/// use terrane::{BlockId, BlockPos, Generator, Seed, World};
+///
+/// let world = World::parse("fields.density = '80 - y'")?;
+/// let generator = Generator::new(&world, Seed::new(7))?;
+/// let position = BlockPos::new(-5, 79, 300);
+/// assert_eq!(generator.chunk(position.chunk())?.block(position), Some(BlockId::STONE));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Generator {
+    pub(crate) terrain: Arc<Terrain>,
+    pub(super) assignment: Arc<Assignment>,
+    pub(crate) threads: usize,
+}
+
+impl Generator {
+    /// A generator on all the CPU's cores, for a world that names no plug-ins.
+    pub fn new(world: &World, seed: Seed) -> Result<Self, MissingPlugin> {
+        Self::with_plugins(world, seed, &Plugins::new())
+    }
+
+    /// A generator on all the CPU's cores, for a world that may name any of `plugins`.
+    pub fn with_plugins(world: &World, seed: Seed, plugins: &Plugins) -> Result<Self, MissingPlugin> {
+        Ok(Self::assemble(Arc::new(Terrain::new(world, seed, plugins)?), &Device::cpu().into(), all_cores()))
+    }
+
+    fn assemble(terrain: Arc<Terrain>, devices: &Selection, threads: usize) -> Self {
+        let assignment = Arc::new(Assignment::new(Arc::new(Crew::new(devices)), terrain.program.clone()));
+        Self { terrain, assignment, threads }
+    }
+
+    /// The same generator on other devices: a [`Device`], or a [`Selection`] such as [`Selection::auto`].
+    #[must_use]
+    pub fn on(&self, devices: impl Into<Selection>) -> Self {
+        Self::assemble(self.terrain.clone(), &devices.into(), self.threads)
+    }
+
+    /// The same generator with this many worker threads for each job, from 1 to 1,024.
+    #[must_use]
+    pub fn with_threads(&self, threads: usize) -> Self {
+        Self { threads: threads.clamp(1, MOST_THREADS), ..self.clone() }
+    }
+
+    /// The world that it makes.
+    pub fn world(&self) -> &World {
+        &self.terrain.world
+    }
+
+    /// The seed that it makes the world with.
+    pub fn seed(&self) -> Seed {
+        self.terrain.seed
+    }
+
+    /// Why devices have been taken out of service. Their work was done again on the others, if any were left.
+    pub fn failures(&self) -> Vec<DeviceError> {
+        self.assignment.crew.failures().cloned().collect()
+    }
+
+    /// Makes one chunk, on the calling thread. For many, [`for_each_chunk`](Self::for_each_chunk) is much faster.
+    pub fn chunk(&self, position: ChunkPos) -> Result<Chunk, GenerateError> {
+        position.check()?;
+        let batch = [position];
+        let surveyed = self.assignment.attempt(0, |sampler| self.terrain.survey(sampler, &batch)?())?;
+        Ok(self.terrain.build(&surveyed, &batch).next().expect("the batch has a chunk"))
+    }
+
+    /// Makes every chunk of `area`, roughly from its center outward, and hands each to `take` on a worker thread.
+    pub fn for_each_chunk(&self, area: Area, take: impl Fn(Chunk) + Sync) -> Result<Vec<DeviceShare>, GenerateError> {
+        let side = self.batch_side(area.chunk_count());
+        let batches = area.regions().flat_map(|region| batch::group(area.chunks_in(region), side));
+        self.run(batches.map(Ok), &|_, chunks| {
+            chunks.for_each(&take);
+            Ok(())
+        })
+    }
+
+    /// [`Self::for_each_chunk`] for any chunks within the coordinate limit.
+    pub(crate) fn for_each_of(&self, chunks: &[ChunkPos], take: impl Fn(Chunk) + Sync) -> Result<(), DeviceError> {
+        let batches = self.batches(chunks.iter().copied(), chunks.len() as u64).into_iter();
+        let deliver: &Deliver<'_, DeviceError> = &|_, chunks| {
+            chunks.for_each(&take);
+            Ok(())
+        };
+        self.run(batches.map(Ok), deliver).map(drop)
+    }
+
+    /// Builds the kernels now, rather than in the first job.
+    pub(crate) fn load(&self) -> Result<(), DeviceError> {
+        self.assignment.attempt(0, |_| Ok(()))
+    }
+
+    fn batch_side(&self, job: u64) -> i32 {
+        batch::side(&self.terrain, job, self.threads)
+    }
+
+    /// Groups some of the chunks of a `job` of this many.
+    pub(crate) fn batches(&self, chunks: impl Iterator<Item = ChunkPos>, job: u64) -> Vec<Batch> {
+        batch::group(chunks, self.batch_side(job))
+    }
+
+    pub(crate) fn run<E: From<DeviceError> + Send>(
+        &self,
+        batches: impl Iterator<Item = Result<Batch, E>> + Send,
+        deliver: &Deliver<'_, E>,
+    ) -> Result<Vec<DeviceShare>, E> {
+        let crew = &self.assignment.crew;
+        let at_first: Vec<_> = crew.in_service().collect();
+        let delivered = pipeline::run(&self.terrain, &self.assignment, self.threads, batches, deliver)?;
+        let members =
+            delivered.into_iter().enumerate().filter(|(member, chunks)| *chunks > 0 || at_first.contains(member));
+        Ok(members.map(|(member, chunks)| DeviceShare { name: crew.devices[member].name().into(), chunks }).collect())
+    }
+}
+
+impl fmt::Debug for Generator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let devices = &self.assignment.crew.devices;
+        f.debug_struct("Generator").field("seed", &self.seed()).field("devices", devices).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,17 @@
+//! Which chunks are made, in which order, and on which device.
+//!
+//! [`Generator`] is the way in. It cuts work into batches, which `pipeline` moves through the devices of a `crew`.
+
+mod batch;
+mod crew;
+mod fields;
+mod generator;
+mod parallel;
+mod pipeline;
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub(crate) use batch::Batch;
+pub use fields::{Fields, UnknownField};
+pub use generator::{DeviceShare, GenerateError, Generator};
+pub(crate) use parallel::{all_cores, in_parallel};

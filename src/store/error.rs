@@ -1,0 +1,93 @@
+//! What can go wrong with a saved world.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::chunk::ChunkPos;
+
+/// A saved world that cannot be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StoreError {
+    /// The operating system refused something.
+    #[error("cannot {action} {}: {error}", .path.display())]
+    #[non_exhaustive]
+    Io {
+        /// What was being done.
+        action: &'static str,
+        /// The file or folder that it was being done to.
+        path: PathBuf,
+        /// The refusal.
+        error: io::Error,
+    },
+    /// The folder holds no saved world.
+    #[error("{} is not a saved world: it has no world.json", .0.display())]
+    NotAWorld(PathBuf),
+    /// The path for a new world is in use for something else.
+    #[error("{} is neither a saved world nor an empty folder; choose another", .0.display())]
+    Occupied(PathBuf),
+    /// The world was saved in a later format, or by a later generator.
+    #[error("{} was saved by a later release of Terrane; upgrade to open it", .0.display())]
+    TooNew(PathBuf),
+    /// The folder holds a world with another seed, definition or plug-in.
+    #[error("{} holds another world; choose another folder, or undo this:\n  {}", .folder.display(), .differences.join("\n  "))]
+    #[non_exhaustive]
+    OtherWorld {
+        /// The saved world's folder.
+        folder: PathBuf,
+        /// A sentence for each difference.
+        differences: Vec<String>,
+    },
+    /// A file is not as it was written.
+    #[error("{} is damaged: {reason}", .path.display())]
+    #[non_exhaustive]
+    DamagedFile {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// A chunk is not as it was written.
+    #[error("chunk {position} in {} is damaged: {reason}", .path.display())]
+    #[non_exhaustive]
+    DamagedChunk {
+        /// The chunk.
+        position: ChunkPos,
+        /// Its region file.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The job would not fit on the disk.
+    #[error("this needs about {}, but the disk of {} has {} free", Bytes(*.needed), .path.display(), Bytes((*.free).into()))]
+    #[non_exhaustive]
+    NoRoom {
+        /// Where the job would write.
+        path: PathBuf,
+        /// An estimate of the bytes that it needs.
+        needed: u128,
+        /// The bytes that are free.
+        free: u64,
+    },
+}
+
+impl StoreError {
+    /// For `map_err`.
+    pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |error| Self::Io { action, path: path.into(), error }
+    }
+
+    pub(super) fn damaged(path: &Path, reason: impl ToString) -> Self {
+        Self::DamagedFile { path: path.into(), reason: reason.to_string() }
+    }
+}
+
+struct Bytes(u128);
+
+impl std::fmt::Display for Bytes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let power = (self.0.max(1).ilog10() / 3).min(6);
+        let unit = ["B", "kB", "MB", "GB", "TB", "PB", "EB"][power as usize];
+        write!(f, "{:.1} {unit}", self.0 as f64 / 1000f64.powi(power as i32))
+    }
+}

@@ -1,0 +1,136 @@
+//! `world.json`: all that decides a saved world's chunks.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::{StoreError, durable};
+use crate::world::{Seed, World};
+
+pub const MANIFEST: &str = "world.json";
+pub const IMAGES: &str = "images";
+
+/// The version of the folder's layout and of its files.
+pub const FORMAT: u32 = 1;
+
+/// The version of the way from a world file to blocks.
+const REVISION: u32 = 1;
+
+/// The most differences that a refusal lists.
+const MOST_DIFFERENCES: usize = 8;
+
+/// A hash of an [`Identity`], by which a region file says what world it belongs to.
+pub type Fingerprint = [u8; 32];
+
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub world: World,
+    pub seed: Seed,
+    /// Each plug-in's version, by its section of the world file.
+    pub plugins: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versions {
+    format: u32,
+    revision: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    #[serde(flatten)]
+    versions: Versions,
+    /// Text, since many JSON readers round large numbers.
+    seed: String,
+    fingerprint: String,
+    plugins: BTreeMap<String, String>,
+    /// The hash of each image's file, by its name in the world file.
+    images: BTreeMap<String, String>,
+    world: String,
+}
+
+fn image_path(folder: &Path, hash: blake3::Hash) -> PathBuf {
+    folder.join(IMAGES).join(format!("{hash}.png"))
+}
+
+impl Identity {
+    pub fn fingerprint(&self) -> Fingerprint {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&REVISION.to_le_bytes()).update(&self.seed.bits().to_le_bytes());
+        for text in self.world.0.definition.settings().chain(&self.plugins).flat_map(|(key, value)| [key, value]) {
+            hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
+        }
+        hasher.finalize().into()
+    }
+
+    pub fn read(folder: &Path) -> Result<Self, StoreError> {
+        let path = folder.join(MANIFEST);
+        let bytes = fs::read(&path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory if folder.exists() => {
+                StoreError::NotAWorld(folder.into())
+            }
+            io::ErrorKind::NotFound => StoreError::io("open", folder)(error),
+            _ => StoreError::io("read", &path)(error),
+        })?;
+        let damaged = |reason: &dyn ToString| StoreError::damaged(&path, reason.to_string());
+        // A later format may have other keys, so its version is read alone first.
+        match serde_json::from_slice(&bytes).map_err(|error| damaged(&error))? {
+            Versions { format: FORMAT, revision: REVISION } => {}
+            Versions { format: 0, .. } | Versions { revision: 0, .. } => return Err(damaged(&"versions start at 1")),
+            Versions { .. } => return Err(StoreError::TooNew(folder.into())),
+        }
+        let manifest: Manifest = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+        let read_image = |name: &str| {
+            let hash = manifest.images.get(name).and_then(|hash| hash.parse().ok());
+            fs::read(image_path(folder, hash.ok_or(io::ErrorKind::NotFound)?))
+        };
+        let identity = Self {
+            world: World::read("its world file", &manifest.world, &read_image).map_err(|error| damaged(&error))?,
+            seed: manifest.seed.parse().map_err(|error| damaged(&error))?,
+            plugins: manifest.plugins,
+        };
+        if manifest.fingerprint != blake3::Hash::from(identity.fingerprint()).to_string() {
+            return Err(damaged(&"its seed, world or plug-ins have been changed since it was written"));
+        }
+        Ok(identity)
+    }
+
+    /// Writes the images and then the manifest, unless another process has just done so.
+    pub fn write(&self, folder: &Path) -> Result<(), StoreError> {
+        let mut images = BTreeMap::new();
+        for (name, bytes) in &self.world.0.inputs.files {
+            let hash = blake3::hash(bytes);
+            durable::write_once(&image_path(folder, hash), bytes)?;
+            images.insert(name.clone(), hash.to_string());
+        }
+        let manifest = Manifest {
+            versions: Versions { format: FORMAT, revision: REVISION },
+            seed: self.seed.to_string(),
+            fingerprint: blake3::Hash::from(self.fingerprint()).to_string(),
+            plugins: self.plugins.clone(),
+            images,
+            world: self.world.text().into(),
+        };
+        durable::write_once(&folder.join(MANIFEST), &serde_json::to_vec_pretty(&manifest).expect("the keys are text"))
+    }
+
+    /// A sentence for each way in which `new` would make other chunks.
+    pub fn differences(&self, new: &Self) -> Vec<String> {
+        let mut differences = Vec::new();
+        if self.seed != new.seed {
+            differences.push(format!("the seed was {} and is now {}", self.seed, new.seed));
+        }
+        differences.extend(self.world.0.definition.differences(&new.world.0.definition));
+        for (section, old) in &self.plugins {
+            let changed = new.plugins.get(section).filter(|&version| version != old);
+            differences.extend(changed.map(|new| format!("plug-in `{section}` was version {old} and is now {new}")));
+        }
+        if differences.len() > MOST_DIFFERENCES + 1 {
+            let more = differences.split_off(MOST_DIFFERENCES).len();
+            differences.push(format!("and {more} more"));
+        }
+        differences
+    }
+}

@@ -1,0 +1,166 @@
+//! Region files: a header with an index, then the chunks.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::StoreError;
+use super::codec::{Decoder, Encoded};
+use super::durable::NewFile;
+use super::manifest::{FORMAT, Fingerprint};
+use crate::chunk::{Chunk, ChunkPos, RegionPos};
+
+const MAGIC: [u8; 8] = *b"TERRANE\n";
+
+/// A full header and its checksum are 11,328 bytes. Decoding counts each entry a little larger.
+const MOST_HEADER_BYTES: usize = 16 << 10;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    magic: [u8; 8],
+    format: u32,
+    fingerprint: Fingerprint,
+    position: [i32; 2],
+    /// In the order of their slots, which is also the order of the chunks' bytes.
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Entry {
+    slot: u16,
+    codec: u8,
+    length: u32,
+    checksum: u32,
+}
+
+fn config() -> impl bincode::config::Config {
+    bincode::config::standard().with_fixed_int_encoding().with_limit::<MOST_HEADER_BYTES>()
+}
+
+/// The chunks of one region, by slot.
+pub type Chunks = BTreeMap<u16, Encoded>;
+
+/// An open region file with a sound header. Files are only ever replaced, so it keeps reading the same contents.
+pub struct RegionFile {
+    file: File,
+    length: u64,
+    path: PathBuf,
+    position: RegionPos,
+    /// Each chunk's entry and where its bytes start.
+    index: BTreeMap<u16, (Entry, u64)>,
+}
+
+impl RegionFile {
+    /// `None` if there is no such file.
+    pub fn open(path: PathBuf, position: RegionPos, fingerprint: &Fingerprint) -> Result<Option<Self>, StoreError> {
+        let file = match File::open(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            opened => opened.map_err(StoreError::io("open", &path))?,
+        };
+        let mut start = Vec::with_capacity(MOST_HEADER_BYTES);
+        let read = (&file).take(MOST_HEADER_BYTES as u64).read_to_end(&mut start).and_then(|_| file.metadata());
+        let length = read.map_err(StoreError::io("read", &path))?.len();
+        let (header, mut offset) =
+            read_header(&start, position, fingerprint).map_err(|why| StoreError::damaged(&path, why))?;
+        let index = header.entries.into_iter().map(|entry| {
+            offset += u64::from(entry.length);
+            (entry.slot, (entry, offset - u64::from(entry.length)))
+        });
+        Ok(Some(Self { index: index.collect(), file, length, path, position }))
+    }
+
+    /// The chunks in the index.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkPos> {
+        self.index.keys().map(|&slot| self.position.chunk(slot))
+    }
+
+    pub fn contains(&self, chunk: ChunkPos) -> bool {
+        self.index.contains_key(&chunk.slot())
+    }
+
+    /// Refuses a file that has lost its end.
+    pub fn check_length(&self) -> Result<(), StoreError> {
+        match self.index.values().next_back() {
+            Some((entry, start)) if start + u64::from(entry.length) > self.length => {
+                Err(StoreError::damaged(&self.path, "it is cut short"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn chunk(&self, position: ChunkPos, decoder: &mut Decoder<'_>) -> Result<Option<Chunk>, StoreError> {
+        let decode = |encoded| decoder.decode(position, &encoded).map_err(|reason| self.damaged(position, reason));
+        self.read(position)?.map(decode).transpose()
+    }
+
+    fn damaged(&self, position: ChunkPos, reason: impl Into<String>) -> StoreError {
+        StoreError::DamagedChunk { position, path: self.path.clone(), reason: reason.into() }
+    }
+
+    /// A chunk's bytes, which have passed their checksum.
+    pub fn read(&self, position: ChunkPos) -> Result<Option<Encoded>, StoreError> {
+        let Some(&(entry, start)) = self.index.get(&position.slot()) else { return Ok(None) };
+        if start + u64::from(entry.length) > self.length {
+            return Err(self.damaged(position, "the file ends before it does"));
+        }
+        let (mut file, mut bytes) = (&self.file, vec![0; entry.length as usize]);
+        file.seek(SeekFrom::Start(start))
+            .and_then(|_| file.read_exact(&mut bytes))
+            .map_err(StoreError::io("read", &self.path))?;
+        if crc32fast::hash(&bytes) != entry.checksum {
+            return Err(self.damaged(position, "its checksum does not match"));
+        }
+        Ok(Some(Encoded { codec: entry.codec, bytes }))
+    }
+}
+
+/// The header, and its length with its checksum.
+fn read_header(bytes: &[u8], position: RegionPos, fingerprint: &Fingerprint) -> Result<(Header, u64), &'static str> {
+    if !bytes.starts_with(&MAGIC) {
+        return Err("it does not start as a region file does");
+    }
+    let (header, length): (Header, _) =
+        bincode::serde::decode_from_slice(bytes, config()).map_err(|_| "its index cannot be read")?;
+    let slots = || header.entries.iter().map(|entry| entry.slot);
+    if !bytes[length..].starts_with(&crc32fast::hash(&bytes[..length]).to_le_bytes()) {
+        Err("its index's checksum does not match")
+    } else if header.format != FORMAT || header.fingerprint != *fingerprint {
+        Err("it belongs to another world")
+    } else if header.position != [position.x, position.z] {
+        Err("it holds another region than its name says")
+    } else if !slots().is_sorted_by(|a, b| a < b) || slots().any(|slot| slot >= RegionPos::SLOTS) {
+        Err("its index is out of order")
+    } else {
+        Ok((header, length as u64 + 4))
+    }
+}
+
+/// Replaces the file at `path`, whose lock the caller holds.
+pub fn write(path: &Path, position: RegionPos, fingerprint: &Fingerprint, chunks: &Chunks) -> Result<(), StoreError> {
+    let entries = chunks.iter().map(|(&slot, Encoded { codec, bytes })| Entry {
+        slot,
+        codec: *codec,
+        length: bytes.len() as u32,
+        checksum: crc32fast::hash(bytes),
+    });
+    let header = Header {
+        magic: MAGIC,
+        format: FORMAT,
+        fingerprint: *fingerprint,
+        position: [position.x, position.z],
+        entries: entries.collect(),
+    };
+    let header = bincode::serde::encode_to_vec(&header, config()).expect("a vector takes any bytes");
+    let mut file = NewFile::create_locked(path)?;
+    file.write(|file| {
+        let mut file = BufWriter::with_capacity(256 << 10, file);
+        file.write_all(&header)?;
+        file.write_all(&crc32fast::hash(&header).to_le_bytes())?;
+        chunks.values().try_for_each(|chunk| file.write_all(&chunk.bytes))?;
+        file.flush()
+    })?;
+    file.commit()
+}

@@ -1,0 +1,102 @@
+//! A game's own parts of a world, written in Rust.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ::noise::NoiseFn;
+
+use super::ColumnBuilder;
+use crate::field::Input;
+use crate::world::{Source, Work, WorldFile};
+
+/// The Rust code behind the sections of a world file that say `kind = "plugin"`.
+///
+/// Each plug-in has the name of its section, and a version. A saved world records both, and refuses to be extended
+/// with another version. So change the version whenever the plug-in's results change.
+#[derive(Clone, Default)]
+pub struct Plugins {
+    inputs: Registry<dyn Input>,
+    builders: Registry<dyn ColumnBuilder>,
+}
+
+type Registry<T> = BTreeMap<String, (String, Arc<T>)>;
+
+/// The world file names a plug-in that was not given.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`[{section}]` is a plug-in, so this world's chunks can be made only by a program that provides it")]
+pub struct MissingPlugin {
+    section: String,
+}
+
+impl MissingPlugin {
+    /// The world file's section, such as `builders.moss`.
+    pub fn section(&self) -> &str {
+        &self.section
+    }
+}
+
+impl Plugins {
+    /// No plug-ins.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Provides `[inputs.NAME]`. `noise` is given each column's x and z, in blocks, on the host.
+    #[must_use]
+    pub fn input(mut self, name: &str, version: &str, noise: impl NoiseFn<f64, 2> + Send + Sync + 'static) -> Self {
+        self.inputs.insert(name.into(), (version.into(), Arc::new(NoiseInput(noise))));
+        self
+    }
+
+    /// Provides `[builders.NAME]`.
+    #[must_use]
+    pub fn builder(mut self, name: &str, version: &str, builder: impl ColumnBuilder + 'static) -> Self {
+        self.builders.insert(name.into(), (version.into(), Arc::new(builder)));
+        self
+    }
+}
+
+struct NoiseInput<N>(N);
+
+impl<N: NoiseFn<f64, 2> + Send + Sync> Input for NoiseInput<N> {
+    fn at(&self, x: i32, z: i32) -> f32 {
+        self.0.get([x.into(), z.into()]) as f32
+    }
+}
+
+/// The plug-ins that one world uses, by the places of their sections.
+#[derive(Default)]
+pub struct Resolved {
+    /// Every input, images too.
+    pub inputs: Vec<Arc<dyn Input>>,
+    pub builders: BTreeMap<usize, Arc<dyn ColumnBuilder>>,
+    /// Each plug-in's version, by its section.
+    pub versions: BTreeMap<String, String>,
+}
+
+impl Resolved {
+    pub fn new(world: &WorldFile, plugins: &Plugins) -> Result<Self, MissingPlugin> {
+        let mut resolved = Self::default();
+        for (name, source) in &world.inputs.sources {
+            let input = match source {
+                Source::Image(image) => image.clone(),
+                Source::Plugin => resolved.find(&plugins.inputs, "inputs", name)?,
+            };
+            resolved.inputs.push(input);
+        }
+        for (index, (name, builder)) in world.builders.iter().enumerate() {
+            if let Work::Plugin(_) = builder.work {
+                let plugin = resolved.find(&plugins.builders, "builders", name)?;
+                resolved.builders.insert(index, plugin);
+            }
+        }
+        Ok(resolved)
+    }
+
+    fn find<T: ?Sized>(&mut self, registry: &Registry<T>, kind: &str, name: &str) -> Result<Arc<T>, MissingPlugin> {
+        let section = format!("{kind}.{name}");
+        let Some((version, plugin)) = registry.get(name) else { return Err(MissingPlugin { section }) };
+        self.versions.insert(section, version.clone());
+        Ok(plugin.clone())
+    }
+}

@@ -1,0 +1,104 @@
+//! `[biomes.NAME]`
+
+use indexmap::IndexMap;
+
+use super::Color;
+use super::builders::Builder;
+use super::survey::{Amount, Surveyor};
+use super::table::{Name, Table};
+use crate::chunk::BiomeId;
+use crate::field::{Id, Mistake};
+
+pub const MOST_BIOMES: usize = 256;
+
+/// The one biome of a world that defines none.
+const DEFAULT_NAME: &str = "default";
+
+/// A kind of land or sea that a world has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Biome {
+    id: BiomeId,
+    name: String,
+    color: Color,
+    /// The places of its builders among the world's, in the order in which they run.
+    pub(crate) builders: Vec<usize>,
+}
+
+impl Biome {
+    /// The biome's number in this world's chunks.
+    pub fn id(&self) -> BiomeId {
+        self.id
+    }
+
+    /// The biome's name in the world file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The biome's red, green and blue on a map of biomes.
+    pub fn color(&self) -> [u8; 3] {
+        self.color
+    }
+}
+
+#[derive(Debug)]
+pub struct Biomes {
+    pub all: IndexMap<String, Biome>,
+    /// The field that gives each column's [`BiomeId`].
+    pub field: Id,
+    pub surveyed: Amount,
+}
+
+impl Biomes {
+    /// A column's biome is the first whose `where` holds. The last has none, and takes the rest.
+    pub fn read(
+        root: &Table<'_>,
+        builders: &IndexMap<String, Builder>,
+        surveyor: &mut Surveyor,
+    ) -> Result<Self, Mistake> {
+        let sections = root.ordered_sections("biomes", "biome", MOST_BIOMES)?;
+        let everywhere = || (0..builders.len()).filter(|&builder| builders[builder].everywhere);
+        let (mut all, mut conditions) = (IndexMap::new(), Vec::new());
+        let mut add = |name: &str, color: Option<Color>, own: Vec<usize>| {
+            let color =
+                color.unwrap_or_else(|| std::array::from_fn(|n| 64 + blake3::hash(name.as_bytes()).as_bytes()[n] / 2));
+            let builders = own.iter().copied().chain(everywhere().filter(|builder| !own.contains(builder))).collect();
+            all.insert(name.into(), Biome { id: BiomeId(all.len() as u8), name: name.into(), color, builders });
+        };
+        for (index, (name, table)) in sections.iter().enumerate() {
+            table.allow(&["where", "builders", "color"])?;
+            if index + 1 == sections.len() {
+                table.forbid(
+                    "where",
+                    "cannot be set on the last biome, which takes every column that the others leave",
+                )?;
+            } else {
+                let missing = || table.missing("where").help("only the last biome goes without, and takes the rest");
+                conditions.push(surveyor.per_column(&table.optional("where")?.ok_or_else(missing)?)?);
+            }
+            let own = table
+                .or("builders", Vec::new())?
+                .iter()
+                .map(|name| place(name, "builder", builders))
+                .collect::<Result<_, _>>()?;
+            add(&name.value, table.cosmetic("color")?, own);
+        }
+        if sections.is_empty() {
+            add(DEFAULT_NAME, None, Vec::new());
+        }
+        let graph = &mut surveyor.scope.graph;
+        let last = graph.constant(conditions.len() as f32);
+        let field = conditions
+            .iter()
+            .enumerate()
+            .rfold(last, |later, (index, &holds)| graph.choose(holds, index as f32, later));
+        Ok(Self { all, field, surveyed: surveyor.measure(field) })
+    }
+}
+
+/// The place of `name` among the `known` things of its `kind`.
+pub fn place<T>(name: &Name, kind: &str, known: &IndexMap<String, T>) -> Result<usize, Mistake> {
+    known
+        .get_index_of(&name.value)
+        .ok_or_else(|| Mistake::unknown(&name.span, kind, &name.value, known.keys().map(String::as_str)))
+}

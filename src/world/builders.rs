@@ -1,0 +1,121 @@
+//! `[builders.NAME]` and `[lakes.NAME]`: what columns are made of.
+
+use indexmap::IndexMap;
+
+use super::blocks::Blocks;
+use super::survey::{Amount, Condition, Surveyor};
+use super::table::{Name, Table};
+use crate::chunk::BlockId;
+use crate::field::{Expression, Mistake, Spanned};
+
+const MOST_BUILDERS: usize = 1024;
+pub const MOST_LAKES: usize = 4;
+
+#[derive(Debug)]
+pub struct Builder {
+    pub condition: Condition,
+    /// Whether it runs in every biome, after the biome's own.
+    pub everywhere: bool,
+    pub work: Work,
+}
+
+#[derive(Debug)]
+pub enum Work {
+    /// Covers ground that no earlier builder has covered. `under` is what must lie on that ground.
+    Layers { under: Option<BlockId>, layers: Vec<Layer> },
+    /// Turns the stone from `from` up to but excluding `to` into bands, which repeat from the bottom up.
+    Bands { from: Amount, to: Amount, bands: Vec<Layer> },
+    /// Turns the top block of the sea into this one.
+    Ice(BlockId),
+    /// A game's own, which can read these fields.
+    Plugin(PluginFields),
+}
+
+pub type PluginFields = Vec<(String, Amount)>;
+
+#[derive(Debug)]
+pub struct Layer {
+    pub block: BlockId,
+    pub depth: Amount,
+}
+
+/// Fills caves up to and including `level`.
+#[derive(Debug)]
+pub struct Lake {
+    pub block: BlockId,
+    pub level: Amount,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Layers,
+    Bands,
+    Ice,
+    Plugin,
+}
+
+pub fn read(
+    root: &Table<'_>,
+    blocks: &Blocks,
+    surveyor: &mut Surveyor,
+    [min_y, max_y]: [i32; 2],
+) -> Result<IndexMap<String, Builder>, Mistake> {
+    let mut builders = IndexMap::new();
+    for (name, table) in root.ordered_sections("builders", "builder", MOST_BUILDERS)? {
+        let kinds = [("layers", Kind::Layers), ("bands", Kind::Bands), ("ice", Kind::Ice), ("plugin", Kind::Plugin)];
+        let allow = |own: &[&str]| table.allow(&[&["kind", "where", "everywhere"], own].concat());
+        let work = match table.choice("kind", &kinds)? {
+            Kind::Layers => {
+                allow(&["layers", "under"])?;
+                let under = [("any", None), ("air", Some(BlockId::AIR)), ("water", Some(BlockId::WATER))];
+                Work::Layers {
+                    under: table.choice("under", &under)?,
+                    layers: layers(&table, "layers", blocks, surveyor)?,
+                }
+            }
+            Kind::Bands => {
+                allow(&["bands", "from", "to"])?;
+                let from = surveyor.amount(&table, "from", Some(min_y))?;
+                let to = surveyor.amount(&table, "to", Some(max_y + 1))?;
+                Work::Bands { from, to, bands: layers(&table, "bands", blocks, surveyor)? }
+            }
+            Kind::Ice => {
+                allow(&["block"])?;
+                Work::Ice(blocks.find(&table.required("block")?)?)
+            }
+            Kind::Plugin => {
+                allow(&["fields"])?;
+                Work::Plugin(plugin_fields(&table, surveyor)?)
+            }
+        };
+        let (condition, everywhere) = (surveyor.condition(&table)?, table.or("everywhere", false)?);
+        builders.insert(name.value, Builder { condition, everywhere, work });
+    }
+    Ok(builders)
+}
+
+fn layers(table: &Table<'_>, key: &str, blocks: &Blocks, surveyor: &mut Surveyor) -> Result<Vec<Layer>, Mistake> {
+    let layer = |table: Table<'_>| {
+        table.allow(&["block", "depth"])?;
+        Ok(Layer { block: blocks.find(&table.required("block")?)?, depth: surveyor.amount(&table, "depth", Some(1))? })
+    };
+    table.list(key)?.into_iter().map(layer).collect()
+}
+
+/// The 2D fields that a plug-in asks to read.
+pub fn plugin_fields(table: &Table<'_>, surveyor: &mut Surveyor) -> Result<PluginFields, Mistake> {
+    let field = |Name { value: name, span }| {
+        let expression = Expression::parse(&name, |_| span.clone())?;
+        let id = surveyor.per_column(&Spanned { value: expression, span })?;
+        Ok((name, surveyor.measure(id)))
+    };
+    table.or("fields", Vec::new())?.into_iter().map(field).collect()
+}
+
+pub fn read_lakes(root: &Table<'_>, blocks: &Blocks, surveyor: &mut Surveyor) -> Result<Vec<Lake>, Mistake> {
+    let lake = |(_, table): (Name, Table<'_>)| {
+        table.allow(&["block", "level"])?;
+        Ok(Lake { block: blocks.find(&table.required("block")?)?, level: surveyor.amount(&table, "level", None)? })
+    };
+    root.ordered_sections("lakes", "lake", MOST_LAKES)?.into_iter().map(lake).collect()
+}

@@ -1,0 +1,154 @@
+//! A whole world file, read and checked.
+
+use std::cell::RefCell;
+
+use indexmap::IndexMap;
+use toml::de::DeTable;
+
+use super::Definition;
+use super::biomes::Biomes;
+use super::blocks::Blocks;
+use super::builders::{self, Builder, Lake};
+use super::inputs::{ImageReader, Inputs};
+use super::noises;
+use super::survey::{Survey, Surveyor};
+use super::table::{Name, Table};
+use crate::field::{Graph, Id, Mistake, Scope, Tape, is_reserved_field};
+
+const MOST_HEIGHT: i32 = 4096;
+
+/// Heights stay far within the whole numbers that a float holds exactly.
+const HEIGHT_LIMIT: i32 = 1_000_000;
+
+const KEYS: [&str; 12] = [
+    "description",
+    "min_y",
+    "max_y",
+    "sea_level",
+    "seal_caves",
+    "noise",
+    "inputs",
+    "fields",
+    "blocks",
+    "lakes",
+    "builders",
+    "biomes",
+];
+
+pub struct WorldFile {
+    pub text: String,
+    pub description: String,
+    pub definition: Definition,
+    pub min_y: i32,
+    pub max_y: i32,
+    pub sea_level: i32,
+    /// Whether rock is left wherever a liquid would meet a cave's air or another liquid.
+    pub seal_caves: bool,
+    pub graph: Graph,
+    /// Fields and inputs.
+    pub fields: IndexMap<String, Id>,
+    pub inputs: Inputs,
+    pub survey: Survey,
+    pub blocks: Blocks,
+    pub lakes: Vec<Lake>,
+    pub builders: IndexMap<String, Builder>,
+    pub biomes: Biomes,
+}
+
+impl WorldFile {
+    pub fn read(text: &str, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
+        let document =
+            DeTable::parse(text).map_err(|error| Mistake::new(&error.span().unwrap_or(0..0), error.message()))?;
+        let definition = RefCell::default();
+        let root = Table::root(text, document.get_ref(), &definition);
+        root.allow(&KEYS)?;
+
+        let [min_y, max_y, sea_level] = heights(&root)?;
+        let mut scope = Scope::new([min_y, max_y, sea_level]);
+        noises::read(&root, &mut scope)?;
+        let (fields, inputs) = fields(&root, &mut scope, read_image)?;
+        let density = *fields.get("density").ok_or_else(|| {
+            root.mistake("fields", "the world needs a field called `density`")
+                .help("blocks are solid where it is above 0: under `[fields]`, try `density = \"64 - y\"`")
+        })?;
+
+        let mut surveyor = Surveyor::new(scope);
+        let blocks = Blocks::read(&root)?;
+        let lakes = builders::read_lakes(&root, &blocks, &mut surveyor)?;
+        let builders = builders::read(&root, &blocks, &mut surveyor, [min_y, max_y])?;
+        let biomes = Biomes::read(&root, &builders, &mut surveyor)?;
+        let (graph, survey) = surveyor.finish(density, fields.get("caves").copied());
+
+        let everything: Vec<_> = fields.values().chain(&survey.values).chain(&survey.masks).copied().collect();
+        if Tape::is_too_long(&graph, &everything) {
+            return Err(root.mistake("fields", "the world takes too many operations, counting those on each lattice"));
+        }
+        Ok(Self {
+            text: text.into(),
+            description: root.cosmetic("description")?.unwrap_or_default(),
+            seal_caves: root.or("seal_caves", false)?,
+            definition: definition.take(),
+            min_y,
+            max_y,
+            sea_level,
+            graph,
+            fields,
+            inputs,
+            survey,
+            blocks,
+            lakes,
+            builders,
+            biomes,
+        })
+    }
+
+    /// Blocks from floor to ceiling.
+    pub fn height(&self) -> usize {
+        (self.max_y - self.min_y + 1) as usize
+    }
+}
+
+fn heights(root: &Table<'_>) -> Result<[i32; 3], Mistake> {
+    let height = |key, default| root.number(key, -HEIGHT_LIMIT..=HEIGHT_LIMIT, Some(default));
+    let (min_y, max_y) = (height("min_y", -64)?, height("max_y", 319)?);
+    if !(1..=MOST_HEIGHT).contains(&(max_y - min_y + 1)) {
+        let message =
+            format!("a world must be 1 to {MOST_HEIGHT} blocks high, but this one is from {min_y} up to {max_y}");
+        return Err(root.mistake(if root.value("max_y").is_some() { "max_y" } else { "min_y" }, message));
+    }
+    Ok([min_y, max_y, height("sea_level", 63)?])
+}
+
+fn fields(
+    root: &Table<'_>,
+    scope: &mut Scope,
+    read_image: ImageReader<'_>,
+) -> Result<(IndexMap<String, Id>, Inputs), Mistake> {
+    let (mut fields, mut inputs) = (IndexMap::new(), Inputs::default());
+    for (name, table) in root.sections("inputs", "field")? {
+        check_free(&name, &fields)?;
+        let index = inputs.add(&name, &table, read_image)?;
+        fields.insert(name.value.clone(), scope.add_input(&name.value, index));
+    }
+    let mut expressions = IndexMap::new();
+    if let Some(table) = root.table("fields")? {
+        for name in table.names("field")? {
+            check_free(&name, &fields)?;
+            expressions.insert(name.value.clone(), table.required(&name.value)?);
+        }
+    }
+    let ids = scope.add_fields(&expressions)?;
+    fields.extend(expressions.into_keys().zip(ids));
+    Ok((fields, inputs))
+}
+
+fn check_free(Name { value: name, span }: &Name, taken: &IndexMap<String, Id>) -> Result<(), Mistake> {
+    if is_reserved_field(name) {
+        Err(Mistake::new(span, format!("`{name}` is built in, so it cannot name a field"))
+            .help("`min_y`, `max_y` and `sea_level` are set at the top of the file, before any `[section]`"))
+    } else if taken.contains_key(name) {
+        Err(Mistake::new(span, format!("`{name}` is already the name of an input")))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! A PNG image laid on the world as a 2D field, from 0 for black to 1 for white.
+
+use std::io::Cursor;
+
+use png::{BitDepth, Transformations};
+
+use crate::field::Input;
+
+const LONGEST_SIDE: u32 = 16_384;
+
+/// Brightness, row by row from the north.
+pub struct Pixels {
+    size: [i64; 2],
+    brightness: Vec<u16>,
+}
+
+impl Pixels {
+    /// Colour counts by its luma, and transparency as black.
+    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+        let not_png = |error: png::DecodingError| format!("it is not a whole PNG file ({error})");
+        let mut decoder = png::Decoder::new(Cursor::new(bytes));
+        decoder.set_transformations(Transformations::EXPAND);
+        let mut reader = decoder.read_info().map_err(not_png)?;
+        let (width, height) = reader.info().size();
+        let (true, Some(length)) = (width.max(height) <= LONGEST_SIDE, reader.output_buffer_size()) else {
+            return Err(format!("it is {width} by {height} pixels, and the longest side allowed is {LONGEST_SIDE}"));
+        };
+        let mut samples = vec![0; length];
+        let frame = reader.next_frame(&mut samples).map_err(not_png)?;
+        let bytes = if frame.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
+        let brightness = samples[..frame.buffer_size()].chunks_exact(bytes * frame.color_type.samples()).map(|pixel| {
+            // One byte is repeated, which takes 255 to 65,535.
+            let sample = |n: usize| u64::from(u16::from_be_bytes([pixel[n * bytes], pixel[n * bytes + bytes - 1]]));
+            let channels = pixel.len() / bytes;
+            let luma =
+                if channels < 3 { sample(0) } else { (2126 * sample(0) + 7152 * sample(1) + 722 * sample(2)) / 10_000 };
+            (if channels % 2 == 0 { luma * sample(channels - 1) / u64::from(u16::MAX) } else { luma }) as u16
+        });
+        Ok(Self { size: [frame.width.into(), frame.height.into()], brightness: brightness.collect() })
+    }
+
+    /// A short text that differs for different pictures.
+    pub fn summary(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for row in self.brightness.chunks(self.size[0] as usize) {
+            hasher.update(&row.iter().flat_map(|pixel| pixel.to_le_bytes()).collect::<Vec<_>>());
+        }
+        format!("{}x{} pixels {:.32}", self.size[0], self.size[1], hasher.finalize().to_hex())
+    }
+}
+
+/// What lies beyond an image's border.
+#[derive(Clone, Copy)]
+pub enum Outside {
+    Edge,
+    Repeat,
+    Black,
+}
+
+pub struct Image {
+    pixels: Pixels,
+    /// The block at the image's north-west corner.
+    corner: [f64; 2],
+    /// Blocks per pixel.
+    scale: f64,
+    outside: Outside,
+}
+
+impl Image {
+    pub fn new(pixels: Pixels, center: [i32; 2], scale: f64, outside: Outside) -> Self {
+        let corner = [0, 1].map(|axis| f64::from(center[axis]) - (pixels.size[axis] / 2) as f64 * scale);
+        Self { pixels, corner, scale, outside }
+    }
+
+    /// The four pixels around `block` along one axis, with their Catmull-Rom weights. A cubic leaves no creases
+    /// between pixels, and still passes through each one.
+    fn taps(&self, axis: usize, block: i32) -> [(usize, f64); 4] {
+        let place = (f64::from(block) + 0.5 - self.corner[axis]) / self.scale - 0.5;
+        let (t, size) = (place - place.floor(), self.pixels.size[axis]);
+        let weights = [
+            t * (t * (2.0 - t) - 1.0),
+            t * t * (3.0 * t - 5.0) + 2.0,
+            t * (t * (4.0 - 3.0 * t) + 1.0),
+            t * t * (t - 1.0),
+        ];
+        std::array::from_fn(|n| {
+            let pixel = place.floor() as i64 - 1 + n as i64;
+            match self.outside {
+                Outside::Repeat => (pixel.rem_euclid(size) as usize, weights[n] / 2.0),
+                Outside::Black if !(0..size).contains(&pixel) => (0, 0.0),
+                Outside::Black | Outside::Edge => (pixel.clamp(0, size - 1) as usize, weights[n] / 2.0),
+            }
+        })
+    }
+}
+
+impl Input for Image {
+    fn at(&self, x: i32, z: i32) -> f32 {
+        let columns = self.taps(0, x);
+        let rows = self.taps(1, z).map(|(row, weight)| {
+            let row = &self.pixels.brightness[row * self.pixels.size[0] as usize..];
+            weight * columns.iter().map(|&(column, weight)| weight * f64::from(row[column])).sum::<f64>()
+        });
+        (rows.iter().sum::<f64>() / f64::from(u16::MAX)).clamp(0.0, 1.0) as f32
+    }
+}

@@ -1,0 +1,185 @@
+//! The world file: parsing, checking, presets and seeds. `docs/world-file.md` is its manual.
+
+mod biomes;
+mod blocks;
+mod builders;
+mod definition;
+mod error;
+mod file;
+mod image;
+mod inputs;
+mod noises;
+mod presets;
+mod seed;
+mod setting;
+mod survey;
+mod table;
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use biomes::Biome;
+use blocks::Color;
+pub use blocks::{Block, BlockKind};
+pub(crate) use builders::{Layer, MOST_LAKES, PluginFields, Work};
+use definition::Definition;
+pub use error::WorldError;
+pub(crate) use file::WorldFile;
+use inputs::ImageReader;
+pub(crate) use inputs::Source;
+use presets::PRESETS;
+pub use seed::{Seed, SeedError};
+pub(crate) use survey::{Amount, CONDITIONS_PER_VALUE, Condition};
+
+use crate::chunk::{BiomeId, BlockId};
+use crate::field::nearest;
+
+const MOST_TEXT_BYTES: u64 = 1 << 20;
+const MOST_IMAGE_BYTES: u64 = 1 << 30;
+
+/// A checked world file. With a [`Seed`] it decides every block. Clones are cheap, and share everything.
+///
+/// ```
+/// let world = terrane::World::parse(r#"
+///     [noise.hills]
+///     wavelength = 200
+///     octaves = 4
+///
+///     [fields]
+///     height = "64 + 24 * hills(x, z)"
+///     density = "height - y"
+/// "#)?;
+/// assert_eq!(world.fields().collect::<Vec<_>>(), ["height", "density"]);
+/// # Ok::<(), terrane::WorldError>(())
+/// ```
+#[derive(Clone)]
+pub struct World(pub(crate) Arc<WorldFile>);
+
+impl World {
+    /// The names of the built-in worlds. The first is the default.
+    pub fn presets() -> impl Iterator<Item = &'static str> {
+        PRESETS.iter().map(|preset| preset.0)
+    }
+
+    /// A built-in world.
+    pub fn preset(name: &str) -> Result<Self, WorldError> {
+        match PRESETS.iter().find(|preset| preset.0 == name) {
+            Some((name, text)) => Self::read(name, text, &no_images),
+            None => Err(WorldError::new(format!("there is no preset called `{name}`"), nearest(name, Self::presets()))),
+        }
+    }
+
+    /// Reads a world file, and the images that it names, whose paths start from the file's folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, WorldError> {
+        let path = path.as_ref();
+        let unreadable =
+            |why: &dyn fmt::Display, help| WorldError::new(format!("cannot read {}: {why}", path.display()), help);
+        let bytes = read_at_most(path, MOST_TEXT_BYTES).map_err(|error| unreadable(&error, None))?;
+        let text =
+            String::from_utf8(bytes).map_err(|error| unreadable(&error, Some("save the file as UTF-8".into())))?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        Self::read(&path.display().to_string(), &text, &|image| read_at_most(&folder.join(image), MOST_IMAGE_BYTES))
+    }
+
+    /// Reads the text of a world file. It opens no files, so for a world with images use [`load`](Self::load).
+    pub fn parse(text: &str) -> Result<Self, WorldError> {
+        Self::read("world", text, &no_images)
+    }
+
+    pub(crate) fn read(file: &str, text: &str, read_image: ImageReader<'_>) -> Result<Self, WorldError> {
+        if text.len() as u64 > MOST_TEXT_BYTES {
+            return Err(WorldError::new(format!("cannot read {file}: {}", too_large(MOST_TEXT_BYTES)), None));
+        }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let read = WorldFile::read(&text, read_image).map_err(|mistake| WorldError::at(file, &text, mistake))?;
+        Ok(Self(Arc::new(read)))
+    }
+
+    /// The text of the world file.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The world file's `description`, which may be empty.
+    pub fn description(&self) -> &str {
+        &self.0.description
+    }
+
+    /// The heights of the world's lowest and highest blocks.
+    pub fn heights(&self) -> RangeInclusive<i32> {
+        self.0.min_y..=self.0.max_y
+    }
+
+    /// The height of the sea's highest water block.
+    pub fn sea_level(&self) -> i32 {
+        self.0.sea_level
+    }
+
+    /// The names of the world's inputs and fields.
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.fields.keys().map(String::as_str)
+    }
+
+    /// The world's blocks, in the order of their ids.
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = &Block> {
+        self.0.blocks.0.values()
+    }
+
+    /// The block with this id.
+    ///
+    /// # Panics
+    /// If the id comes from another world that has more blocks.
+    pub fn block(&self, id: BlockId) -> &Block {
+        &self.0.blocks.0[id.index()]
+    }
+
+    /// The id of the block with this name.
+    pub fn block_id(&self, name: &str) -> Option<BlockId> {
+        self.0.blocks.0.get(name).map(Block::id)
+    }
+
+    /// The world's biomes, in the order of their ids. A world that defines none has one, called `default`.
+    pub fn biomes(&self) -> impl ExactSizeIterator<Item = &Biome> {
+        self.0.biomes.all.values()
+    }
+
+    /// The biome with this id.
+    ///
+    /// # Panics
+    /// If the id comes from another world that has more biomes.
+    pub fn biome(&self, id: BiomeId) -> &Biome {
+        &self.0.biomes.all[id.index()]
+    }
+
+    /// The id of the biome with this name.
+    pub fn biome_id(&self, name: &str) -> Option<BiomeId> {
+        self.0.biomes.all.get(name).map(Biome::id)
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("description", &self.description()).finish_non_exhaustive()
+    }
+}
+
+fn no_images(_: &str) -> io::Result<Vec<u8>> {
+    Err(io::Error::other("this world was not loaded from a file"))
+}
+
+fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20))
+}
+
+fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    // A pipe has no length to check beforehand.
+    if file.metadata()?.len() > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(too_large(limit));
+    }
+    Ok(bytes)
+}

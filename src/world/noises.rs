@@ -1,0 +1,122 @@
+//! `[noise.NAME]`
+
+use super::setting::Each;
+use super::table::{Name, Table};
+use crate::field::{Mistake, Scope, is_reserved_noise};
+use crate::noise::{Basis, Fold, Measure, Noise};
+
+const MOST_OCTAVES: i32 = 32;
+const SHORTEST_WAVELENGTH: f64 = 0.5;
+const LONGEST_WAVELENGTH: f64 = 10_000_000.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Simplex,
+    Perlin,
+    Cellular,
+    Gullies,
+}
+
+pub fn read(root: &Table<'_>, scope: &mut Scope) -> Result<(), Mistake> {
+    for (name, table) in root.sections("noise", "noise")? {
+        if is_reserved_noise(&name.value) {
+            return Err(Mistake::new(
+                &name.span,
+                format!("`{}` is a built-in function; choose another name", name.value),
+            ));
+        }
+        let noise = noise(name, &table)?;
+        let follows = match noise.flat {
+            Basis::Gullies => Some(table.required("follows")?),
+            _ => table.forbid("follows", "is for `kind = \"gullies\"`").map(|()| None)?,
+        };
+        scope.add_noise(noise, follows);
+    }
+    Ok(())
+}
+
+fn noise(name: Name, table: &Table<'_>) -> Result<Noise, Mistake> {
+    table.allow(&[
+        "wavelength",
+        "octaves",
+        "kind",
+        "fractal",
+        "gain",
+        "lacunarity",
+        "weights",
+        "measure",
+        "follows",
+        "strength",
+    ])?;
+    let Each(wavelength) = table.required::<Each<f64, 3>>("wavelength")?;
+    for length in &wavelength {
+        table.check("wavelength", length, &(SHORTEST_WAVELENGTH..=LONGEST_WAVELENGTH))?;
+    }
+    let (flat, solid, fold) = basis(table)?;
+    if !flat.tracks_slope() {
+        table.forbid("strength", "is for `kind = \"gullies\"` and `fractal = \"damped\"`")?;
+    }
+    let noise = Noise {
+        name: name.value,
+        flat,
+        solid,
+        fold,
+        strength: table.number("strength", 0.0..=100.0, Some(1.0))? as f32,
+        wavelength,
+        lacunarity: table.number("lacunarity", 1.0..=16.0, Some(2.0))?,
+        weights: weights(table)?,
+    };
+    let shortest = noise.shortest_wavelength();
+    if shortest < SHORTEST_WAVELENGTH {
+        let message =
+            format!("the last octave's wavelength would be {shortest:.3}; the least is {SHORTEST_WAVELENGTH}");
+        return Err(table.mistake("octaves", message).help("use fewer octaves or a longer wavelength"));
+    }
+    Ok(noise)
+}
+
+/// The 2D basis, the 3D one, and the fold.
+fn basis(table: &Table<'_>) -> Result<(Basis, Option<Basis>, Fold), Mistake> {
+    use Kind::*;
+    let kind = table
+        .choice("kind", &[("simplex", Simplex), ("perlin", Perlin), ("cellular", Cellular), ("gullies", Gullies)])?;
+    let folds =
+        [("fbm", Some(Fold::None)), ("ridged", Some(Fold::Ridged)), ("billow", Some(Fold::Billow)), ("damped", None)];
+    let measures = [("distance", Measure::Distance), ("border", Measure::Border), ("value", Measure::Value)];
+    if kind != Cellular {
+        table.forbid("measure", "is for `kind = \"cellular\"`")?;
+    }
+    let measure = table.choice("measure", &measures)?;
+    match (kind, table.choice("fractal", &folds)?) {
+        (Simplex, None) => Ok((Basis::Damped, None, Fold::None)),
+        (_, None) => Err(table.mistake("fractal", "only simplex noise can be damped")),
+        (Simplex, Some(fold)) => Ok((Basis::Simplex2d, Some(Basis::Simplex3d), fold)),
+        (Perlin, Some(fold)) => Ok((Basis::Perlin2d, Some(Basis::Perlin3d), fold)),
+        (Cellular, Some(fold)) => Ok((Basis::Cellular2d(measure), Some(Basis::Cellular3d(measure)), fold)),
+        (Gullies, Some(fold)) => Ok((Basis::Gullies, None, fold)),
+    }
+}
+
+/// Each octave's weight: `gain` times the last one's, times its entry in `weights`.
+fn weights(table: &Table<'_>) -> Result<Vec<f64>, Mistake> {
+    let given: Option<Vec<f64>> = table.optional("weights")?;
+    let listed = given.as_ref().map(|weights| weights.len().min(i32::MAX as usize) as i32);
+    if listed.is_some_and(|count| !(1..=MOST_OCTAVES).contains(&count)) {
+        return Err(table.mistake("weights", format!("`weights` must list from 1 to {MOST_OCTAVES} numbers")));
+    }
+    let octaves = table.number("octaves", 1..=MOST_OCTAVES, Some(listed.unwrap_or(1)))? as usize;
+    let mut weights = given.unwrap_or(vec![1.0; octaves]);
+    if weights.len() != octaves {
+        return Err(table.mistake("weights", format!("there are {} weights for {octaves} octaves", weights.len())));
+    }
+    let (gain, mut scale) = (table.number("gain", 0.001..=4.0, Some(0.5))?, 1.0);
+    for weight in &mut weights {
+        table.check("weights", weight, &(0.0..=1_000_000.0))?;
+        *weight *= scale;
+        scale *= gain;
+    }
+    if weights.iter().all(|&weight| weight == 0.0) {
+        return Err(table.mistake("weights", "at least one weight must be above 0"));
+    }
+    Ok(weights)
+}

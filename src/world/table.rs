@@ -1,0 +1,184 @@
+//! Reads typed settings from TOML tables. It keeps each one's place for errors, and notes it in the [`Definition`].
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use toml::de::{DeTable, DeValue};
+
+use super::Definition;
+use super::setting::{Setting, Value};
+use crate::field::{Mistake, Span, Spanned, is_name};
+
+pub type Name = Spanned<String>;
+
+#[derive(Clone)]
+pub struct Table<'a> {
+    text: &'a str,
+    definition: &'a RefCell<Definition>,
+    entries: &'a DeTable<'a>,
+    /// The dotted key that leads here.
+    path: String,
+    /// Where to point at if a key is missing.
+    pub span: Span,
+}
+
+impl<'a> Table<'a> {
+    pub fn root(text: &'a str, entries: &'a DeTable<'a>, definition: &'a RefCell<Definition>) -> Self {
+        Self { text, definition, entries, path: String::new(), span: 0..0 }
+    }
+
+    fn path_to(&self, key: &str) -> String {
+        if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) }
+    }
+
+    pub fn value<'k>(&self, key: &'k str) -> Option<Value<'k>>
+    where
+        'a: 'k,
+    {
+        self.entries.get(key).map(|value| Value { toml: value.get_ref(), span: value.span(), key, text: self.text })
+    }
+
+    pub fn note(&self, key: &str, value: String) {
+        self.definition.borrow_mut().insert(self.path_to(key), value);
+    }
+
+    /// The keys in the order of the file.
+    pub fn keys(&self) -> Vec<Name> {
+        let mut keys: Vec<_> =
+            self.entries.keys().map(|key| Name { value: key.get_ref().to_string(), span: key.span() }).collect();
+        keys.sort_by_key(|key| key.span.start);
+        keys
+    }
+
+    /// The keys in the order of the file, each of which must be fit to name a `kind` of thing.
+    pub fn names(&self, kind: &str) -> Result<Vec<Name>, Mistake> {
+        let names = self.keys();
+        match names.iter().find(|name| !is_name(&name.value)) {
+            Some(name) => {
+                Err(Mistake::new(&name.span, format!("`{}` cannot name a {kind}", name.value.escape_debug()))
+                    .help("a name is letters, digits and `_`, starts with no digit, and is not `and`, `or` or `not`"))
+            }
+            None => Ok(names),
+        }
+    }
+
+    /// Refuses other keys than these. Call it first, so that a misspelt key is not reported as a missing one.
+    pub fn allow(&self, known: &[&str]) -> Result<(), Mistake> {
+        match self.keys().iter().find(|key| !known.contains(&key.value.as_str())) {
+            Some(key) => Err(Mistake::unknown(&key.span, "key", &key.value, known.iter().copied())),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses `key`, which has no effect `because` of the other settings.
+    pub fn forbid(&self, key: &str, because: &str) -> Result<(), Mistake> {
+        self.value(key).map_or(Ok(()), |value| Err(Mistake::new(&value.span, format!("`{key}` {because}"))))
+    }
+
+    /// A setting that changes no chunk.
+    pub fn cosmetic<T: Setting>(&self, key: &str) -> Result<Option<T>, Mistake> {
+        self.value(key).map(|value| T::read(&value)).transpose()
+    }
+
+    pub fn optional<T: Setting>(&self, key: &str) -> Result<Option<T>, Mistake> {
+        let setting = self.cosmetic::<T>(key)?;
+        setting.iter().for_each(|setting| self.note(key, setting.canonical()));
+        Ok(setting)
+    }
+
+    pub fn required<T: Setting>(&self, key: &str) -> Result<T, Mistake> {
+        self.optional(key)?.ok_or_else(|| self.missing(key))
+    }
+
+    pub fn missing(&self, key: &str) -> Mistake {
+        Mistake::new(&self.span, format!("`{}` needs `{key}`", self.path))
+    }
+
+    pub fn or<T: Setting>(&self, key: &str, default: T) -> Result<T, Mistake> {
+        match self.cosmetic::<T>(key)? {
+            Some(setting) if setting.canonical() != default.canonical() => {
+                self.note(key, setting.canonical());
+                Ok(setting)
+            }
+            _ => Ok(default),
+        }
+    }
+
+    /// A number within `range`. It is required if there is no `default`.
+    pub fn number<T>(&self, key: &str, range: RangeInclusive<T>, default: Option<T>) -> Result<T, Mistake>
+    where
+        T: Setting + PartialOrd + Display,
+    {
+        let number = default.map_or_else(|| self.required(key), |default| self.or(key, default))?;
+        self.check(key, &number, &range)?;
+        Ok(number)
+    }
+
+    /// Refuses a `number` read from `key` that is outside `range`.
+    pub fn check<T: PartialOrd + Display>(
+        &self,
+        key: &str,
+        number: &T,
+        range: &RangeInclusive<T>,
+    ) -> Result<(), Mistake> {
+        if range.contains(number) {
+            return Ok(());
+        }
+        Err(self.mistake(key, format!("`{key}` must be from {} to {}, not {number}", range.start(), range.end())))
+    }
+
+    /// A mistake at the value of `key`, or at the table if it has none.
+    pub fn mistake(&self, key: &str, message: impl Into<String>) -> Mistake {
+        Mistake::new(&self.value(key).map_or(self.span.clone(), |value| value.span), message)
+    }
+
+    /// One of some words, of which the first is the default.
+    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<T, Mistake> {
+        let word = self.or(key, Name { value: choices[0].0.into(), span: 0..0 })?;
+        let chosen = choices.iter().find(|choice| choice.0 == word.value).map(|choice| choice.1);
+        chosen.ok_or_else(|| Mistake::unknown(&word.span, key, &word.value, choices.iter().map(|choice| choice.0)))
+    }
+
+    fn child(&self, key: &str, path: String, value: &'a toml::Spanned<DeValue<'a>>) -> Result<Self, Mistake> {
+        let Some(entries) = value.get_ref().as_table() else {
+            return Err(Value { toml: value.get_ref(), span: value.span(), key, text: self.text }.expected("a table"));
+        };
+        Ok(Self { entries, path, span: value.span(), ..*self })
+    }
+
+    pub fn table(&self, key: &str) -> Result<Option<Self>, Mistake> {
+        self.entries.get(key).map(|value| self.child(key, self.path_to(key), value)).transpose()
+    }
+
+    /// The tables `[key.NAME]`, each of which defines a `kind` of thing, in the order of the file.
+    pub fn sections(&self, key: &str, kind: &str) -> Result<Vec<(Name, Self)>, Mistake> {
+        let Some(parent) = self.table(key)? else { return Ok(Vec::new()) };
+        let section = |name: Name| {
+            let table = parent
+                .table(&name.value)
+                .map_err(|mistake| mistake.help(format!("start a {kind} with `[{key}.NAME]`")))?;
+            Ok((name, table.expect("the name is one of the keys")))
+        };
+        parent.names(kind)?.into_iter().map(section).collect()
+    }
+
+    /// [`Self::sections`] whose order decides chunks, and of which there are at `most` this many.
+    pub fn ordered_sections(&self, key: &str, kind: &str, most: usize) -> Result<Vec<(Name, Self)>, Mistake> {
+        let sections = self.sections(key, kind)?;
+        if let Some((name, _)) = sections.get(most) {
+            return Err(Mistake::new(&name.span, format!("a world can have at most {most} {key}")));
+        }
+        if !sections.is_empty() {
+            self.note(key, sections.iter().map(|(name, _)| name.value.as_str()).collect::<Vec<_>>().join(", "));
+        }
+        Ok(sections)
+    }
+
+    /// The required array of tables at `key`.
+    pub fn list(&self, key: &str) -> Result<Vec<Self>, Mistake> {
+        let value = self.value(key).ok_or_else(|| self.missing(key))?;
+        let items = self.entries[key].get_ref().as_array().ok_or_else(|| value.expected("a list of tables"))?;
+        items.iter().zip(1..).map(|(item, n)| self.child(key, format!("{}.{n}", self.path_to(key)), item)).collect()
+    }
+}
