@@ -9,7 +9,7 @@ mod generator;
 mod parallel;
 mod pipeline;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 
 pub(crate) use batch::Batch;
 pub use fields::{Fields, UnknownField};

@@ -57,8 +57,7 @@ pub struct WorldFile {
 
 impl WorldFile {
     pub fn read(text: &str, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
-        let document =
-            DeTable::parse(text).map_err(|error| Mistake::new(&error.span().unwrap_or(0..0), error.message()))?;
+        let document = DeTable::parse(text).map_err(not_toml)?;
         let definition = RefCell::default();
         let root = Table::root(text, document.get_ref(), &definition);
         root.allow(&KEYS)?;
@@ -105,6 +104,15 @@ impl WorldFile {
     /// Blocks from floor to ceiling.
     pub fn height(&self) -> usize {
         (self.max_y - self.min_y + 1) as usize
+    }
+}
+
+fn not_toml(error: toml::de::Error) -> Mistake {
+    let mistake = Mistake::new(&error.span().unwrap_or(0..0), error.message());
+    if error.message().starts_with("invalid unquoted key") {
+        mistake.help("for a name in another script, put it in quotes")
+    } else {
+        mistake
     }
 }
 

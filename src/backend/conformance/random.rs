@@ -64,7 +64,7 @@ impl Writer {
             7 => self.pick(&[
                 "smoothstep(-1, 30, @)",
                 "spline(@, -1: @, 0: 0.5, 0.4: @, 9: 2)",
-                "solid(x + @, y, z - @)",
+                "solid(x + (@ + 0 * y), y, z - (a + @))",
             ]),
             _ if lattices == 0 => "@".into(),
             _ => self.pick(&[

@@ -1,0 +1,91 @@
+//! An OpenCL library for tests. It passes everything on to the system's, except that it calls every device a GPU and
+//! commits the fault that `FAULT` names. The tests build it with `rustc`.
+
+#![allow(non_snake_case)]
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+type Ptr = *mut c_void;
+
+#[link(name = "libOpenCL.so.1", modifiers = "+verbatim")]
+unsafe extern "C" {
+    fn clUnloadCompiler() -> i32;
+    fn dlopen(name: *const c_char, flags: i32) -> Ptr;
+    fn dlsym(library: Ptr, name: *const c_char) -> Ptr;
+}
+
+/// Keeps the system's library among this one's dependencies, where all other functions are found.
+#[used]
+static DEPENDENCY: unsafe extern "C" fn() -> i32 = clUnloadCompiler;
+
+unsafe fn real<F>(name: &CStr) -> F {
+    unsafe { std::mem::transmute_copy(&dlsym(dlopen(c"libOpenCL.so.1".as_ptr(), 1), name.as_ptr())) }
+}
+
+fn fault(name: &str) -> bool {
+    std::env::var("FAULT").is_ok_and(|fault| fault == name)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clGetDeviceInfo(device: Ptr, query: u32, size: usize, value: *mut u64, length: Ptr) -> i32 {
+    const TYPE: u32 = 0x1000;
+    const FLOATS: u32 = 0x101b;
+    unsafe {
+        let status = real::<extern "C" fn(Ptr, u32, usize, *mut u64, Ptr) -> i32>(c"clGetDeviceInfo")(
+            device, query, size, value, length,
+        );
+        match query {
+            TYPE if !value.is_null() => value.write_unaligned(1 << 2),
+            FLOATS if !value.is_null() && fault("flushes") => value.write_unaligned(value.read_unaligned() & !1),
+            _ => {}
+        }
+        status
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clBuildProgram(
+    program: Ptr,
+    count: u32,
+    devices: Ptr,
+    options: *const c_char,
+    a: Ptr,
+    b: Ptr,
+) -> i32 {
+    let options = match () {
+        () if fault("build") => c"-Dlerp=".as_ptr(),
+        () if fault("sloppy") => c"-cl-fast-relaxed-math".as_ptr(),
+        () => options,
+    };
+    unsafe {
+        real::<extern "C" fn(Ptr, u32, Ptr, *const c_char, Ptr, Ptr) -> i32>(c"clBuildProgram")(
+            program, count, devices, options, a, b,
+        )
+    }
+}
+
+/// The self-test makes one download, and each batch another.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clEnqueueReadBuffer(
+    a: Ptr,
+    b: Ptr,
+    c: u32,
+    d: usize,
+    e: usize,
+    f: Ptr,
+    g: u32,
+    h: Ptr,
+    i: Ptr,
+) -> i32 {
+    const OUT_OF_RESOURCES: i32 = -5;
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    if fault("dies") && CALLS.fetch_add(1, Ordering::Relaxed) >= 7 {
+        return OUT_OF_RESOURCES;
+    }
+    unsafe {
+        real::<extern "C" fn(Ptr, Ptr, u32, usize, usize, Ptr, u32, Ptr, Ptr) -> i32>(c"clEnqueueReadBuffer")(
+            a, b, c, d, e, f, g, h, i,
+        )
+    }
+}

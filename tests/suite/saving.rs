@@ -1,0 +1,169 @@
+//! Saved worlds: resuming, extending, refusing other worlds, and finding damage.
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use terrane::{
+    Area, BlockPos, ChunkPos, ColumnPos, Digest, Generator, Pregen, SavedWorld, Shape, Verification, verify,
+};
+
+use crate::support::{SMALL, chunks, generator, square};
+
+pub fn fill(generator: &Generator, folder: &Path, area: Area) -> u64 {
+    Pregen::plan(generator, folder, area).unwrap().run().unwrap().generated
+}
+
+fn verified(folder: &Path) -> Verification {
+    verify(&SavedWorld::open(folder).unwrap()).unwrap()
+}
+
+fn digest(generator: &Generator, area: Area) -> Digest {
+    chunks(generator, area).values().map(|chunk| Digest::of(generator.world(), chunk)).sum()
+}
+
+#[test]
+fn chunks_at_negative_coordinates_and_at_the_limit_read_back() {
+    let (folder, generator) = (tempfile::tempdir().unwrap(), generator(SMALL, 1));
+    for x in [0, -1, -16, -17, -512, -513, 999_999_999, -999_999_999] {
+        fill(&generator, folder.path(), square(x, -x, 1));
+        let position = BlockPos::new(x, 0, -x).chunk();
+        assert_eq!(SavedWorld::open(&folder).unwrap().chunk(position).unwrap(), generator.chunk(position).ok());
+    }
+    assert!(folder.path().join("regions/-2.1.region").exists());
+    assert_eq!(SavedWorld::open(&folder).unwrap().chunk(ChunkPos::new(9, 9)).unwrap(), None);
+    let found = verified(folder.path());
+    assert!(found.is_whole());
+    assert_eq!(found.chunks, 13);
+}
+
+#[test]
+fn extending_makes_only_the_new_chunks_and_equals_one_run() {
+    let (folder, generator) = (tempfile::tempdir().unwrap(), generator(SMALL, 1));
+    let circle = Area::new(Shape::Circle, ColumnPos::new(-30, 40), 200).unwrap();
+    assert_eq!(fill(&generator, folder.path(), circle), circle.chunk_count());
+    assert_eq!(fill(&generator.with_threads(5), folder.path(), square(0, 0, 256)), 1024 - circle.chunk_count());
+    assert_eq!(fill(&generator, folder.path(), square(0, 0, 256)), 0);
+    let found = verified(folder.path());
+    assert_eq!((found.chunks, found.missing, found.digest), (1024, 0, digest(&generator, square(0, 0, 256))));
+}
+
+#[test]
+fn a_stopped_run_keeps_the_middle_and_resumes() {
+    let (folder, generator, area) =
+        (tempfile::tempdir().unwrap(), generator(SMALL, 1).with_threads(2), square(256, 256, 768));
+    let report = Pregen::plan(&generator, &folder, area).unwrap().run_with(|_| ControlFlow::Break(())).unwrap();
+    let found = verified(folder.path());
+    assert!(!report.finished && found.missing > 0);
+    assert_eq!((found.chunks, found.chunks + found.missing), (report.generated, 9216));
+    assert!(SavedWorld::open(&folder).unwrap().chunk(area.center().chunk()).unwrap().is_some());
+    assert_eq!(fill(&generator, folder.path(), area), found.missing);
+    assert_eq!(verified(folder.path()).digest, digest(&generator, area));
+}
+
+#[test]
+fn overlapping_runs_in_one_folder_lose_nothing() {
+    let (folder, generator) = (tempfile::tempdir().unwrap(), generator(SMALL, 1));
+    std::thread::scope(|scope| {
+        for (x, z) in [(64, 64), (192, 64), (64, 192), (192, 192), (128, 128)] {
+            let (generator, folder) = (&generator, folder.path());
+            scope.spawn(move || fill(generator, folder, square(x, z, 64)));
+        }
+    });
+    assert_eq!(verified(folder.path()).digest, digest(&generator, square(128, 128, 128)));
+}
+
+#[test]
+fn another_seed_or_definition_is_refused_and_the_difference_named() {
+    let folder = tempfile::tempdir().unwrap();
+    fill(&generator(SMALL, 1), folder.path(), square(0, 0, 16));
+    for (text, seed, difference) in [
+        (SMALL.into(), 2, "the seed was 1 and is now 2"),
+        (SMALL.replace("= 60", "= 61"), 1, "`noise.hills.wavelength` was `60` and is now `61`"),
+        (SMALL.replace("0.35", "0.4"), 1, "`fields.caves` was"),
+        (SMALL.replace("sea_level = 12", ""), 1, "`sea_level` is no longer set"),
+        (format!("{SMALL}[blocks]\nmoss = '#0f0'"), 1, "`blocks.moss` is newly set"),
+    ] {
+        let error = Pregen::plan(&generator(&text, seed), &folder, square(0, 0, 32)).unwrap_err().to_string();
+        assert!(error.contains(difference), "{error}");
+    }
+    assert_eq!(verified(folder.path()).missing, 0);
+}
+
+#[test]
+fn comments_spacing_order_and_defaults_are_no_difference() {
+    let folder = tempfile::tempdir().unwrap();
+    fill(&generator(SMALL, 1), folder.path(), square(0, 0, 16));
+    let restyled = SMALL
+        .replace(
+            "wavelength = 60\noctaves = 3",
+            "octaves=3 # three\ngain = 0.5\nkind = 'simplex'\nwavelength = [60, 60.0, 6e1]",
+        )
+        .replace("\"hills(x + 500, y, z) - 0.35\"", "'''hills( x+5e2,y,z ) # far off\n  - .350'''");
+    assert_eq!(fill(&generator(&format!("description = 'New'\n{restyled}"), 1), folder.path(), square(0, 0, 32)), 12);
+}
+
+#[test]
+fn every_flipped_byte_and_truncation_of_a_region_is_reported() {
+    let folder = tempfile::tempdir().unwrap();
+    fill(&generator(SMALL, 1), folder.path(), square(16, 8, 8));
+    let (saved, path) = (SavedWorld::open(&folder).unwrap(), folder.path().join("regions/0.0.region"));
+    let (sound, mut only_the_last) = (fs::read(&path).unwrap(), 0);
+    for at in 0..sound.len() {
+        let mut flipped = sound.clone();
+        flipped[at] ^= 1 << (at % 8);
+        for bytes in [&flipped, &sound[..at]] {
+            fs::write(&path, bytes).unwrap();
+            let found = verify(&saved).unwrap();
+            assert_eq!(
+                (found.chunks + found.damaged.len() as u64, found.missing, found.problems.len()),
+                (2, 0, 1),
+                "{at}"
+            );
+            assert!(found.damaged.iter().all(|&chunk| saved.chunk(chunk).is_err()));
+            only_the_last += usize::from(found.damaged == [ChunkPos::new(1, 0)]);
+        }
+    }
+    assert!(only_the_last > 100);
+}
+
+#[test]
+fn a_region_from_elsewhere_is_reported_and_never_overwritten() {
+    let [ours, theirs] = [1, 2].map(|seed| {
+        let folder = tempfile::tempdir().unwrap();
+        fill(&generator(SMALL, seed), folder.path(), square(0, 0, 16));
+        folder
+    });
+    let region = |folder: &Path, name: &str| folder.join(format!("regions/{name}.region"));
+    fs::copy(region(theirs.path(), "0.0"), region(ours.path(), "0.0")).unwrap();
+    fs::copy(region(ours.path(), "-1.0"), region(ours.path(), "0.-1")).unwrap();
+    let problems: Vec<_> = verified(ours.path()).problems.iter().map(ToString::to_string).collect();
+    assert!(problems[0].contains("another region") && problems[1].contains("another world"), "{problems:?}");
+    assert!(Pregen::plan(&generator(SMALL, 1), &ours, square(0, 0, 64)).is_err());
+}
+
+#[test]
+fn a_changed_or_later_manifest_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    fill(&generator(SMALL, 1), folder.path(), square(0, 0, 16));
+    let manifest = fs::read_to_string(folder.path().join("world.json")).unwrap();
+    for (old, new, message) in [
+        ("0.35", "0.36", "have been changed"),
+        ("\"format\": 1", "\"format\": 2", "later release"),
+        ("}", "", "damaged"),
+    ] {
+        fs::write(folder.path().join("world.json"), manifest.replace(old, new)).unwrap();
+        assert!(SavedWorld::open(&folder).unwrap_err().to_string().contains(message), "{message}");
+    }
+}
+
+#[test]
+fn the_digest_goes_by_names_and_not_by_ids() {
+    let of = |blocks: &str, top: &str| {
+        let text =
+            format!("{SMALL}[blocks]\n{blocks}\n[builders.top]\neverywhere = true\nlayers = [{{ block = '{top}' }}]");
+        digest(&generator(&text, 1), square(0, 0, 16))
+    };
+    assert_eq!(of("moss = {}", "moss"), of("ash = {}\nmoss = {}", "moss"));
+    assert_ne!(of("moss = {}", "moss"), of("ash = {}", "ash"));
+}
