@@ -21,8 +21,9 @@
 //! | read a world file or a preset | [`World`], [`Seed`] |
 //! | make chunks | [`Generator`], [`Chunk`], [`Area`] |
 //! | choose where the work is done | [`Device`], [`Selection`] |
+//! | ask about the world without making chunks | [`Generator::surface`], [`Generator::locate`], [`Generator::spawn`] |
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
-//! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`] |
+//! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
 //! | fill a folder, and read it back | [`Pregen`], [`SavedWorld`], [`verify`] |
 //! | test that two devices agree | [`compare`], [`Digest`] |
 //!
@@ -32,7 +33,8 @@
 //!
 //! - `opencl`: the GPU backend. The OpenCL library is loaded at run time, and is not needed to build or to run.
 //! - `export`: the `export` module.
-//! - `cli`: the `terrane` binary, with `export`.
+//! - `picture`: the `picture` module, with maps and renders.
+//! - `cli`: the `terrane` binary, with `export` and `picture`.
 //!
 //! All are on by default.
 
@@ -57,6 +59,8 @@ mod pregen;
 
 #[cfg(feature = "export")]
 pub mod export;
+#[cfg(feature = "picture")]
+pub mod picture;
 
 pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, Selection};
 pub use chunk::{
@@ -64,10 +68,10 @@ pub use chunk::{
     RegionPos, Run, Shape,
 };
 pub use pregen::{
-    Comparison, Digest, Mismatch, Pregen, PregenError, PregenReport, Subject, Verification, compare, verify,
+    ChunkSource, Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, Subject, Verification, compare, verify,
     verify_with_threads,
 };
-pub use scheduler::{DeviceShare, Fields, GenerateError, Generator, UnknownField};
+pub use scheduler::{DeviceShare, Field, Fields, GenerateError, Generator, UnknownField};
 pub use store::{SavedWorld, StoreError};
-pub use terrain::{Column, ColumnBuilder, MissingPlugin, Plugins};
+pub use terrain::{Column, ColumnBuilder, Dice, Feature, PluginError, Plugins, Site, Surface};
 pub use world::{Biome, Block, BlockKind, Seed, SeedError, World, WorldError};

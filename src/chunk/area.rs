@@ -130,7 +130,7 @@ impl Area {
 }
 
 /// The offsets on the square ring at `distance` from the origin.
-pub(crate) fn ring(distance: i32) -> impl Iterator<Item = [i32; 2]> {
+fn ring(distance: i32) -> impl Iterator<Item = [i32; 2]> {
     let sides =
         (-distance..distance).flat_map(move |n| [[n, -distance], [distance, n], [-n, distance], [-distance, -n]]);
     (distance == 0).then_some([0, 0]).into_iter().chain(sides)

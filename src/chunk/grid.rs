@@ -40,7 +40,7 @@ impl Grid {
     }
 
     /// The chunks that hold any of the positions.
-    #[cfg(feature = "export")]
+    #[cfg(any(feature = "export", feature = "picture"))]
     pub(crate) fn chunks(&self) -> Vec<ChunkPos> {
         let [mut xs, _, mut zs] = self.coordinates();
         for blocks in [&mut xs, &mut zs] {
@@ -102,6 +102,14 @@ impl Grid {
             let size = array::from_fn(|axis| (grid.size[axis] - start[axis]).min(shape[axis] as u32));
             Self { from: [x, y, z], size, step: grid.step }
         })
+    }
+
+    /// Copies the values of `part` to their places in those of this grid. Both may hold several fields.
+    pub(crate) fn paste<T: Copy>(&self, part: &Self, values: &[T], whole: &mut [T]) {
+        let (width, fields) = (part.size[0] as usize, values.len() / part.count() as usize);
+        for (start, row) in self.row_starts(part, fields).zip(values.chunks_exact(width)) {
+            whole[start as usize..][..width].copy_from_slice(row);
+        }
     }
 
     /// Where each row of `part` starts in a buffer that holds `fields` values per position of this grid, field by field.

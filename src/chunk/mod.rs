@@ -6,11 +6,10 @@ mod position;
 
 use std::ops::Range;
 
-pub(crate) use area::ring;
 pub use area::{Area, Shape};
 pub use grid::Grid;
+pub(crate) use position::REGION_SIDE;
 pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, RangeError, RegionPos};
-pub(crate) use position::{REGION_SIDE, within_limit};
 
 /// Columns in a chunk.
 pub(crate) const COLUMNS: usize = CHUNK_SIDE * CHUNK_SIDE;
@@ -107,7 +106,7 @@ impl Chunk {
         (0..COLUMNS).map(|index| (self.biomes[index], self.packed_column(index)))
     }
 
-    fn packed_column(&self, index: usize) -> &[PackedRun] {
+    pub(crate) fn packed_column(&self, index: usize) -> &[PackedRun] {
         &self.runs[self.starts[index] as usize..self.starts[index + 1] as usize]
     }
 

@@ -23,6 +23,17 @@ pub enum RangeError {
     /// A radius, size or step is zero.
     #[error("the {0} must be at least 1")]
     Zero(&'static str),
+    /// A setting is outside its range.
+    #[error("the {name} must be from {least} to {most}")]
+    #[non_exhaustive]
+    Setting {
+        /// What the setting is.
+        name: &'static str,
+        /// Its least value.
+        least: i64,
+        /// Its greatest value.
+        most: i64,
+    },
     /// A buffer does not have exactly one element for each sample.
     #[error("the buffer holds {found} values, but {needed} are needed")]
     BufferSize {
@@ -92,6 +103,10 @@ impl ColumnPos {
     /// The chunk that holds this column.
     pub const fn chunk(self) -> ChunkPos {
         ChunkPos::new(self.x.div_euclid(SIDE), self.z.div_euclid(SIDE))
+    }
+
+    pub(crate) fn check(self) -> Result<(), RangeError> {
+        [self.x, self.z].into_iter().try_for_each(|block| within_limit(block.into()).map(drop))
     }
 
     /// This column's place among the columns of its chunk.

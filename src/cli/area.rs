@@ -87,6 +87,10 @@ pub fn sizes<const N: usize>(text: &str) -> Result<[u32; N], String> {
     list(text, "whole numbers above 0")
 }
 
+pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
+    list(text, "numbers")
+}
+
 fn list<T: FromStr, const N: usize>(text: &str, what: &str) -> Result<[T; N], String> {
     let numbers: Option<Vec<T>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
     numbers

@@ -40,8 +40,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let opened = arguments.world.open()?;
     let grid = grid(arguments, &opened.world)?;
-    options.with_chunks(&opened, |source| match arguments.format {
-        Format::Npy => Ok(write_blocks_npy(source, grid, &arguments.out)?),
+    let seed = options.with_chunks(&opened, |source| match arguments.format {
+        Format::Npy => Ok(write_blocks_npy(source, grid, &arguments.out).map(|()| source.seed())?),
     })?;
     let (from, [width, height, depth]) = (grid.from(), grid.size());
     let (blocks, shape) = (opened.world.blocks().map(Block::name).collect::<Vec<_>>(), [height, depth, width]);
@@ -51,7 +51,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         arguments.out.display(),
         ids.join(", ")
     );
-    options.console.result(json!({ "blocks": blocks, "from": [from.x, from.y, from.z], "shape": shape }), text)
+    options.console.result(
+        json!({ "seed": seed.to_string(), "blocks": blocks, "from": [from.x, from.y, from.z], "shape": shape }),
+        text,
+    )
 }
 
 /// The box of `--from` and `--size`, or else the area's chunks from floor to ceiling.

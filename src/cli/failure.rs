@@ -4,10 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use terrane::export::ExportError;
-use terrane::{
-    DeviceError, GenerateError, MissingPlugin, PregenError, RangeError, StoreError, UnknownField, WorldError,
-};
+use terrane::{DeviceError, GenerateError, JobError, PluginError, RangeError, StoreError, UnknownField, WorldError};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -53,7 +50,7 @@ failures! {
     WorldError => Self::usage;
     RangeError => Self::usage;
     UnknownField => Self::usage;
-    MissingPlugin => Self::new;
+    PluginError => Self::new;
     DeviceError => |error| match error {
         DeviceError::Unknown { .. } => Self::usage(error),
         _ => Self::new(error).help("`--device cpu` needs no OpenCL and makes the same world"),
@@ -67,14 +64,11 @@ failures! {
         GenerateError::Device(error) => error.into(),
         _ => Self::usage(error),
     };
-    PregenError => |error| match error {
-        PregenError::Device(error) => error.into(),
-        PregenError::Store(error) => error.into(),
+    JobError => |error| match error {
+        JobError::Device(error) => error.into(),
+        JobError::Store(error) => error.into(),
+        JobError::Range(error) => error.into(),
         _ => Self::new(error),
     };
-    ExportError => |error| match error {
-        ExportError::Device(error) => error.into(),
-        ExportError::Store(error) => error.into(),
-        _ => Self::new(error),
-    };
+
 }

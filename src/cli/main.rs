@@ -8,8 +8,11 @@ mod devices;
 mod export;
 mod failure;
 mod generate;
+mod locate;
+mod map;
 mod options;
 mod presets;
+mod render;
 mod sample;
 mod verify;
 
@@ -43,6 +46,12 @@ enum Command {
     Check(check::Arguments),
     /// List the built-in worlds, or print one to start your own from
     Presets(presets::Arguments),
+    /// Draw shaded relief, biomes or a vertical slice to a PNG file
+    Map(map::Arguments),
+    /// Draw a perspective view of the blocks to a PNG file
+    Render(render::Arguments),
+    /// Find the spawn or a biome
+    Locate(locate::Arguments),
     /// Write the values of fields to a NumPy file
     Sample(sample::Arguments),
     /// Write blocks in another program's format
@@ -58,6 +67,9 @@ fn main() -> ExitCode {
         Command::Devices => devices::run(&options),
         Command::Check(arguments) => check::run(&arguments, &options),
         Command::Presets(arguments) => presets::run(&arguments, &options),
+        Command::Map(arguments) => map::run(&arguments, &options),
+        Command::Render(arguments) => render::run(&arguments, &options),
+        Command::Locate(arguments) => locate::run(&arguments, &options),
         Command::Sample(arguments) => sample::run(&arguments, &options),
         Command::Export(arguments) => export::run(&arguments, &options),
     };

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use terrane::export::ChunkSource;
-use terrane::{Generator, SavedWorld, Seed, Selection, World};
+use terrane::{ChunkSource, Generator, SavedWorld, Seed, Selection, World};
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};

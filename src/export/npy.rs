@@ -5,8 +5,8 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 
-use super::{ChunkSource, ExportError};
 use crate::chunk::{Chunk, Grid};
+use crate::pregen::{ChunkSource, JobError};
 use crate::scheduler::Fields;
 use crate::store::{NewFile, StoreError, check_room};
 
@@ -14,14 +14,14 @@ use crate::store::{NewFile, StoreError, check_room};
 const PART_BLOCKS: usize = 32 << 20;
 
 /// Writes `fields` over `grid` as `f32`, in the shape (field, y, z, x).
-pub fn write_fields_npy(fields: &Fields, grid: Grid, path: impl AsRef<Path>) -> Result<(), ExportError> {
+pub fn write_fields_npy(fields: &Fields, grid: Grid, path: impl AsRef<Path>) -> Result<(), JobError> {
     let array = Mutex::new(Array::create(path.as_ref(), "f4", grid, Some(fields.count()))?);
-    fields.for_each_part::<ExportError>(grid, |part, values| Ok(array.lock().write(part, values)?))?;
+    fields.for_each_part::<JobError>(grid, |part, values| Ok(array.lock().write(part, values)?))?;
     Ok(array.into_inner().file.commit()?)
 }
 
 /// Writes the ids of the blocks over `grid` as `u16`, in the shape (y, z, x). Above and below the world there is air.
-pub fn write_blocks_npy(source: &ChunkSource, grid: Grid, path: impl AsRef<Path>) -> Result<(), ExportError> {
+pub fn write_blocks_npy(source: &ChunkSource, grid: Grid, path: impl AsRef<Path>) -> Result<(), JobError> {
     let mut array = Array::create(path.as_ref(), "u2", grid, None)?;
     // Even a flat grid needs whole chunks, so a part is held to as many columns as a tall one would have.
     let most = PART_BLOCKS.min(grid.size()[1] as usize * (1 << 20));

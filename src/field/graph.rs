@@ -47,14 +47,20 @@ struct Node {
 
 /// Building a node folds constants, with the arithmetic that backends use, and applies no other algebra: rearranging
 /// floats would change their bits.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Graph {
+    neighbour: i32,
     nodes: IndexMap<Op<Resample>, Node>,
     pub noises: Vec<Noise>,
     pub calls: IndexSet<Call>,
 }
 
 impl Graph {
+    /// `neighbour` is how far to either side a slope between neighbouring columns is measured.
+    pub fn new(neighbour: i32) -> Self {
+        Self { neighbour, nodes: IndexMap::new(), noises: Vec::new(), calls: IndexSet::new() }
+    }
+
     pub fn op(&self, id: Id) -> Op<Resample> {
         *self.nodes.get_index(id.index()).expect("ids come from this graph").0
     }
@@ -137,8 +143,8 @@ impl Graph {
 
     /// The rise of `field` per block along x and z, between the points `reach` blocks to either side.
     pub fn gradient(&mut self, field: Id, reach: i32) -> [Id; 2] {
+        let (cell, reach) = (Cell { across: reach, up: 1 }, if reach == 1 { self.neighbour } else { reach });
         [[reach, 0], [0, reach]].map(|[dx, dz]| {
-            let cell = Cell { across: reach, up: 1 };
             let (ahead, behind) = (self.resample(field, cell, [dx, dz]), self.resample(field, cell, [-dx, -dz]));
             let rise = self.difference(ahead, behind);
             self.product(rise, 0.5 / reach as f32)

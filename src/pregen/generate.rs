@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
+use super::JobError;
 use crate::backend::{Device, DeviceError};
 use crate::chunk::{Area, ChunkPos, RegionPos};
 use crate::scheduler::{Batch, DeviceShare, Generator, in_parallel};
@@ -24,18 +25,6 @@ const INDEX_BYTES: usize = 11;
 
 /// Writers mostly wait for the disk to sync, so even two workers keep two busy. Each holds a region in memory.
 const WRITERS: std::ops::RangeInclusive<usize> = 2..=8;
-
-/// An area that could not be generated. What had been saved stays, and running again resumes.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum PregenError {
-    /// The folder cannot take the world.
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    /// Every device has failed.
-    #[error(transparent)]
-    Device(#[from] DeviceError),
-}
 
 /// What a [`Pregen`] did.
 #[derive(Clone, Debug)]
@@ -78,7 +67,7 @@ pub struct Pregen {
 
 impl Pregen {
     /// Works out what is left to do, and writes nothing. The folder must be new, empty, or hold this very world.
-    pub fn plan(generator: &Generator, folder: impl AsRef<Path>, area: Area) -> Result<Self, PregenError> {
+    pub fn plan(generator: &Generator, folder: impl AsRef<Path>, area: Area) -> Result<Self, JobError> {
         let chunks = area.chunk_count();
         let mut missing = chunks;
         if let Some(saved) = SavedWorld::open_if_present(&folder)? {
@@ -125,13 +114,13 @@ impl Pregen {
     }
 
     /// Makes and saves the missing chunks, region by region from the center outward.
-    pub fn run(self) -> Result<PregenReport, PregenError> {
+    pub fn run(self) -> Result<PregenReport, JobError> {
         self.run_with(|_| ControlFlow::Continue(()))
     }
 
     /// Like [`run`](Self::run), but calls `progress` from its threads with the number of chunks made so far. Once
     /// that breaks, the regions under way are finished and saved, and no more are begun.
-    pub fn run_with(self, progress: impl Fn(u64) -> ControlFlow<()> + Sync) -> Result<PregenReport, PregenError> {
+    pub fn run_with(self, progress: impl Fn(u64) -> ControlFlow<()> + Sync) -> Result<PregenReport, JobError> {
         let started = Instant::now();
         self.check_room()?;
         let saved = SavedWorld::create(&self.folder, &identity(&self.generator))?;
@@ -175,7 +164,7 @@ impl Run<'_> {
         &self,
         to_disk: Sender<(RegionPos, Chunks)>,
         progress: &(impl Fn(u64) -> ControlFlow<()> + Sync),
-    ) -> Result<(Vec<DeviceShare>, bool), PregenError> {
+    ) -> Result<(Vec<DeviceShare>, bool), JobError> {
         let mut whole = true;
         let regions = self.plan.area.regions().take_while(|_| {
             whole = !self.stopping.load(Relaxed);
@@ -183,7 +172,7 @@ impl Run<'_> {
         });
         let batches = regions.flat_map(|region| match self.begin(region) {
             Ok(batches) => batches.into_iter().map(Ok).collect(),
-            Err(error) => vec![Err(PregenError::from(error))],
+            Err(error) => vec![Err(JobError::from(error))],
         });
         let devices = self.plan.generator.run(batches, &|batch, chunks| {
             let (mut encoder, region) = (Encoder::new(), batch[0].region());
@@ -218,7 +207,7 @@ impl Run<'_> {
     }
 }
 
-pub(crate) fn identity(generator: &Generator) -> Identity {
+pub(super) fn identity(generator: &Generator) -> Identity {
     Identity {
         world: generator.world().clone(),
         seed: generator.seed(),

@@ -2,12 +2,14 @@
 
 mod compare;
 mod digest;
+mod error;
 mod generate;
+mod source;
 mod verify;
 
 pub use compare::{Comparison, Mismatch, Subject, compare};
 pub use digest::Digest;
-#[cfg(feature = "export")]
-pub(crate) use generate::identity;
-pub use generate::{Pregen, PregenError, PregenReport};
+pub use error::JobError;
+pub use generate::{Pregen, PregenReport};
+pub use source::ChunkSource;
 pub use verify::{Verification, verify, verify_with_threads};

@@ -43,16 +43,12 @@ pub struct Fields {
 impl Generator {
     /// Prepares these fields or inputs of the world for sampling. What they have in common is computed once.
     pub fn fields(&self, names: &[impl AsRef<str>]) -> Result<Fields, UnknownField> {
-        let world = self.world();
-        let find = |name: &str| {
-            world
-                .0
-                .fields
-                .get(name)
-                .copied()
-                .ok_or_else(|| UnknownField { name: name.into(), help: nearest(name, world.fields()) })
-        };
-        Ok(self.nodes(&names.iter().map(|name| find(name.as_ref())).collect::<Result<Vec<_>, _>>()?))
+        Ok(self.nodes(&names.iter().map(|name| self.find_field(name.as_ref())).collect::<Result<Vec<_>, _>>()?))
+    }
+
+    pub(super) fn find_field(&self, name: &str) -> Result<Id, UnknownField> {
+        let unknown = || UnknownField { name: name.into(), help: nearest(name, self.world().fields()) };
+        self.world().0.fields.get(name).copied().ok_or_else(unknown)
     }
 
     /// [`Self::fields`] for any nodes of the world's graph.
@@ -79,10 +75,7 @@ impl Fields {
         }
         let out = Mutex::new(out);
         self.for_each_part(grid, |part, values| {
-            let (mut out, width) = (out.lock(), part.size()[0] as usize);
-            for (start, row) in grid.row_starts(&part, self.count).zip(values.chunks_exact(width)) {
-                out[start as usize..][..width].copy_from_slice(row);
-            }
+            grid.paste(&part, values, &mut out.lock());
             Ok(())
         })
     }

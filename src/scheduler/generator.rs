@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::crew::{Assignment, Crew};
 use super::pipeline::{self, Deliver};
+use super::queries::Queries;
 use super::{Batch, all_cores, batch};
 use crate::backend::{Device, DeviceError, Selection};
 use crate::chunk::{Area, Chunk, ChunkPos, RangeError};
-use crate::terrain::{MissingPlugin, Plugins, Terrain};
+use crate::terrain::{PluginError, Plugins, Terrain};
 use crate::world::{Seed, World};
 
 /// The most threads that a generator starts.
@@ -53,23 +54,24 @@ pub struct DeviceShare {
 pub struct Generator {
     pub(crate) terrain: Arc<Terrain>,
     pub(super) assignment: Arc<Assignment>,
+    pub(super) queries: Arc<Queries>,
     pub(crate) threads: usize,
 }
 
 impl Generator {
     /// A generator on all the CPU's cores, for a world that names no plug-ins.
-    pub fn new(world: &World, seed: Seed) -> Result<Self, MissingPlugin> {
+    pub fn new(world: &World, seed: Seed) -> Result<Self, PluginError> {
         Self::with_plugins(world, seed, &Plugins::new())
     }
 
     /// A generator on all the CPU's cores, for a world that may name any of `plugins`.
-    pub fn with_plugins(world: &World, seed: Seed, plugins: &Plugins) -> Result<Self, MissingPlugin> {
+    pub fn with_plugins(world: &World, seed: Seed, plugins: &Plugins) -> Result<Self, PluginError> {
         Ok(Self::assemble(Arc::new(Terrain::new(world, seed, plugins)?), &Device::cpu().into(), all_cores()))
     }
 
     fn assemble(terrain: Arc<Terrain>, devices: &Selection, threads: usize) -> Self {
         let assignment = Arc::new(Assignment::new(Arc::new(Crew::new(devices)), terrain.program.clone()));
-        Self { terrain, assignment, threads }
+        Self { terrain, assignment, queries: Arc::default(), threads }
     }
 
     /// The same generator on other devices: a [`Device`], or a [`Selection`] such as [`Selection::auto`].
@@ -125,6 +127,29 @@ impl Generator {
             Ok(())
         };
         self.run(batches.map(Ok), deliver).map(drop)
+    }
+
+    /// Describes each column of a flat `grid`, without caves or features, and hands each part to `take` on a worker
+    /// thread. `describe` is given the world that the record belongs to.
+    #[cfg(feature = "picture")]
+    pub(crate) fn overview<T>(
+        &self,
+        grid: crate::Grid,
+        describe: impl Fn(&World, &crate::terrain::Record<'_>, Option<crate::Surface>) -> T + Sync,
+        take: impl Fn(crate::Grid, &[T]) + Sync,
+    ) -> Result<(), DeviceError> {
+        let terrain = self.terrain.overview(grid.step());
+        let assignment = Assignment::new(self.assignment.crew.clone(), terrain.program.clone());
+        let side = batch::side(&terrain, u64::MAX, 1) as usize * crate::CHUNK_SIDE;
+        super::in_parallel(self.threads, grid.parts(side * side).enumerate(), |(turn, part)| {
+            let mut columns = Vec::new();
+            assignment.attempt(turn, |sampler| {
+                terrain
+                    .surfaces(sampler, part, |record, surface| columns.push(describe(&terrain.world, record, surface)))
+            })?;
+            take(part, &columns);
+            Ok(())
+        })
     }
 
     /// Builds the kernels now, rather than in the first job.

@@ -8,6 +8,7 @@ mod fields;
 mod generator;
 mod parallel;
 mod pipeline;
+mod queries;
 #[cfg(test)]
 mod tests;
 
@@ -15,3 +16,4 @@ pub(crate) use batch::Batch;
 pub use fields::{Fields, UnknownField};
 pub use generator::{DeviceShare, GenerateError, Generator};
 pub(crate) use parallel::{all_cores, in_parallel};
+pub use queries::Field;

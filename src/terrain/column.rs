@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::surveyed::Record;
 use crate::chunk::{BiomeId, BlockId, ColumnPos, PackedRun, Run, block_at, unpack};
-use crate::world::PluginFields;
+use crate::world::{PluginFields, World};
 
 /// A game's own step in building columns. Register it with [`Plugins::builder`](crate::Plugins::builder), and name it
 /// in the world file with `kind = "plugin"`.
@@ -22,16 +22,21 @@ impl<F: Fn(&mut Column<'_>) + Send + Sync> ColumnBuilder for F {
     }
 }
 
-/// One column of a world, as a [`ColumnBuilder`] sees it.
+/// One column of a world, as a [`ColumnBuilder`] or a [`Feature`](crate::Feature) sees it.
 pub struct Column<'a> {
     pub(super) stack: &'a mut Stack,
     pub(super) record: Record<'a>,
     pub(super) biome: BiomeId,
     pub(super) fields: &'a PluginFields,
-    pub(super) block_count: usize,
+    pub(super) world: &'a World,
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
+    /// The world, which knows its blocks by name.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
     /// Where the column is.
     pub fn position(&self) -> ColumnPos {
         self.record.position
@@ -42,7 +47,7 @@ impl Column<'_> {
         self.biome
     }
 
-    /// The value here of one of the `fields` that the world file lists for this builder.
+    /// The value here of one of the `fields` that the world file lists for this plug-in.
     pub fn field(&self, name: &str) -> Option<f32> {
         self.record.field(self.fields, name)
     }
@@ -67,7 +72,7 @@ impl Column<'_> {
 
     /// Like [`fill`](Self::fill), but only where `replaces` accepts the block that is there.
     pub fn replace(&mut self, y: Range<i32>, block: BlockId, replaces: impl Fn(BlockId) -> bool) {
-        assert!(block.index() < self.block_count, "{block:?} is not a block of this world");
+        self.world.0.blocks.check(block);
         self.stack.paint(y, block, replaces);
     }
 }

@@ -1,12 +1,51 @@
 //! Builds one column from its record: rock, sea and air, then its biome's builders, then caves.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::column::{Column, Stack};
 use super::surveyed::{Record, Sheet, each_stretch};
 use super::{Terrain, caves};
-use crate::chunk::{BiomeId, BlockId, ColumnPos, PackedRun};
-use crate::world::{Layer, Work, WorldFile};
+use crate::chunk::{BiomeId, BlockId, PackedRun};
+use crate::world::{BlockKind, Layer, Work, WorldFile};
+
+/// The highest ground of a column: its top block that is neither air nor liquid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Surface {
+    /// The height of that block.
+    pub y: i32,
+    /// What it is.
+    pub block: BlockId,
+    /// What lies on it: air, or a liquid.
+    pub cover: BlockId,
+}
+
+impl Surface {
+    /// Whether a player can stand here: on rock or soil rather than sea ice, out of the water, and under the ceiling.
+    pub(crate) fn is_dry_land(self, world: &WorldFile, record: &Record<'_>) -> bool {
+        let level = (self.y - world.min_y) as usize;
+        let is_rock = record.solid[level / 32] >> (level % 32) & 1 == 1;
+        is_rock
+            && self.cover == BlockId::AIR
+            && self.y + 2 <= world.max_y
+            && world.blocks.kind(self.block) == BlockKind::Solid
+    }
+}
+
+impl Stack {
+    #[inline]
+    pub fn surface(&self, world: &WorldFile) -> Option<Surface> {
+        let mut cover = BlockId::AIR;
+        for &PackedRun { block, end } in self.packed.iter().rev() {
+            if block != BlockId::AIR && world.blocks.kind(block) != BlockKind::Liquid {
+                return Some(Surface { y: self.min_y + i32::from(end) - 1, block, cover });
+            }
+            cover = block;
+        }
+        None
+    }
+}
 
 /// A body of rock, whose top is a piece of ground.
 struct Rock {
@@ -18,92 +57,89 @@ struct Rock {
 pub struct Ground<'a> {
     pub terrain: &'a Terrain,
     pub sheet: Sheet<'a>,
-    rocks: Vec<Rock>,
+    /// Working memory.
+    rocks: Cell<Vec<Rock>>,
 }
 
 impl<'a> Ground<'a> {
     pub fn new(terrain: &'a Terrain, sheet: Sheet<'a>) -> Self {
-        Self { terrain, sheet, rocks: Vec::new() }
+        Self { terrain, sheet, rocks: Cell::default() }
     }
 
+    #[inline]
     pub fn biome(&self, record: &Record<'_>) -> BiomeId {
-        BiomeId(record.amount(self.terrain.world.0.biomes.surveyed) as u8)
+        record.biome(&self.terrain.world.0)
     }
 
-    /// Replaces `stack` with the column at `position`, as it is before features.
-    pub fn build(&mut self, position: ColumnPos, stack: &mut Stack) -> BiomeId {
-        let (world, record) = (&*self.terrain.world.0, self.sheet.record(position));
-        let biome = self.biome(&record);
+    /// Replaces `stack` with the column of `record`, as it is before features.
+    pub fn build(&self, record: &Record<'_>, stack: &mut Stack) -> BiomeId {
+        let (world, biome, mut rocks) = (&*self.terrain.world.0, self.biome(record), self.rocks.take());
         let builders = world.biomes.all[biome.index()].builders.iter().map(|&index| (index, &world.builders[index]));
         let builders = builders.filter(|(_, builder)| record.holds(builder.condition));
-        self.lay_rock(world, &record, stack);
+        lay_rock(world, record, &mut rocks, stack);
         for (_, builder) in builders.clone() {
             match &builder.work {
-                Work::Layers { under, layers } => self.cover(world, *under, layers, &record, stack),
+                Work::Layers { under, layers } => {
+                    for rock in rocks.iter_mut().filter(|rock| !rock.covered) {
+                        let above = if rock.y.end <= world.sea_level { BlockId::WATER } else { BlockId::AIR };
+                        if under.is_none_or(|wanted| wanted == above) {
+                            rock.covered = true;
+                            lay_layers(rock.y.clone(), layers, record, stack);
+                        }
+                    }
+                }
                 Work::Bands { from, to, bands } => {
-                    let top = self.rocks.last().map_or(world.min_y, |rock| rock.y.end);
-                    lay_bands(record.blocks(*from)..record.blocks(*to).min(top), bands, &record, stack);
+                    let top = rocks.last().map_or(world.min_y, |rock| rock.y.end);
+                    lay_bands(record.blocks(*from)..record.blocks(*to).min(top), bands, record, stack);
                 }
                 Work::Ice(ice) => stack.paint(world.sea_level..world.sea_level + 1, *ice, |old| old == BlockId::WATER),
                 Work::Plugin(_) => {}
             }
         }
-        caves::carve(world, self.sheet, &record, stack);
+        self.rocks.set(rocks);
+        caves::carve(world, self.sheet, record, stack);
         if !self.terrain.plugins.builders.is_empty() {
             for (index, builder) in builders {
                 if let Work::Plugin(fields) = &builder.work {
-                    let mut column = Column { stack, record, biome, fields, block_count: world.blocks.0.len() };
+                    let mut column = Column { world: &self.terrain.world, stack, record: *record, biome, fields };
                     self.terrain.plugins.builders[&index].build(&mut column);
                 }
             }
         }
         biome
     }
+}
 
-    fn lay_rock(&mut self, world: &WorldFile, record: &Record<'_>, stack: &mut Stack) {
-        let (runs, sea) = (&mut stack.packed, world.sea_level + 1 - world.min_y);
-        let lay_open = |runs: &mut Vec<PackedRun>, levels: Range<i32>| {
-            let surface = sea.clamp(levels.start, levels.end);
-            if levels.start < surface {
-                runs.push(PackedRun { block: BlockId::WATER, end: surface as u16 });
-            }
-            if surface < levels.end {
-                runs.push(PackedRun { block: BlockId::AIR, end: levels.end as u16 });
-            }
-        };
-        stack.min_y = world.min_y;
-        runs.clear();
-        self.rocks.clear();
-        let mut reached = 0;
-        each_stretch(record.solid, |levels| {
-            lay_open(runs, reached..levels.start);
-            runs.push(PackedRun { block: BlockId::STONE, end: levels.end as u16 });
-            self.rocks.push(Rock { y: world.min_y + levels.start..world.min_y + levels.end, covered: false });
-            reached = levels.end;
-        });
-        lay_open(runs, reached..world.height() as i32);
-    }
-
-    fn cover(
-        &mut self,
-        world: &WorldFile,
-        under: Option<BlockId>,
-        layers: &[Layer],
-        record: &Record<'_>,
-        stack: &mut Stack,
-    ) {
-        for rock in self.rocks.iter_mut().filter(|rock| !rock.covered) {
-            let above = if rock.y.end <= world.sea_level { BlockId::WATER } else { BlockId::AIR };
-            if under.is_none_or(|wanted| wanted == above) {
-                rock.covered = true;
-                let mut top = rock.y.end;
-                for layer in layers {
-                    let bottom = (top - record.blocks(layer.depth).max(0)).max(rock.y.start);
-                    stack.paint(bottom..top, layer.block, |_| true);
-                    top = bottom;
-                }
-            }
+fn lay_rock(world: &WorldFile, record: &Record<'_>, rocks: &mut Vec<Rock>, stack: &mut Stack) {
+    let (runs, sea) = (&mut stack.packed, world.sea_level + 1 - world.min_y);
+    let lay_open = |runs: &mut Vec<PackedRun>, levels: Range<i32>| {
+        let surface = sea.clamp(levels.start, levels.end);
+        if levels.start < surface {
+            runs.push(PackedRun { block: BlockId::WATER, end: surface as u16 });
         }
+        if surface < levels.end {
+            runs.push(PackedRun { block: BlockId::AIR, end: levels.end as u16 });
+        }
+    };
+    stack.min_y = world.min_y;
+    runs.clear();
+    rocks.clear();
+    let mut reached = 0;
+    each_stretch(record.solid, |levels| {
+        lay_open(runs, reached..levels.start);
+        runs.push(PackedRun { block: BlockId::STONE, end: levels.end as u16 });
+        rocks.push(Rock { y: world.min_y + levels.start..world.min_y + levels.end, covered: false });
+        reached = levels.end;
+    });
+    lay_open(runs, reached..world.height() as i32);
+}
+
+fn lay_layers(rock: Range<i32>, layers: &[Layer], record: &Record<'_>, stack: &mut Stack) {
+    let mut top = rock.end;
+    for layer in layers {
+        let bottom = (top - record.blocks(layer.depth).max(0)).max(rock.start);
+        stack.paint(bottom..top, layer.block, |_| true);
+        top = bottom;
     }
 }
 

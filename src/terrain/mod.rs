@@ -1,7 +1,9 @@
-//! From a backend's survey to chunks: biomes, column builders and caves.
+//! From a backend's survey to chunks: biomes, column builders, caves and features.
 
+mod canvas;
 mod caves;
 mod column;
+mod features;
 mod ground;
 mod plugins;
 mod surveyed;
@@ -9,19 +11,23 @@ mod surveyed;
 use std::sync::Arc;
 
 pub use column::{Column, ColumnBuilder};
-pub use plugins::{MissingPlugin, Plugins};
-pub(crate) use surveyed::Surveyed;
+pub use features::{Dice, Feature, Site};
+pub use ground::Surface;
+pub use plugins::{PluginError, Plugins};
+pub(crate) use surveyed::{Record, Surveyed};
 
 use crate::backend::{DeviceError, RecordLayout, Sampler};
-use crate::chunk::{CHUNK_SIDE, COLUMNS, Chunk, ChunkPos, ColumnPos};
+use crate::chunk::{CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, Grid};
 use crate::field::{Id, Program};
 use crate::world::{Seed, World};
+use canvas::Canvas;
 use column::Stack;
+use features::Scatter;
 use ground::Ground;
 use plugins::Resolved;
 
 /// Margins are multiples of this, so that a survey's tiles stay in step with common lattices.
-const MARGIN_STEP: i32 = 8;
+const MARGIN_STEP: u32 = 8;
 
 /// Everything that decides chunks.
 pub(crate) struct Terrain {
@@ -29,6 +35,7 @@ pub(crate) struct Terrain {
     pub seed: Seed,
     pub plugins: Resolved,
     pub program: Arc<Program>,
+    features: Vec<Scatter>,
     /// How many columns beyond its own a chunk depends on.
     margin: i32,
 }
@@ -37,13 +44,24 @@ pub(crate) struct Terrain {
 pub(crate) type PendingSurvey = Box<dyn FnOnce() -> Result<Surveyed, DeviceError> + Send>;
 
 impl Terrain {
-    pub fn new(world: &World, seed: Seed, plugins: &Plugins) -> Result<Self, MissingPlugin> {
-        let file = &*world.0;
+    pub fn new(world: &World, seed: Seed, plugins: &Plugins) -> Result<Self, PluginError> {
+        let (file, survey) = (&*world.0, &world.0.survey);
         let plugins = Resolved::new(file, plugins)?;
         let program =
-            Program::compile(&file.graph, &file.survey.values, &file.survey.masks, seed.bits(), &plugins.inputs);
-        let margin = if file.seal_caves { MARGIN_STEP } else { 0 };
-        Ok(Self { world: world.clone(), seed, plugins, program: Arc::new(program), margin })
+            Arc::new(Program::compile(&file.graph, &survey.values, &survey.masks, seed.bits(), &plugins.inputs));
+        let features = Scatter::all(file, seed, &plugins);
+        let margin = features.iter().map(Scatter::margin).max().unwrap_or(0) + i32::from(file.seal_caves);
+        let margin = (margin as u32).next_multiple_of(MARGIN_STEP) as i32;
+        Ok(Self { world: world.clone(), seed, plugins, program, features, margin })
+    }
+
+    /// The terrain without caves or features, for looking at columns that are `step` apart.
+    pub fn overview(&self, step: u32) -> Self {
+        let (world, plugins, seed) = (self.world.seen_at(step), self.plugins.clone(), self.seed);
+        let (graph, survey) = (&world.0.graph, &world.0.survey);
+        let program =
+            Arc::new(Program::compile(graph, &survey.values, &survey.masks[..1], seed.bits(), &plugins.inputs));
+        Self { world, seed, plugins, program, features: Vec::new(), margin: 0 }
     }
 
     /// A program for the values of some of the world's fields.
@@ -60,6 +78,13 @@ impl Terrain {
         (side as usize * CHUNK_SIDE + 2 * self.margin as usize).pow(2) * self.layout().words() * 4
     }
 
+    fn survey_at(&self, sampler: &dyn Sampler, xs: &[i32], zs: &[i32]) -> Result<PendingSurvey, DeviceError> {
+        let pending = sampler.survey([xs, &Vec::from_iter(self.world.heights()), zs])?;
+        let (layout, amounts) = (self.layout(), self.world.0.survey.amounts);
+        let (corner, width) = (ColumnPos::new(xs[0], zs[0]), xs.len());
+        Ok(Box::new(move || Ok(Surveyed { records: pending()?, layout, amounts, corner, width })))
+    }
+
     /// Starts the survey that `chunks` need. They should be close together, since it covers a rectangle.
     pub fn survey(&self, sampler: &dyn Sampler, chunks: &[ChunkPos]) -> Result<PendingSurvey, DeviceError> {
         let span = |axis: fn(ColumnPos) -> i32| -> Vec<i32> {
@@ -67,24 +92,55 @@ impl Terrain {
             let (first, last) = origins.fold((i32::MAX, i32::MIN), |(first, last), at| (first.min(at), last.max(at)));
             (first - self.margin..last + CHUNK_SIDE as i32 + self.margin).collect()
         };
-        let (xs, ys, zs) = (span(|column| column.x), Vec::from_iter(self.world.heights()), span(|column| column.z));
-        let pending = sampler.survey([&xs, &ys, &zs])?;
-        let (layout, amounts, corner, width) =
-            (self.layout(), self.world.0.survey.amounts, ColumnPos::new(xs[0], zs[0]), xs.len());
-        Ok(Box::new(move || Ok(Surveyed { records: pending()?, layout, amounts, corner, width })))
+        self.survey_at(sampler, &span(|column| column.x), &span(|column| column.z))
     }
 
     /// Builds the `chunks` that `surveyed` was made for, one at a time.
     pub fn build<'a>(&'a self, surveyed: &'a Surveyed, chunks: &'a [ChunkPos]) -> impl Iterator<Item = Chunk> {
-        let mut ground = Ground::new(self, surveyed.sheet());
-        let mut stacks = vec![Stack::default(); COLUMNS];
-        chunks.iter().map(move |&position| {
-            let biomes: Vec<_> =
-                position.columns().zip(&mut stacks).map(|(column, stack)| ground.build(column, stack)).collect();
-            let runs = stacks.iter().map(|stack| stack.packed.len()).sum();
-            let mut chunk = Chunk::without_columns(position, self.world.0.min_y, runs);
-            biomes.into_iter().zip(&stacks).for_each(|(biome, stack)| chunk.push_column(biome, &stack.packed));
-            chunk
+        let (ground, mut canvas) = (Ground::new(self, surveyed.sheet()), Canvas::new(CHUNK_SIDE));
+        chunks.iter().map(move |position| {
+            canvas.paint(&ground, position.origin());
+            canvas.to_chunk()
         })
+    }
+
+    fn survey_around(&self, sampler: &dyn Sampler, column: ColumnPos, margin: i32) -> Result<Surveyed, DeviceError> {
+        let [xs, zs] = [column.x, column.z].map(|middle| Vec::from_iter(middle - margin..=middle + margin));
+        self.survey_at(sampler, &xs, &zs)?()
+    }
+
+    /// One column's surface, before features.
+    pub fn surface(&self, sampler: &dyn Sampler, column: ColumnPos) -> Result<Option<Surface>, DeviceError> {
+        let (surveyed, mut stack) =
+            (self.survey_around(sampler, column, self.world.0.seal_caves.into())?, Stack::default());
+        Ground::new(self, surveyed.sheet()).build(&surveyed.sheet().record(column), &mut stack);
+        Ok(stack.surface(&self.world.0))
+    }
+
+    /// One column's surface, if it is on rock and features leave nothing but air above it.
+    pub fn open_ground(&self, sampler: &dyn Sampler, column: ColumnPos) -> Result<Option<Surface>, DeviceError> {
+        let (surveyed, mut canvas) = (self.survey_around(sampler, column, self.margin)?, Canvas::new(1));
+        canvas.paint(&Ground::new(self, surveyed.sheet()), column);
+        let (world, record) = (&self.world.0, surveyed.sheet().record(column));
+        Ok(canvas.surfaces[0]
+            .filter(|&surface| canvas.stacks[0].surface(world) == Some(surface) && surface.is_dry_land(world, &record)))
+    }
+
+    /// Calls `visit` with the record and surface of each column of a flat `grid`, x fastest. For an overview only.
+    pub fn surfaces(
+        &self,
+        sampler: &dyn Sampler,
+        grid: Grid,
+        mut visit: impl FnMut(&Record<'_>, Option<Surface>),
+    ) -> Result<(), DeviceError> {
+        let [xs, _, zs] = grid.coordinates();
+        let (surveyed, mut stack) = (self.survey_at(sampler, &xs, &zs)?()?, Stack::default());
+        let ground = Ground::new(self, surveyed.sheet());
+        for (index, position) in zs.iter().flat_map(|&z| xs.iter().map(move |&x| ColumnPos::new(x, z))).enumerate() {
+            let record = ground.sheet.nth(index, position);
+            ground.build(&record, &mut stack);
+            visit(&record, stack.surface(&self.world.0));
+        }
+        Ok(())
     }
 }

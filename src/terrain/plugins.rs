@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use ::noise::NoiseFn;
 
-use super::ColumnBuilder;
+use super::features::FURTHEST;
+use super::{ColumnBuilder, Feature};
 use crate::field::Input;
-use crate::world::{Source, Work, WorldFile};
+use crate::world::{Form, Source, Work, WorldFile};
 
 /// The Rust code behind the sections of a world file that say `kind = "plugin"`.
 ///
@@ -17,22 +18,21 @@ use crate::world::{Source, Work, WorldFile};
 pub struct Plugins {
     inputs: Registry<dyn Input>,
     builders: Registry<dyn ColumnBuilder>,
+    features: Registry<dyn Feature>,
 }
 
 type Registry<T> = BTreeMap<String, (String, Arc<T>)>;
 
-/// The world file names a plug-in that was not given.
+/// A plug-in that a world needs cannot be used. Each variant holds the world file's section, such as `builders.moss`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`[{section}]` is a plug-in, so this world's chunks can be made only by a program that provides it")]
-pub struct MissingPlugin {
-    section: String,
-}
-
-impl MissingPlugin {
-    /// The world file's section, such as `builders.moss`.
-    pub fn section(&self) -> &str {
-        &self.section
-    }
+#[non_exhaustive]
+pub enum PluginError {
+    /// It was not given.
+    #[error("`[{0}]` is a plug-in, so this world's chunks can be made only by a program that provides it")]
+    Missing(String),
+    /// It is a feature that reaches or looks too far.
+    #[error("the reach and sight of `[{0}]` add up to more than {FURTHEST} columns")]
+    TooWide(String),
 }
 
 impl Plugins {
@@ -54,6 +54,13 @@ impl Plugins {
         self.builders.insert(name.into(), (version.into(), Arc::new(builder)));
         self
     }
+
+    /// Provides `[features.NAME]`.
+    #[must_use]
+    pub fn feature(mut self, name: &str, version: &str, feature: impl Feature + 'static) -> Self {
+        self.features.insert(name.into(), (version.into(), Arc::new(feature)));
+        self
+    }
 }
 
 struct NoiseInput<N>(N);
@@ -65,17 +72,18 @@ impl<N: NoiseFn<f64, 2> + Send + Sync> Input for NoiseInput<N> {
 }
 
 /// The plug-ins that one world uses, by the places of their sections.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Resolved {
     /// Every input, images too.
     pub inputs: Vec<Arc<dyn Input>>,
     pub builders: BTreeMap<usize, Arc<dyn ColumnBuilder>>,
+    pub features: BTreeMap<usize, Arc<dyn Feature>>,
     /// Each plug-in's version, by its section.
     pub versions: BTreeMap<String, String>,
 }
 
 impl Resolved {
-    pub fn new(world: &WorldFile, plugins: &Plugins) -> Result<Self, MissingPlugin> {
+    pub fn new(world: &WorldFile, plugins: &Plugins) -> Result<Self, PluginError> {
         let mut resolved = Self::default();
         for (name, source) in &world.inputs.sources {
             let input = match source {
@@ -90,12 +98,21 @@ impl Resolved {
                 resolved.builders.insert(index, plugin);
             }
         }
+        for (index, (name, placement)) in world.features.iter().enumerate() {
+            if let Form::Plugin(_) = placement.form {
+                let plugin = resolved.find(&plugins.features, "features", name)?;
+                if plugin.reach().saturating_add(plugin.sight()) > FURTHEST {
+                    return Err(PluginError::TooWide(format!("features.{name}")));
+                }
+                resolved.features.insert(index, plugin);
+            }
+        }
         Ok(resolved)
     }
 
-    fn find<T: ?Sized>(&mut self, registry: &Registry<T>, kind: &str, name: &str) -> Result<Arc<T>, MissingPlugin> {
+    fn find<T: ?Sized>(&mut self, registry: &Registry<T>, kind: &str, name: &str) -> Result<Arc<T>, PluginError> {
         let section = format!("{kind}.{name}");
-        let Some((version, plugin)) = registry.get(name) else { return Err(MissingPlugin { section }) };
+        let Some((version, plugin)) = registry.get(name) else { return Err(PluginError::Missing(section)) };
         self.versions.insert(section, version.clone());
         Ok(plugin.clone())
     }

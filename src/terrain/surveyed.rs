@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::backend::{RecordLayout, Records};
-use crate::chunk::ColumnPos;
-use crate::world::{Amount, CONDITIONS_PER_VALUE, Condition, PluginFields};
+use crate::chunk::{BiomeId, ColumnPos};
+use crate::world::{Amount, CONDITIONS_PER_VALUE, Condition, PluginFields, WorldFile};
 
 pub struct Surveyed {
     pub records: Records,
@@ -43,10 +43,17 @@ impl Surveyed {
 impl<'a> Sheet<'a> {
     #[inline]
     pub fn record(self, position: ColumnPos) -> Record<'a> {
-        let Surveyed { layout, corner, width, amounts, .. } = *self.of;
+        let Surveyed { corner, width, .. } = *self.of;
         let (x, z) = ((position.x - corner.x) as usize, (position.z - corner.z) as usize);
         debug_assert!(x < width, "{position} was not surveyed");
-        let (values, masks) = self.words[(z * width + x) * layout.words()..][..layout.words()].split_at(layout.values);
+        self.nth(z * width + x, position)
+    }
+
+    /// A record by its place in the survey, for one whose columns are not side by side.
+    #[inline]
+    pub fn nth(self, index: usize, position: ColumnPos) -> Record<'a> {
+        let Surveyed { layout, amounts, .. } = *self.of;
+        let (values, masks) = self.words[index * layout.words()..][..layout.words()].split_at(layout.values);
         let (solid, carved) = masks.split_at(layout.mask_words);
         Record { position, values, amounts, solid, carved }
     }
@@ -65,9 +72,7 @@ impl Record<'_> {
     #[inline]
     pub fn blocks(&self, amount: Amount) -> i32 {
         const LIMIT: f32 = (1 << 22) as f32;
-        let raised = self.amount(amount).clamp(-LIMIT, LIMIT) + 0.5;
-        // This is `floor`, which would be a library call on the oldest instruction sets.
-        raised as i32 - i32::from((raised as i32 as f32) > raised)
+        nearest_whole(self.amount(amount).clamp(-LIMIT, LIMIT))
     }
 
     #[inline]
@@ -81,9 +86,20 @@ impl Record<'_> {
         }
     }
 
+    pub fn biome(&self, world: &WorldFile) -> BiomeId {
+        BiomeId(self.amount(world.biomes.surveyed) as u8)
+    }
+
     pub fn field(&self, fields: &PluginFields, name: &str) -> Option<f32> {
         fields.iter().find(|field| field.0 == name).map(|field| self.amount(field.1))
     }
+}
+
+/// `floor(value + 0.5)`, without the library call that `floor` is on the oldest instruction sets.
+#[inline]
+pub fn nearest_whole(value: f32) -> i32 {
+    let raised = value + 0.5;
+    raised as i32 - i32::from((raised as i32 as f32) > raised)
 }
 
 /// Calls `visit` with each stretch of set bits in a mask, from the bottom up.

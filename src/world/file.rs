@@ -9,6 +9,7 @@ use super::Definition;
 use super::biomes::Biomes;
 use super::blocks::Blocks;
 use super::builders::{self, Builder, Lake};
+use super::features::{self, Placement};
 use super::inputs::{ImageReader, Inputs};
 use super::noises;
 use super::survey::{Survey, Surveyor};
@@ -20,7 +21,7 @@ const MOST_HEIGHT: i32 = 4096;
 /// Heights stay far within the whole numbers that a float holds exactly.
 const HEIGHT_LIMIT: i32 = 1_000_000;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "description",
     "min_y",
     "max_y",
@@ -33,6 +34,7 @@ const KEYS: [&str; 12] = [
     "lakes",
     "builders",
     "biomes",
+    "features",
 ];
 
 pub struct WorldFile {
@@ -53,17 +55,19 @@ pub struct WorldFile {
     pub lakes: Vec<Lake>,
     pub builders: IndexMap<String, Builder>,
     pub biomes: Biomes,
+    pub features: IndexMap<String, Placement>,
 }
 
 impl WorldFile {
-    pub fn read(text: &str, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
+    /// `neighbour` is the distance to the columns that count as neighbours for slopes. For chunks it is 1.
+    pub fn read(text: &str, read_image: ImageReader<'_>, neighbour: i32) -> Result<Self, Mistake> {
         let document = DeTable::parse(text).map_err(not_toml)?;
         let definition = RefCell::default();
         let root = Table::root(text, document.get_ref(), &definition);
         root.allow(&KEYS)?;
 
         let [min_y, max_y, sea_level] = heights(&root)?;
-        let mut scope = Scope::new([min_y, max_y, sea_level]);
+        let mut scope = Scope::new([min_y, max_y, sea_level], neighbour);
         noises::read(&root, &mut scope)?;
         let (fields, inputs) = fields(&root, &mut scope, read_image)?;
         let density = *fields.get("density").ok_or_else(|| {
@@ -76,6 +80,7 @@ impl WorldFile {
         let lakes = builders::read_lakes(&root, &blocks, &mut surveyor)?;
         let builders = builders::read(&root, &blocks, &mut surveyor, [min_y, max_y])?;
         let biomes = Biomes::read(&root, &builders, &mut surveyor)?;
+        let features = features::read(&root, &blocks, &biomes, &mut surveyor)?;
         let (graph, survey) = surveyor.finish(density, fields.get("caves").copied());
 
         let everything: Vec<_> = fields.values().chain(&survey.values).chain(&survey.masks).copied().collect();
@@ -98,6 +103,7 @@ impl WorldFile {
             lakes,
             builders,
             biomes,
+            features,
         })
     }
 

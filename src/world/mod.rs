@@ -5,6 +5,7 @@ mod blocks;
 mod builders;
 mod definition;
 mod error;
+mod features;
 mod file;
 mod image;
 mod inputs;
@@ -14,6 +15,7 @@ mod seed;
 mod setting;
 mod survey;
 mod table;
+mod template;
 
 use std::fmt;
 use std::fs::File;
@@ -28,12 +30,14 @@ pub use blocks::{Block, BlockKind};
 pub(crate) use builders::{Layer, MOST_LAKES, PluginFields, Work};
 use definition::Definition;
 pub use error::WorldError;
+pub(crate) use features::{BlockList, Boulder, Form, Habitat, Ore, Placement, Plant, Tree, TreeShape};
 pub(crate) use file::WorldFile;
 use inputs::ImageReader;
 pub(crate) use inputs::Source;
 use presets::PRESETS;
 pub use seed::{Seed, SeedError};
 pub(crate) use survey::{Amount, CONDITIONS_PER_VALUE, Condition};
+pub(crate) use template::Template;
 
 use crate::chunk::{BiomeId, BlockId};
 use crate::field::nearest;
@@ -95,8 +99,16 @@ impl World {
             return Err(WorldError::new(format!("cannot read {file}: {}", too_large(MOST_TEXT_BYTES)), None));
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let read = WorldFile::read(&text, read_image).map_err(|mistake| WorldError::at(file, &text, mistake))?;
+        let read = WorldFile::read(&text, read_image, 1).map_err(|mistake| WorldError::at(file, &text, mistake))?;
         Ok(Self(Arc::new(read)))
+    }
+
+    /// The world as a map shows it at `step` blocks a pixel: slopes between neighbouring blocks are measured between
+    /// neighbouring pixels instead, which is nine times less work and does not speckle.
+    pub(crate) fn seen_at(&self, step: u32) -> Self {
+        let read_image = |name: &str| Ok(self.0.inputs.files[name].clone());
+        let coarse = (step > 1).then(|| WorldFile::read(&self.0.text, &read_image, step as i32).ok()).flatten();
+        coarse.map_or_else(|| self.clone(), |file| Self(Arc::new(file)))
     }
 
     /// The text of the world file.

@@ -39,7 +39,7 @@ fn a_near_name_is_suggested() {
 #[test]
 fn bad_syntax_is_shown_where_it_is() {
     expression("1 +▸", "the expression ends");
-    expression("▸", "the expression ends");
+    expression("-▸", "the expression ends");
     expression("(1 + 2▸", "`)`");
     expression("1 ▸2", "expected an operator");
     expression("min(1, ▸, 2)", "found `,`");

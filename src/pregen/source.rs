@@ -2,30 +2,31 @@
 
 use parking_lot::Mutex;
 
-use super::ExportError;
+use super::JobError;
+use super::generate::identity;
 use crate::chunk::{Chunk, ChunkPos};
-use crate::pregen::identity;
 use crate::scheduler::{Generator, all_cores, in_parallel};
 use crate::store::{Decoder, SavedWorld, StoreError};
-use crate::world::World;
+use crate::world::{Seed, World};
 
 /// A [`Generator`], a [`SavedWorld`], or both: saved chunks where there are any, and generated ones elsewhere.
 #[derive(Clone, Debug)]
 pub struct ChunkSource {
     world: World,
+    seed: Seed,
     saved: Option<SavedWorld>,
-    generator: Option<Generator>,
+    pub(crate) generator: Option<Generator>,
 }
 
 impl From<Generator> for ChunkSource {
     fn from(generator: Generator) -> Self {
-        Self { world: generator.world().clone(), saved: None, generator: Some(generator) }
+        Self { world: generator.world().clone(), seed: generator.seed(), saved: None, generator: Some(generator) }
     }
 }
 
 impl From<SavedWorld> for ChunkSource {
     fn from(saved: SavedWorld) -> Self {
-        Self { world: saved.world().clone(), saved: Some(saved), generator: None }
+        Self { world: saved.world().clone(), seed: saved.seed(), saved: Some(saved), generator: None }
     }
 }
 
@@ -41,12 +42,23 @@ impl ChunkSource {
         &self.world
     }
 
+    /// The world's seed.
+    pub fn seed(&self) -> Seed {
+        self.seed
+    }
+
     pub(crate) fn threads(&self) -> usize {
         self.generator.as_ref().map_or_else(all_cores, |generator| generator.threads)
     }
 
-    /// Hands each of `chunks`, which must be within the coordinate limit, to `take` on a worker thread.
-    pub(crate) fn for_each(&self, mut chunks: Vec<ChunkPos>, take: impl Fn(Chunk) + Sync) -> Result<(), ExportError> {
+    /// Hands each of `chunks` to `take`, on a worker thread and in no set order.
+    pub fn for_each(
+        &self,
+        chunks: impl IntoIterator<Item = ChunkPos>,
+        take: impl Fn(Chunk) + Sync,
+    ) -> Result<(), JobError> {
+        let mut chunks = Vec::from_iter(chunks);
+        chunks.iter().try_for_each(|chunk| chunk.check())?;
         if let Some(saved) = &self.saved {
             chunks.sort_by_key(|chunk| chunk.region());
             let unsaved = Mutex::new(Vec::new());
@@ -65,7 +77,7 @@ impl ChunkSource {
         match (&self.generator, chunks.first()) {
             (_, None) => Ok(()),
             (Some(generator), _) => Ok(generator.for_each_of(&chunks, take)?),
-            (None, Some(&chunk)) => Err(ExportError::NotSaved(chunk)),
+            (None, Some(&chunk)) => Err(JobError::NotSaved(chunk)),
         }
     }
 }

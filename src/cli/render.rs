@@ -1,0 +1,88 @@
+//! `terrane render`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use terrane::picture::Camera;
+use terrane::{BlockPos, ChunkSource, ColumnPos, Generator};
+
+use crate::area::{coordinates, length, numbers};
+use crate::failure::{Failure, Outcome};
+use crate::options::{Options, WorldArgument};
+
+/// How far above the ground a camera is whose height is not given.
+const ALTITUDE: i32 = 50;
+
+#[derive(Clone, Copy)]
+enum Place {
+    Above([i32; 2]),
+    At([i32; 3]),
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    world: WorldArgument,
+    /// The PNG file to write
+    #[arg(long, value_name = "F.png")]
+    out: PathBuf,
+    /// The camera's block, or X,Z for 50 blocks above the ground there [default: above the spawn]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = place)]
+    from: Option<Place>,
+    /// Where it looks, in degrees clockwise from north
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true)]
+    heading: f32,
+    /// How far up it looks, in degrees
+    #[arg(long, value_name = "DEGREES", default_value_t = -12.0, allow_negative_numbers = true)]
+    pitch: f32,
+    /// The angle from the picture's left edge to its right
+    #[arg(long, value_name = "DEGREES", default_value_t = 75.0)]
+    fov: f32,
+    /// The sun's heading and elevation, in degrees
+    #[arg(long, value_name = "H,E", default_value = "245,32", allow_hyphen_values = true, value_parser = numbers::<2>)]
+    sun: [f32; 2],
+    /// How far it sees, in blocks or with c, r or k
+    #[arg(long, value_name = "D", default_value = "1000", value_parser = length)]
+    distance: u32,
+    /// The picture's width and height
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
+    size: [u32; 2],
+    /// Rays for each pixel; more are smoother and slower
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    samples: u32,
+}
+
+fn place(text: &str) -> Result<Place, String> {
+    if text.matches(',').count() == 1 { coordinates(text).map(Place::Above) } else { coordinates(text).map(Place::At) }
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    crate::area::sizes(&text.replace(['x', 'X', '×'], ","))
+        .map_err(|_| "write a width and a height, such as 1280x720".into())
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
+    let (picture, eye, seed) = options.with_chunks(&arguments.world.open()?, |source| {
+        let eye = eye(arguments.from, source)?;
+        let camera = Camera::at(eye).facing(arguments.heading, arguments.pitch).field_of_view(arguments.fov);
+        let camera = camera.sun(arguments.sun[0], arguments.sun[1]).distance(arguments.distance);
+        Ok((camera.size(arguments.size).samples(arguments.samples).render(source)?, eye, source.seed()))
+    })?;
+    picture.save_png(&arguments.out)?;
+    let json = json!({ "seed": seed.to_string(), "size": picture.size(), "from": [eye.x, eye.y, eye.z] });
+    options.console.result(json, format_args!("Wrote {}, seen from {eye}", arguments.out.display()))
+}
+
+fn eye(place: Option<Place>, source: &ChunkSource) -> Outcome<BlockPos> {
+    let generator = || {
+        Generator::new(source.world(), source.seed()).map_err(|error| Failure::from(error).help("give `--from X,Y,Z`"))
+    };
+    let column = match place {
+        Some(Place::At([x, y, z])) => return Ok(BlockPos::new(x, y, z)),
+        Some(Place::Above([x, z])) => ColumnPos::new(x, z),
+        None => generator()?.spawn().map_or(ColumnPos::new(0, 0), BlockPos::column),
+    };
+    let (min_y, max_y) = source.world().heights().into_inner();
+    let ground = generator()?.height(column)?.unwrap_or(min_y.midpoint(max_y));
+    Ok(column.at(ground.max(source.world().sea_level().min(max_y)) + ALTITUDE))
+}

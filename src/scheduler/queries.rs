@@ -1,0 +1,194 @@
+//! Questions about a world that need no chunks. They are answered on the CPU, which starts at once.
+
+use std::sync::Arc;
+
+use ::noise::NoiseFn;
+
+use super::{Generator, UnknownField};
+use crate::backend::{Device, Sampler};
+use crate::chunk::{BiomeId, BlockPos, COORDINATE_LIMIT, ColumnPos, Grid, RangeError};
+use crate::field::Program;
+use crate::terrain::Surface;
+
+/// Searches look at squares that double from the first of these radii to the last.
+const SEARCH_RADII: std::ops::RangeInclusive<u32> = 7..=17;
+
+/// Columns along the side of each square, when looking for a biome and for a spawn.
+const BIOME_SEARCH: u32 = 256;
+const SPAWN_SEARCH: u32 = 32;
+
+const NEVER_FAILS: &str = "the CPU does not fail";
+
+pub(super) fn on_cpu(program: Arc<Program>) -> Arc<dyn Sampler> {
+    Device::cpu().backend.load(program).expect(NEVER_FAILS)
+}
+
+/// Squares of `side` columns around `center`, each twice as wide as the last, with their radii.
+fn widening(center: ColumnPos, side: u32) -> impl Iterator<Item = (Grid, i32)> {
+    SEARCH_RADII.map(move |power| {
+        let radius = 1 << power;
+        let [x, z] = [center.x, center.z]
+            .map(|middle| (middle - radius).clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT - 2 * radius));
+        let grid = Grid::with_step(BlockPos::new(x, 0, z), [side, 1, side], 2 * radius as u32 / side);
+        (grid.expect("it was moved within the limit"), radius)
+    })
+}
+
+fn squared_distance(a: ColumnPos, b: ColumnPos) -> i64 {
+    i64::from(a.x - b.x).pow(2) + i64::from(a.z - b.z).pow(2)
+}
+
+/// The columns of a square `grid` that are `wanted`, best first: those whose four neighbours are wanted too, and then
+/// the nearer to `center`. Each says whether it is of the first sort.
+fn ranked(grid: Grid, wanted: &[bool], center: ColumnPos) -> Vec<(ColumnPos, bool)> {
+    let side = grid.size()[0] as usize;
+    let is_inner = |index: usize| {
+        (1..side - 1).contains(&(index % side))
+            && [index.wrapping_sub(side), index - 1, index + 1, index + side]
+                .iter()
+                .all(|&other| wanted.get(other) == Some(&true))
+    };
+    let mut found: Vec<_> =
+        (0..wanted.len()).filter(|&n| wanted[n]).map(|n| (grid.position_of(n).column(), is_inner(n))).collect();
+    found.sort_by_key(|&(column, inner)| (!inner, squared_distance(column, center)));
+    found
+}
+
+impl Generator {
+    fn cpu(&self) -> &dyn Sampler {
+        &**self.queries.terrain.get_or_init(|| on_cpu(self.terrain.program.clone()))
+    }
+
+    fn biomes_over(&self, grid: Grid) -> Vec<f32> {
+        let sampler =
+            self.queries.biome.get_or_init(|| on_cpu(self.terrain.program_of(&[self.world().0.biomes.field])));
+        let ([xs, ys, zs], mut ids) = (grid.coordinates(), vec![0.0; grid.count() as usize]);
+        sampler.values([&xs, &ys, &zs], &mut ids).expect(NEVER_FAILS);
+        ids
+    }
+
+    /// A column's highest ground, with its builders and caves but without features. It is `None` over a void.
+    ///
+    /// ```
+    /// use terrane::{BlockId, ColumnPos, Generator, Seed, World};
+    ///
+    /// let generator = Generator::new(&World::parse("fields.density = '50 - y'")?, Seed::new(0))?;
+    /// let seabed = generator.surface(ColumnPos::new(3, 4))?.unwrap();
+    /// assert_eq!((seabed.y, seabed.cover), (49, BlockId::WATER));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn surface(&self, column: ColumnPos) -> Result<Option<Surface>, RangeError> {
+        column.check()?;
+        Ok(self.terrain.surface(self.cpu(), column).expect(NEVER_FAILS))
+    }
+
+    /// The height of a column's [`surface`](Self::surface).
+    pub fn height(&self, column: ColumnPos) -> Result<Option<i32>, RangeError> {
+        Ok(self.surface(column)?.map(|surface| surface.y))
+    }
+
+    /// A column's biome.
+    pub fn biome(&self, column: ColumnPos) -> Result<BiomeId, RangeError> {
+        Ok(BiomeId(self.biomes_over(Grid::new(column.at(0), [1; 3])?)[0] as u8))
+    }
+
+    /// A column of `biome` near `center`, or `None` if the search, which thins as it widens to 131,072 blocks, meets
+    /// none. It prefers the inside of a patch to its fringe.
+    pub fn locate(&self, biome: BiomeId, center: ColumnPos) -> Result<Option<ColumnPos>, RangeError> {
+        center.check()?;
+        let mut fringe = None;
+        for (grid, radius) in widening(center, BIOME_SEARCH) {
+            let wanted: Vec<_> = self.biomes_over(grid).into_iter().map(|id| id == f32::from(biome.0)).collect();
+            match ranked(grid, &wanted, center).first() {
+                // A column in a corner of the square may be further off than one just outside it.
+                Some(&(column, true)) if squared_distance(column, center) <= i64::from(radius).pow(2) => {
+                    return Ok(Some(column));
+                }
+                // A thin biome such as a river has no inside at this spacing, nor at any wider one.
+                Some(&(column, _)) if fringe.is_some_and(|(_, seen_at)| radius >= 4 * seen_at) => {
+                    return Ok(fringe.map(|(column, _)| column).or(Some(column)));
+                }
+                Some(&(column, _)) => fringe = fringe.or(Some((column, radius))),
+                None => {}
+            }
+        }
+        Ok(fringe.map(|(column, _)| column))
+    }
+
+    /// A place near the origin for a player's feet: on dry ground, with nothing but air above. It is `None` if the
+    /// search, which thins as it widens to 131,072 blocks, finds no such place.
+    pub fn spawn(&self) -> Option<BlockPos> {
+        let (origin, overview) = (ColumnPos::new(0, 0), self.terrain.overview(1));
+        let (sampler, mut fringe) = (on_cpu(overview.program.clone()), None);
+        for (grid, _) in widening(origin, SPAWN_SEARCH) {
+            let mut dry = Vec::new();
+            let note = |record: &crate::terrain::Record<'_>, surface: Option<Surface>| {
+                dry.push(surface.is_some_and(|surface| surface.is_dry_land(&overview.world.0, record)));
+            };
+            overview.surfaces(&*sampler, grid, note).expect(NEVER_FAILS);
+            let open = ranked(grid, &dry, origin).into_iter().find_map(|(column, inland)| {
+                Some((column.at(self.terrain.open_ground(self.cpu(), column).expect(NEVER_FAILS)?.y + 1), inland))
+            });
+            match open {
+                Some((feet, true)) => return Some(feet),
+                Some((feet, false)) => fringe = fringe.or(Some(feet)),
+                None => {}
+            }
+        }
+        fringe
+    }
+
+    /// One of the world's fields, as a [`NoiseFn`] for the `noise` crate.
+    pub fn field(&self, name: &str) -> Result<Field, UnknownField> {
+        Ok(Field(on_cpu(self.terrain.program_of(&[self.find_field(name)?]))))
+    }
+}
+
+/// A field as a [`NoiseFn`] of `[x, z]`, at y = 0, or of `[x, y, z]`. Positions are in blocks, and between blocks the
+/// value is interpolated. For many values, [`Fields`](crate::Fields) is far faster.
+///
+/// ```
+/// use noise::NoiseFn;
+/// use terrane::{Generator, Seed, World};
+///
+/// let generator = Generator::new(&World::parse("fields.density = 'x * x - y'")?, Seed::new(0))?;
+/// assert_eq!(noise::Abs::new(generator.field("density")?).get([1.5, 10.0, 0.0]), 7.5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Field(Arc<dyn Sampler>);
+
+impl NoiseFn<f64, 3> for Field {
+    fn get(&self, point: [f64; 3]) -> f64 {
+        let point = point.map(|block| block.clamp((-COORDINATE_LIMIT).into(), COORDINATE_LIMIT.into()));
+        let [xs, ys, zs] = point.map(|block| Vec::from_iter(block.floor() as i32..=block.ceil() as i32));
+        let mut values = vec![0.0; xs.len() * ys.len() * zs.len()];
+        self.0.values([&xs, &ys, &zs], &mut values).expect(NEVER_FAILS);
+        let mut values: Vec<f64> = values.into_iter().map(f64::from).collect();
+        for (blocks, at) in [(xs, point[0]), (zs, point[2]), (ys, point[1])] {
+            if blocks.len() == 2 {
+                values = values.chunks(2).map(|pair| pair[0] + (pair[1] - pair[0]) * (at - at.floor())).collect();
+            }
+        }
+        values[0]
+    }
+}
+
+impl NoiseFn<f64, 2> for Field {
+    fn get(&self, [x, z]: [f64; 2]) -> f64 {
+        self.get([x, 0.0, z])
+    }
+}
+
+impl std::fmt::Debug for Field {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Field").finish_non_exhaustive()
+    }
+}
+
+/// The programs that queries run, each loaded when it is first needed.
+#[derive(Default)]
+pub(super) struct Queries {
+    terrain: std::sync::OnceLock<Arc<dyn Sampler>>,
+    biome: std::sync::OnceLock<Arc<dyn Sampler>>,
+}

@@ -1,0 +1,167 @@
+//! What a feature can see and do.
+
+use std::ops::Range;
+
+use super::Dice;
+use crate::chunk::{BiomeId, BlockId, ColumnPos, Run};
+use crate::terrain::canvas::Canvas;
+use crate::terrain::column::{Column, Stack};
+use crate::terrain::ground::{Ground, Surface};
+use crate::world::{BlockKind, PluginFields, World};
+
+/// Something scattered over the terrain that may cross chunk borders, such as a tree. Register one with
+/// [`Plugins::feature`](crate::Plugins::feature), and say where it goes in the world file, with `kind = "plugin"`.
+///
+/// Every chunk that a feature can reach calls [`place`](Self::place) afresh, and keeps its own part of the result. A
+/// [`Site`] shows the same terrain and rolls the same dice each time, so as long as `place` uses nothing else, the
+/// parts fit, and no order of generation changes them.
+///
+/// ```
+/// use terrane::{BlockId, Feature, Generator, Plugins, Seed, Site, World};
+///
+/// struct Arch;
+///
+/// impl Feature for Arch {
+///     fn reach(&self) -> u32 {
+///         3
+///     }
+///
+///     fn place(&self, site: &mut Site<'_>) {
+///         let Some(ground) = site.surface() else { return };
+///         let top = ground.y + site.dice().between(5..=8);
+///         for dx in -3..=3_i32 {
+///             let foot = if dx.abs() == 3 { ground.y - 2 } else { top - 1 };
+///             site.fill([dx, 0], foot..top, BlockId::STONE);
+///         }
+///     }
+/// }
+///
+/// let world = World::parse(r#"
+///     fields.density = "70 - y"
+///     features.arch = { kind = "plugin", spacing = 40 }
+/// "#)?;
+/// let generator = Generator::with_plugins(&world, Seed::new(1), &Plugins::new().feature("arch", "1", Arch))?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait Feature: Send + Sync {
+    /// How many columns from its root it changes, along x and z. Changes further out are dropped.
+    fn reach(&self) -> u32;
+
+    /// How many columns from its root it looks at with [`Site::terrain`]. With `reach`, it may be at most 47.
+    fn sight(&self) -> u32 {
+        0
+    }
+
+    /// Puts one instance of the feature at `site`, or decides not to.
+    fn place(&self, site: &mut Site<'_>);
+}
+
+/// One try of a [`Feature`]: its root column, its dice, and the means to change the columns around it.
+///
+/// Offsets are in columns from the root, along x and z.
+pub struct Site<'a> {
+    pub(super) world: &'a World,
+    pub(super) ground: &'a Ground<'a>,
+    pub(super) canvas: &'a mut Canvas,
+    pub(super) fields: &'a PluginFields,
+    pub(super) root: ColumnPos,
+    pub(super) dice: Dice,
+    pub(super) reach: u32,
+    pub(super) sight: u32,
+}
+
+impl<'a> Site<'a> {
+    /// The world, which knows its blocks by name.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
+    /// The column that the feature is rooted in.
+    pub fn root(&self) -> ColumnPos {
+        self.root
+    }
+
+    /// The root's biome.
+    pub fn biome(&self) -> BiomeId {
+        self.ground.biome(&self.ground.sheet.record(self.root))
+    }
+
+    /// The root's value of one of the `fields` that the world file lists for this feature.
+    pub fn field(&self, name: &str) -> Option<f32> {
+        self.ground.sheet.record(self.root).field(self.fields, name)
+    }
+
+    /// This try's random numbers.
+    pub fn dice(&mut self) -> &mut Dice {
+        &mut self.dice
+    }
+
+    /// The root's highest ground, before any feature. It is `None` over a void.
+    pub fn surface(&mut self) -> Option<Surface> {
+        match self.canvas.index_of(self.root) {
+            Some(index) => self.canvas.surfaces[index],
+            None => {
+                let world = self.world;
+                self.rebuild(self.root).surface(&world.0)
+            }
+        }
+    }
+
+    /// The runs of a column before any feature, from the floor up. Beyond the feature's sight there are none.
+    pub fn terrain(&mut self, offset: [i32; 2]) -> Vec<Run> {
+        self.within(self.sight, offset).map_or(Vec::new(), |column| self.rebuild(column).runs().collect())
+    }
+
+    /// Sets the blocks at these heights of one column.
+    pub fn fill(&mut self, offset: [i32; 2], y: Range<i32>, block: BlockId) {
+        self.replace(offset, y, block, |_| true);
+    }
+
+    /// Like [`fill`](Self::fill), but only where `replaces` accepts the block that is there, perhaps an earlier
+    /// feature's.
+    #[inline]
+    pub fn replace(&mut self, offset: [i32; 2], y: Range<i32>, block: BlockId, replaces: impl Fn(BlockId) -> bool) {
+        if let Some(index) = self.target(offset) {
+            self.world.0.blocks.check(block);
+            self.canvas.stacks[index].paint(y, block, replaces);
+        }
+    }
+
+    /// Changes one column in the light of what it holds by now. `change` runs only for the chunk that the column is
+    /// in, which is why it can neither roll dice nor return anything.
+    #[inline]
+    pub fn change(&mut self, offset: [i32; 2], change: impl Fn(&mut Column<'_>)) {
+        if let Some(index) = self.target(offset) {
+            let record = self.ground.sheet.record(ColumnPos::new(self.root.x + offset[0], self.root.z + offset[1]));
+            let (stack, biome) = (&mut self.canvas.stacks[index], self.canvas.biomes[index]);
+            change(&mut Column { world: self.world, stack, record, biome, fields: self.fields });
+        }
+    }
+
+    /// The surface, if it is under air and one of the blocks that the feature stands on.
+    pub(super) fn footing(&mut self, on: &crate::world::BlockList) -> Option<Surface> {
+        self.surface().filter(|ground| ground.cover == BlockId::AIR && on.accepts(ground.block))
+    }
+
+    /// Accepts the blocks that give way to something solid.
+    pub(super) fn yielding(&self) -> impl Fn(BlockId) -> bool + Copy + use<'a> {
+        let blocks = &self.world.0.blocks;
+        |block| matches!(blocks.kind(block), BlockKind::Air | BlockKind::Leaves | BlockKind::Plant)
+    }
+
+    fn rebuild(&mut self, column: ColumnPos) -> &Stack {
+        self.ground.build(&self.ground.sheet.record(column), &mut self.canvas.spare);
+        &self.canvas.spare
+    }
+
+    #[inline]
+    fn within(&self, distance: u32, [dx, dz]: [i32; 2]) -> Option<ColumnPos> {
+        (dx.unsigned_abs().max(dz.unsigned_abs()) <= distance)
+            .then(|| ColumnPos::new(self.root.x + dx, self.root.z + dz))
+    }
+
+    #[inline]
+    fn target(&self, offset: [i32; 2]) -> Option<usize> {
+        self.canvas.index_of(self.within(self.reach, offset)?)
+    }
+}
