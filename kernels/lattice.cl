@@ -14,9 +14,8 @@ INLINE uint stride(int i, int j, int k) { return (uint)i * STRIDE_X + (uint)j * 
 INLINE uint hash(uint point) { return (point ^ (point >> 15)) * HASH_MULTIPLIER; }
 
 INLINE float2 direction(uint point) {
-    uint bits = hash(point);
-    float angle = (float)as_int(bits << 1);
-    return (float2)(angle * (4294967296.0f - fabs(angle)), flip(DIRECTION_LENGTH - angle * angle, bits & SIGN));
+    float angle = (float)as_int(hash(point)), complement = 0x1p30f - fabs(angle);
+    return (float2)(angle * (0x1p31f - fabs(angle)), complement * (0x1p31f - fabs(complement)));
 }
 
 // The offset's dot product with a random corner of the cube (±1, ±1, ±1).

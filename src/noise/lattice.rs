@@ -12,7 +12,7 @@ const SIGN: u32 = 1 << 31;
 
 /// The length of the gradients of [`direction`] along the axes. Scaling them would cost a multiplication each, so
 /// callers divide once, at the end.
-pub const DIRECTION_LENGTH: f32 = (1u64 << 62) as f32;
+pub const DIRECTION_LENGTH: f32 = (1u64 << 60) as f32;
 
 /// A position on a lattice: the number of a lattice point near it, and the offset from there. The offset stays
 /// small however far the block is from the origin, so precision is the same everywhere.
@@ -31,11 +31,10 @@ pub fn hash<L: Lanes>(point: L::Word) -> L::Word {
 /// A vector at a random angle, [`DIRECTION_LENGTH`] long or up to 6% more. Two parabolas stand in for sine and cosine.
 #[inline(always)]
 pub fn direction<L: Lanes>(lanes: L, point: L::Word) -> [L::Float; 2] {
-    let hash = hash::<L>(point);
-    let angle = lanes.to_float(hash << 1);
-    let sine = angle * (lanes.float(4_294_967_296.0) - lanes.abs(angle));
-    let cosine = lanes.float(DIRECTION_LENGTH) - angle * angle;
-    [sine, lanes.flip(cosine, hash & SIGN)]
+    let (half_turn, quarter_turn) = (lanes.float(2_147_483_648.0), lanes.float(1_073_741_824.0));
+    let angle = lanes.to_float(hash::<L>(point));
+    let complement = quarter_turn - lanes.abs(angle);
+    [angle * (half_turn - lanes.abs(angle)), complement * (half_turn - lanes.abs(complement))]
 }
 
 /// `vector` times a random corner of the cube (±1, ±1, ±1), axis by axis.

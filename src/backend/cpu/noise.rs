@@ -23,7 +23,8 @@ pub struct NoiseScratch {
     row: [Vec<Pack>; 2],
     /// Along z: the same.
     column: Vec<(u32, f32)>,
-    /// For each column: the bits of its point's number, and its offsets along x and z.
+    /// For each column: the bits of its point's number, and its offsets along x and z. A plane whose rows are one
+    /// pack each needs none of these, since `row` and `column` serve as they are.
     sites: [Vec<Pack>; 3],
     slope: [Vec<Pack>; 2],
 }
@@ -109,6 +110,9 @@ impl NoiseScratch {
         for (place, &z) in self.column.iter_mut().zip(&plane.zs) {
             *place = octave.place(2, periods[2], z);
         }
+        if plane.xs.len() == LANES {
+            return;
+        }
         let (numbers, offsets, column) = (&numbers[..], &offsets[..], &self.column[..]);
         plane.fill(
             points,
@@ -140,16 +144,24 @@ impl NoiseScratch {
     ) {
         let (lanes, packs) = (Vector(simd), out.per_layer);
         let [points, xs, zs] = [&self.sites[0][..packs], &self.sites[1][..packs], &self.sites[2][..packs]];
+        let (rows_are_packs, [row_points, row_xs]) =
+            (operands.plane.xs.len() == LANES, [&self.row[0][0], &self.row[1][0]]);
         for layer in 0..out.layers {
             let (point, y) = octave.place(1, period, operands.ys[layer]);
             for (n, sum) in out.layer(layer).iter_mut().enumerate() {
-                let mut offset = [xs[n].load(simd), lanes.float(y), zs[n].load(simd)];
+                let (point, x, z) = if rows_are_packs {
+                    let (row_point, z) = self.column[n];
+                    (row_points.load(simd).to_bits() + point.wrapping_add(row_point), row_xs.load(simd), lanes.float(z))
+                } else {
+                    (points[n].load(simd).to_bits() + point, xs[n].load(simd), zs[n].load(simd))
+                };
+                let mut offset = [x, lanes.float(y), z];
                 for (axis, offset) in offset.iter_mut().enumerate() {
                     if let Some(warp) = operands.warp[axis] {
                         *offset += warp.layer(layer).load(simd, n) * octave.warp_scale[axis];
                     }
                 }
-                let site = Site { point: points[n].load(simd).to_bits() + point, offset };
+                let site = Site { point, offset };
                 let (mut slope, at) = ([lanes.float(0.0); 2], layer * packs + n);
                 if basis.tracks_slope() {
                     slope = [self.slope[0][at].load(simd), self.slope[1][at].load(simd)];

@@ -26,9 +26,8 @@ const WORDS: [(&str, u32); 5] = [
     ("HASH_MULTIPLIER", lattice::HASH_MULTIPLIER),
     ("FRACTION_BITS", FRACTION_BITS),
 ];
-const FLOATS: [(&str, f32); 15] = [
+const FLOATS: [(&str, f32); 14] = [
     ("QUANTUM", 1.0 / (1 << FRACTION_BITS) as f32),
-    ("DIRECTION_LENGTH", lattice::DIRECTION_LENGTH),
     ("ROW_SPACING", simplex::ROW_SPACING),
     ("SIXTH", 1.0 / 6.0),
     ("EIGHTEENTH", 1.0 / 18.0),

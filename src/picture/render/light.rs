@@ -14,8 +14,8 @@ use crate::world::BlockKind;
 /// New rays start this far off a face, so that they do not meet it again.
 const CLEARANCE: f32 = 0.01;
 
-const SKYLIGHT: Vec3 = Vec3::new(0.36, 0.46, 0.66);
-const GROUNDLIGHT: Vec3 = Vec3::new(0.24, 0.22, 0.17);
+const SKYLIGHT: Vec3 = Vec3::new(0.24, 0.32, 0.50);
+const GROUNDLIGHT: Vec3 = Vec3::new(0.17, 0.16, 0.13);
 
 /// The sun's radius as an angle, which softens shadows.
 const SUN_RADIUS: f32 = 0.012;
@@ -76,7 +76,7 @@ impl<'a> Light<'a> {
         // Ripples fade with distance, where they would be smaller than a pixel.
         let [a, b, c] = [point.x * 0.9 + point.z * 0.4, point.z * 1.3 - point.x * 0.5, point.x * 0.23 + point.z * 0.31];
         let ripple = Vec3::new((a + 2.0 * c.sin()).sin(), 0.0, (b + 2.0 * (1.7 * c).cos()).sin());
-        let normal = (flat + ripple * (0.02 / (1.0 + hit.distance * 0.012))).normalize();
+        let normal = (flat + ripple * (0.02 / (1.0 + hit.distance * 0.02))).normalize();
         let mirrored = 0.03 + 0.75 * (1.0 + ray.direction.dot(normal).min(0.0)).powi(5);
         let reflected = Ray { origin: point + flat * CLEARANCE, direction: ray.direction.reflect(normal) };
         let refracted = Ray {

@@ -20,7 +20,7 @@ pub struct Sky {
 
 impl Sky {
     pub fn new(sun: Vec3) -> Self {
-        Self { sun, sunlight: Vec3::new(1.9, 1.05, 0.5).lerp(Vec3::new(1.75, 1.6, 1.32), (sun.y * 2.0).min(1.0)) }
+        Self { sun, sunlight: Vec3::new(1.8, 1.0, 0.5).lerp(Vec3::new(1.5, 1.36, 1.12), (sun.y * 2.0).min(1.0)) }
     }
 
     /// The colour of the air in a direction, which is what distant things fade into.
