@@ -24,7 +24,7 @@
 //! | ask about the world without making chunks | [`Generator::surface`], [`Generator::locate`], [`Generator::spawn`] |
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
-//! | fill a folder, and read it back | [`Pregen`], [`SavedWorld`], [`verify`] |
+//! | fill a folder, and read it back | [`Pregen`], [`SavedWorld`], [`Verifier`] |
 //! | test that two devices agree | [`compare`], [`Digest`] |
 //!
 //! The library returns errors, and never prints or exits.
@@ -64,14 +64,19 @@ pub mod picture;
 
 pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, Selection};
 pub use chunk::{
-    Area, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid, RangeError,
-    RegionPos, Run, Shape,
+    Area, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid, RangeError, Run,
+    Shape,
 };
+#[cfg(any(feature = "export", feature = "picture"))]
+pub use pregen::ChunkSource;
 pub use pregen::{
-    ChunkSource, Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, Subject, Verification, compare, verify,
-    verify_with_threads,
+    Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, Subject, Verification, Verifier, compare,
 };
-pub use scheduler::{DeviceShare, Field, Fields, GenerateError, Generator, UnknownField};
+pub use scheduler::{DeviceShare, FieldNoise, Fields, GenerateError, Generator, UnknownField};
 pub use store::{SavedWorld, StoreError};
 pub use terrain::{Column, ColumnBuilder, Dice, Feature, PluginError, Plugins, Site, Surface};
 pub use world::{Biome, Block, BlockKind, Seed, SeedError, World, WorldError};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -23,11 +23,11 @@ impl Loaded {
         for (west, north) in tiles {
             // A new evaluator for each tile bounds the lattice points that it remembers.
             let mut evaluator = Reference::new(&self.0);
-            for z in north..zs.len().min(north + TILE) {
-                for x in west..xs.len().min(west + TILE) {
+            for (row, &z) in zs.iter().enumerate().skip(north).take(TILE) {
+                for (n, &x) in xs.iter().enumerate().skip(west).take(TILE) {
                     for (layer, &y) in ys.iter().enumerate() {
-                        let values = evaluator.at([xs[x], y, zs[z]]).enumerate();
-                        values.for_each(|(output, value)| visit(z * xs.len() + x, layer, output, value));
+                        let values = evaluator.at([x, y, z]).enumerate();
+                        values.for_each(|(output, value)| visit(row * xs.len() + n, layer, output, value));
                     }
                 }
             }

@@ -7,8 +7,7 @@ use super::position::{REGION_SIDE, within_limit};
 use super::{CHUNK_SIDE, ChunkPos, ColumnPos, RangeError, RegionPos};
 
 /// The outline of an [`Area`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shape {
     /// The blocks from center − radius up to, but excluding, center + radius.
@@ -79,7 +78,7 @@ impl Area {
     /// The number of chunks in the area.
     pub fn chunk_count(&self) -> u64 {
         let [first, last] = self.corners();
-        let width = |z| (self.row(z).end() - self.row(z).start() + 1) as u64;
+        let width = |z| self.row(z).size_hint().0 as u64;
         match self.shape {
             Shape::Square => width(first.z) * (last.z - first.z + 1) as u64,
             Shape::Circle => (first.z..=last.z).map(width).sum(),
@@ -95,12 +94,18 @@ impl Area {
     /// The regions of the square around the area, ring by ring from the center. A circle misses some of them.
     pub(crate) fn regions(&self) -> impl Iterator<Item = RegionPos> + use<> {
         let [first, last] = self.corners().map(ChunkPos::region);
-        let middle = self.center.chunk().region();
+        let (area, middle) = (*self, self.center.chunk().region());
         let rings = (middle.x - first.x).max(middle.z - first.z).max(last.x - middle.x).max(last.z - middle.z);
         (0..=rings)
             .flat_map(ring)
             .map(move |[dx, dz]| RegionPos::new(middle.x + dx, middle.z + dz))
-            .filter(move |region| (first.x..=last.x).contains(&region.x) && (first.z..=last.z).contains(&region.z))
+            .filter(move |&region| area.surrounds(region))
+    }
+
+    /// Whether `region` touches the square around the area.
+    pub(crate) fn surrounds(&self, region: RegionPos) -> bool {
+        let [first, last] = self.corners().map(ChunkPos::region);
+        (first.x..=last.x).contains(&region.x) && (first.z..=last.z).contains(&region.z)
     }
 
     /// The area's chunks within `region`, in the order of their slots.
@@ -121,8 +126,8 @@ impl Area {
                 // Lengths are doubled, so that the middles of blocks are integers.
                 let nearest = self.center.z.clamp(z * side, z * side + side - 1);
                 let across = 2 * i64::from(nearest - self.center.z) + 1;
-                let along = ((2 * i64::from(self.radius)).pow(2) - across.pow(2)).isqrt();
-                ((along + 1) / 2) as i32
+                let along = (((2 * i64::from(self.radius)).pow(2) - across.pow(2)) as u64).isqrt();
+                along.div_ceil(2) as i32
             }
         };
         (self.center.x - reach).div_euclid(side)..=(self.center.x + reach - 1).div_euclid(side)

@@ -1,12 +1,14 @@
 //! Positions, block ids, and the chunk: 16 by 16 columns, each held as runs of equal blocks.
 
 mod area;
+mod areas;
 mod grid;
 mod position;
 
 use std::ops::Range;
 
 pub use area::{Area, Shape};
+pub(crate) use areas::Areas;
 pub use grid::Grid;
 pub(crate) use position::REGION_SIDE;
 pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, RangeError, RegionPos};

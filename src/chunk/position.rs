@@ -36,6 +36,7 @@ pub enum RangeError {
     },
     /// A buffer does not have exactly one element for each sample.
     #[error("the buffer holds {found} values, but {needed} are needed")]
+    #[non_exhaustive]
     BufferSize {
         /// The number of samples asked for.
         needed: u128,

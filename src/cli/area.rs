@@ -4,7 +4,6 @@ use std::str::FromStr;
 
 use terrane::{Area, CHUNK_SIDE, COORDINATE_LIMIT, ColumnPos, Shape};
 
-use crate::console::count;
 use crate::failure::Outcome;
 
 const DEFAULT_RADIUS: u32 = 256;
@@ -42,17 +41,9 @@ pub fn bounds(area: Area) -> [ColumnPos; 2] {
     [first, ColumnPos::new(end(last.x), end(last.z))]
 }
 
-pub fn describe(area: Area, chunks: u64) -> String {
+pub fn describe(area: Area) -> String {
     let [first, last] = bounds(area);
-    format!(
-        "a {} of {}, blocks x {} to {} and z {} to {}",
-        area.shape(),
-        count(chunks, "chunk"),
-        first.x,
-        last.x,
-        first.z,
-        last.z
-    )
+    format!("a {} over blocks x {} to {} and z {} to {}", area.shape(), first.x, last.x, first.z, last.z)
 }
 
 /// A number of blocks, or of chunks, regions or thousands with a suffix.

@@ -7,7 +7,7 @@ use terrane::{Biome, Block};
 
 use crate::console::count;
 use crate::failure::Outcome;
-use crate::options::{self, Options};
+use crate::options::Options;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,7 +16,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    let world = options::open(&arguments.world)?.world;
+    let world = options.open(&arguments.world)?.world;
     let (min_y, max_y) = world.heights().into_inner();
     let fields: Vec<_> = world.fields().collect();
     let blocks: Vec<_> = world.blocks().map(Block::name).collect();

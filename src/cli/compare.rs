@@ -11,7 +11,7 @@ use crate::options::{Options, WorldArgument};
 
 #[derive(clap::Args)]
 #[command(after_help = "--device names one device to compare with the CPU, or two to compare with each other. \
-                        By default it is the best OpenCL device.")]
+                        By default it is the best OpenCL device; `cpu` alone is compared with `reference`.")]
 pub struct Arguments {
     #[command(flatten)]
     world: WorldArgument,
@@ -21,10 +21,13 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let area = arguments.area.area()?;
-    let generator = options.cpu_generator(&arguments.world.open()?)?;
+    let generator = options.cpu_generator(&arguments.world.open(options)?)?;
     let devices = pair(&options.device)?;
     let [first, second] = devices.each_ref().map(Device::name);
-    options.console.notice(format_args!("Comparing {first} with {second} on {}", describe(area, area.chunk_count())));
+    options.console.notice(format_args!("Comparing {first} with {second} on {}", describe(area)));
+    if devices.iter().any(|device| device.kind() == DeviceKind::Reference) {
+        options.console.notice("The reference makes only a few chunks a second, so keep `--radius` small");
+    }
 
     let comparison = terrane::compare(&generator, area, devices.each_ref())?;
     let rates = comparison.elapsed.map(|elapsed| comparison.chunks as f64 / elapsed.as_secs_f64());

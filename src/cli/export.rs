@@ -38,7 +38,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    let opened = arguments.world.open()?;
+    let opened = arguments.world.open(options)?;
+    opened.check_output(&arguments.out, "npy")?;
     let grid = grid(arguments, &opened.world)?;
     let seed = options.with_chunks(&opened, |source| match arguments.format {
         Format::Npy => Ok(write_blocks_npy(source, grid, &arguments.out).map(|()| source.seed())?),

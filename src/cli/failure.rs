@@ -44,7 +44,7 @@ macro_rules! failures {
 
 /// What to do about a damaged region.
 pub const REGENERATE: &str =
-    "a region file can always be made again: delete it, and run `terrane generate --out FOLDER`";
+    "a region file can always be made again: delete it, and run `terrane generate` on its world";
 
 failures! {
     WorldError => Self::usage;

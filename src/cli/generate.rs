@@ -4,7 +4,6 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use indexmap::IndexMap;
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
 use terrane::{Pregen, PregenReport, SavedWorld, Seed};
@@ -31,15 +30,12 @@ pub struct Arguments {
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    let mut areas = vec![arguments.area.area()?];
-    let present = SavedWorld::open_if_present(&arguments.out)?;
-    if let Some(saved) = present.as_ref().filter(|_| !arguments.area.are_given()) {
-        areas = Some(saved.areas()?).filter(|asked| !asked.is_empty()).unwrap_or(areas);
-    }
+    let (area, present) = (arguments.area.area()?, SavedWorld::open_if_present(&arguments.out)?);
+    let asked_before = present.as_ref().map_or(Ok(Vec::new()), SavedWorld::areas)?;
     let opened = match present {
         Some(saved) if arguments.world.world.is_none() => saved.into(),
-        Some(saved) => Opened { saved: Some(saved), ..arguments.world.open()? },
-        None => arguments.world.open()?,
+        Some(saved) => Opened { saved: Some(saved), ..arguments.world.open(options)? },
+        None => arguments.world.open(options)?,
     };
     // A second Ctrl-C does not wait. Files are replaced whole, so that loses only unsaved work.
     let _ = ctrlc::set_handler(|| {
@@ -47,36 +43,30 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
             std::process::exit(1);
         }
     });
-    let total = options.with_generator(&opened, |generator| {
-        let mut total = Total::default();
-        for &area in &areas {
-            let plan = Pregen::plan(generator, &arguments.out, area)?;
-            announce(&plan, &options.console);
-            plan.check_room()?;
-            total.add_plan(&plan);
-            if !arguments.dry_run && !total.interrupted {
-                total.add_report(fill(plan, &options.console)?);
-            }
-        }
-        total.print(generator.seed(), arguments.dry_run, &options.console).map(|()| total)
+    let console = &options.console;
+    let report = options.with_generator(&opened, |generator| {
+        let plan = match arguments.area.are_given() || asked_before.is_empty() {
+            true => Pregen::plan(generator, &arguments.out, area)?,
+            false => Pregen::resume(generator, &arguments.out)?,
+        };
+        plan.areas().iter().for_each(|&area| console.notice(format_args!("The area is {}", describe(area))));
+        let to_do = format!("{}, about {}", count(plan.missing(), "chunk"), DecimalBytes(plan.estimated_bytes()));
+        console.notice(format_args!("{} in all; to generate: {to_do}", count(plan.chunks(), "chunk")));
+        plan.check_room()?;
+        let report = if arguments.dry_run { None } else { Some(fill(&plan, console)?) };
+        let text =
+            report.as_ref().map_or(format!("Would generate {to_do}"), |report| summary(report, generator.seed()));
+        console.result(to_json(&plan, report.as_ref(), generator.seed()), text).map(|()| report)
     })?;
-    if total.interrupted {
-        Err(Failure::new("interrupted").help("run the same command again to resume"))
-    } else {
-        Ok(())
+    match report {
+        Some(report) if !report.finished => {
+            Err(Failure::new("interrupted").help("run the same command again to resume"))
+        }
+        _ => Ok(()),
     }
 }
 
-fn announce(plan: &Pregen, console: &Console) {
-    console.notice(format_args!("The area is {}", describe(plan.area(), plan.chunks())));
-    console.notice(format_args!(
-        "{} to generate, about {}",
-        count(plan.missing(), "chunk"),
-        DecimalBytes(plan.estimated_bytes())
-    ));
-}
-
-fn fill(plan: Pregen, console: &Console) -> Outcome<PregenReport> {
+fn fill(plan: &Pregen, console: &Console) -> Outcome<PregenReport> {
     let bar = console.progress(plan.missing());
     let report = plan.run_with(|made| {
         bar.update(|state| state.set_pos(state.pos().max(made)));
@@ -86,59 +76,33 @@ fn fill(plan: Pregen, console: &Console) -> Outcome<PregenReport> {
     Ok(report?)
 }
 
-/// What was planned and done, over all areas. There are several only when a folder's own are resumed.
-#[derive(Default)]
-struct Total {
-    chunks: u64,
-    missing: u64,
-    estimated_bytes: u64,
-    generated: u64,
-    bytes: u64,
-    seconds: f64,
-    devices: IndexMap<String, u64>,
-    interrupted: bool,
+fn to_json(plan: &Pregen, report: Option<&PregenReport>, seed: Seed) -> serde_json::Value {
+    let generated = report.map_or(0, |report| report.generated);
+    let shares = report.iter().flat_map(|report| &report.devices);
+    json!({
+        "seed": seed.to_string(),
+        "chunks": plan.chunks(),
+        "missing": plan.missing().saturating_sub(generated),
+        "estimated_bytes": plan.estimated_bytes(),
+        "generated": generated,
+        "seconds": report.map_or(0.0, |report| report.elapsed.as_secs_f64()),
+        "bytes": report.map_or(0, |report| report.bytes),
+        "devices": shares.map(|share| json!({ "name": share.name, "chunks": share.chunks })).collect::<Vec<_>>(),
+    })
 }
 
-impl Total {
-    fn add_plan(&mut self, plan: &Pregen) {
-        self.chunks += plan.chunks();
-        self.missing += plan.missing();
-        self.estimated_bytes += plan.estimated_bytes();
+fn summary(report: &PregenReport, seed: Seed) -> String {
+    if report.generated == 0 && report.finished {
+        return "Every chunk is there already; `terrane verify` checks that they are sound".into();
     }
-
-    fn add_report(&mut self, report: PregenReport) {
-        self.generated += report.generated;
-        self.bytes += report.bytes;
-        self.seconds += report.elapsed.as_secs_f64();
-        self.interrupted |= !report.finished;
-        for share in report.devices {
-            *self.devices.entry(share.name).or_default() += share.chunks;
-        }
+    let (made, seconds) = (count(report.generated, "chunk"), report.elapsed.as_secs_f64());
+    let rate = HumanCount((report.generated as f64 / seconds) as u64);
+    let mut text =
+        format!("Generated {made} with seed {seed} in {seconds:.2} s: {rate} a second, {}", DecimalBytes(report.bytes));
+    if report.devices.len() > 1 {
+        text.extend(
+            report.devices.iter().map(|share| format!("\n  {} on {}", count(share.chunks, "chunk"), share.name)),
+        );
     }
-
-    fn print(&self, seed: Seed, dry_run: bool, console: &Console) -> Outcome {
-        let Self { generated, bytes, seconds, .. } = *self;
-        let json = json!({
-            "seed": seed.to_string(),
-            "chunks": self.chunks,
-            "missing": self.missing.saturating_sub(generated),
-            "estimated_bytes": self.estimated_bytes,
-            "generated": generated,
-            "seconds": seconds,
-            "bytes": bytes,
-            "devices": self.devices.iter().map(|(name, chunks)| json!({ "name": name, "chunks": chunks })).collect::<Vec<_>>(),
-        });
-        let mut text = if dry_run {
-            format!("Would generate {}, about {}", count(self.missing, "chunk"), DecimalBytes(self.estimated_bytes))
-        } else if self.missing == 0 {
-            "Every chunk is there already".into()
-        } else {
-            let (made, rate) = (count(generated, "chunk"), HumanCount((generated as f64 / seconds) as u64));
-            format!("Generated {made} with seed {seed} in {seconds:.2} s: {rate} a second, {}", DecimalBytes(bytes))
-        };
-        if self.devices.len() > 1 {
-            text.extend(self.devices.iter().map(|(name, &chunks)| format!("\n  {} on {name}", count(chunks, "chunk"))));
-        }
-        console.result(json, text)
-    }
+    text
 }

@@ -7,7 +7,7 @@ use terrane::{Biome, BlockPos, ColumnPos, Generator};
 
 use crate::area::coordinates;
 use crate::failure::{Failure, Outcome};
-use crate::options::{self, Options};
+use crate::options::{Options, WorldArgument};
 
 #[derive(clap::Args)]
 #[command(override_usage = "terrane locate [OPTIONS] [WORLD] <spawn|BIOME>")]
@@ -15,20 +15,23 @@ pub struct Arguments {
     /// Optionally a preset's name, a .toml file or a saved world's folder; then `spawn`, or a biome's name
     #[arg(value_name = "WORLD AND TARGET", required = true, num_args = 1..=2)]
     words: Vec<String>,
-    /// Where to start looking for a biome
-    #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true, value_parser = coordinates::<2>)]
-    center: [i32; 2],
+    /// Where to start looking for a biome [default: 0,0]
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
+    center: Option<[i32; 2]>,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let (target, world) = arguments.words.split_last().expect("one word is required");
-    let generator =
-        options.cpu_generator(&options::open(Path::new(world.first().map_or("overworld", String::as_str)))?)?;
-    let place = match target.as_str() {
-        "spawn" => {
-            generator.spawn().ok_or_else(|| Failure::new("found no dry ground within 131,072 blocks of the origin"))?
-        }
-        biome => find(&generator, biome, ColumnPos::new(arguments.center[0], arguments.center[1]))?,
+    if world.is_empty() && target != "spawn" && Path::new(target).exists() {
+        return Err(Failure::usage(format!("say what to find in {target}: `spawn`, or a biome's name")));
+    }
+    let generator = options.cpu_generator(&WorldArgument { world: world.first().map(Into::into) }.open(options)?)?;
+    let place = match (target.as_str(), arguments.center) {
+        ("spawn", None) => generator
+            .spawn()
+            .ok_or_else(|| Failure::new("found no dry ground with open air on it within 131,072 blocks"))?,
+        ("spawn", Some(_)) => return Err(Failure::usage("a world has one spawn, so `--center` is only for biomes")),
+        (biome, center) => find(&generator, biome, center.map_or(ColumnPos::new(0, 0), |[x, z]| ColumnPos::new(x, z)))?,
     };
     let biome = generator.world().biome(generator.biome(place.column())?).name();
     let json =

@@ -49,7 +49,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let blocks = 2 * arguments.radius.unwrap_or(if arguments.layer == Layer::Slice { 512 } else { 4096 });
     let (scale, [x, z]) = (blocks.div_ceil(arguments.size), arguments.center);
     let map = Map::new(ColumnPos::new(x, z), [blocks.div_ceil(scale); 2], scale)?;
-    let opened = arguments.world.open()?;
+    let opened = arguments.world.open(options)?;
+    opened.check_output(&arguments.out, "png")?;
     let (picture, seed) = options.with_chunks(&opened, |source| {
         let picture = match arguments.layer {
             Layer::Relief => map.relief(source),
@@ -61,6 +62,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     picture.save_png(&arguments.out)?;
 
     let ([width, height], corner) = (picture.size(), map.corner());
+    let corner = match (arguments.layer, arguments.along.as_str()) {
+        (Layer::Slice, "x") => ColumnPos { z, ..corner },
+        (Layer::Slice, _) => ColumnPos { x, ..corner },
+        _ => corner,
+    };
     let mut json =
         json!({ "seed": seed.to_string(), "size": [width, height], "scale": scale, "from": [corner.x, corner.z] });
     let mut text = format!(

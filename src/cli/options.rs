@@ -7,12 +7,14 @@ use terrane::{ChunkSource, Generator, SavedWorld, Seed, Selection, World};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 
+const DEFAULT_WORLD: &str = "overworld";
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Options {
     /// An integer, 0x and hex digits, or any text [default: a saved world's own, or else random]
     #[arg(long, global = true, allow_negative_numbers = true)]
-    seed: Option<Seed>,
+    pub seed: Option<Seed>,
     /// auto, cpu, gpu, opencl, all or reference; an index or name from `terrane devices`; or a comma list of these
     #[arg(long, global = true, default_value = "auto")]
     pub device: String,
@@ -33,35 +35,69 @@ pub struct WorldArgument {
 pub struct Opened {
     pub world: World,
     pub saved: Option<SavedWorld>,
+    /// The files that it read images from.
+    pub images: Vec<PathBuf>,
 }
 
 impl From<SavedWorld> for Opened {
     fn from(saved: SavedWorld) -> Self {
-        Self { world: saved.world().clone(), saved: Some(saved) }
+        Self { world: saved.world().clone(), saved: Some(saved), images: Vec::new() }
+    }
+}
+
+impl Opened {
+    fn preset(name: &str) -> Outcome<Self> {
+        Ok(Self { world: World::preset(name)?, saved: None, images: Vec::new() })
+    }
+
+    /// Refuses to write a file with this `extension` at `path` if that is likely a slip which would destroy something.
+    pub fn check_output(&self, path: &Path, extension: &str) -> Outcome {
+        if !path.extension().map_or(!path.is_file(), |given| given.eq_ignore_ascii_case(extension)) {
+            return Err(Failure::usage(format!(
+                "this writes a .{extension} file, so `--out {}` must end in that",
+                path.display()
+            )));
+        }
+        if path.canonicalize().is_ok_and(|path| self.images.contains(&path)) {
+            return Err(Failure::usage(format!(
+                "{} is one of the world's own images; choose another `--out`",
+                path.display()
+            )));
+        }
+        Ok(())
     }
 }
 
 impl WorldArgument {
-    pub fn open(&self) -> Outcome<Opened> {
-        open(self.world.as_deref().unwrap_or(Path::new("overworld")))
+    pub fn open(&self, options: &Options) -> Outcome<Opened> {
+        self.world.as_deref().map_or_else(|| Opened::preset(DEFAULT_WORLD), |path| options.open(path))
     }
 }
 
-/// A preset's name always means the preset, so a folder of that name is written `./name`.
-pub fn open(path: &Path) -> Outcome<Opened> {
-    let name = path.to_string_lossy();
-    let is_bare_word = !name.contains(['.', '/', '\\']);
-    let world = if World::presets().any(|preset| preset == name) || (is_bare_word && !path.exists()) {
-        World::preset(&name)?
-    } else if path.is_dir() {
-        return Ok(SavedWorld::open(path)?.into());
-    } else {
-        World::load(path)?
-    };
-    Ok(Opened { world, saved: None })
-}
-
 impl Options {
+    /// A preset's name always means the preset, so a folder of that name is written `./name`.
+    pub fn open(&self, path: &Path) -> Outcome<Opened> {
+        let name = path.to_string_lossy();
+        if World::presets().any(|preset| preset == name) {
+            if path.is_dir() {
+                self.console
+                    .notice(format_args!("Using the preset `{name}`; for the folder of that name, write `./{name}`"));
+            }
+            Opened::preset(&name)
+        } else if path.is_dir() {
+            Ok(SavedWorld::open(path)?.into())
+        } else if name.contains(['.', '/', '\\']) || path.exists() {
+            let (world, folder) = (World::load(path)?, path.parent().unwrap_or(path));
+            let images = world.images().filter_map(|image| folder.join(image).canonicalize().ok()).collect();
+            Ok(Opened { world, saved: None, images })
+        } else if path.with_extension("toml").exists() {
+            Err(Failure::usage(format!("there is no preset or folder called `{name}`"))
+                .help(&format!("did you mean `{name}.toml`?")))
+        } else {
+            Opened::preset(&name)
+        }
+    }
+
     /// A generator on the CPU. Without `--seed` it takes the saved world's, or else draws one and says which.
     pub fn cpu_generator(&self, opened: &Opened) -> Outcome<Generator> {
         let seed = match self.seed.or(opened.saved.as_ref().map(SavedWorld::seed)) {

@@ -35,13 +35,13 @@ pub struct Arguments {
     /// How far up it looks, in degrees
     #[arg(long, value_name = "DEGREES", default_value_t = -12.0, allow_negative_numbers = true)]
     pitch: f32,
-    /// The angle from the picture's left edge to its right
+    /// The angle from the picture's left edge to its right, up to 150
     #[arg(long, value_name = "DEGREES", default_value_t = 75.0)]
     fov: f32,
-    /// The sun's heading and elevation, in degrees
+    /// The sun's heading and elevation, in degrees; the elevation is 1 to 90
     #[arg(long, value_name = "H,E", default_value = "245,32", allow_hyphen_values = true, value_parser = numbers::<2>)]
     sun: [f32; 2],
-    /// How far it sees, in blocks or with c, r or k
+    /// How far it sees, in blocks or with c, r or k, up to 4000
     #[arg(long, value_name = "D", default_value = "1000", value_parser = length)]
     distance: u32,
     /// The picture's width and height
@@ -62,7 +62,9 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    let (picture, eye, seed) = options.with_chunks(&arguments.world.open()?, |source| {
+    let opened = arguments.world.open(options)?;
+    opened.check_output(&arguments.out, "png")?;
+    let (picture, eye, seed) = options.with_chunks(&opened, |source| {
         let eye = eye(arguments.from, source)?;
         let camera = Camera::at(eye).facing(arguments.heading, arguments.pitch).field_of_view(arguments.fov);
         let camera = camera.sun(arguments.sun[0], arguments.sun[1]).distance(arguments.distance);

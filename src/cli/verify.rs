@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use indicatif::HumanCount;
 use serde_json::json;
-use terrane::SavedWorld;
+use terrane::{SavedWorld, Verifier};
 
 use crate::console::count;
 use crate::failure::{Failure, Outcome, REGENERATE};
@@ -18,10 +19,12 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let saved = SavedWorld::open(&arguments.folder)?;
-    let found = match options.threads {
-        Some(threads) => terrane::verify_with_threads(&saved, threads.into())?,
-        None => terrane::verify(&saved)?,
-    };
+    if let Some(seed) = options.seed.filter(|&seed| seed != saved.seed()) {
+        return Err(Failure::new(format!("the world's seed is {}, not {seed}", saved.seed())));
+    }
+    let verifier =
+        options.threads.into_iter().fold(Verifier::new(&saved), |all, threads| all.with_threads(threads.into()));
+    let found = verifier.run()?;
     let problems: Vec<_> = found.problems.iter().map(ToString::to_string).collect();
     let json = json!({
         "seed": saved.seed().to_string(),
@@ -31,13 +34,17 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         "damaged": found.damaged.iter().map(|chunk| json!({ "x": chunk.x, "z": chunk.z })).collect::<Vec<_>>(),
         "problems": problems,
     });
-    let counts =
-        format!("{}, {} missing, {} damaged", count(found.chunks, "sound chunk"), found.missing, found.damaged.len());
+    let counts = format!(
+        "{}, {} missing, {} damaged",
+        count(found.chunks, "sound chunk"),
+        HumanCount(found.missing),
+        HumanCount(found.damaged.len() as u64)
+    );
     options.console.result(json, format_args!("{counts}\nSeed {}\nDigest {}", saved.seed(), found.digest))?;
     if !problems.is_empty() {
         Err(Failure::new(problems.join("\n       ")).help(REGENERATE))
     } else if found.missing > 0 {
-        let resume = format!("`terrane generate --out {}` makes them", arguments.folder.display());
+        let resume = format!("`terrane generate --out {:?}` makes them", arguments.folder);
         Err(Failure::new(format!("the world lacks {}", count(found.missing, "chunk"))).help(&resume))
     } else {
         Ok(())

@@ -34,7 +34,7 @@ functions! {
     "clamp" "(a, low, high)" 3..=3 => |graph, a| Ok(graph.clamp(a[0].value, a[1].value, a[2].value));
     "lerp" "(a, b, t)" 3..=3 => |graph, a| Ok(lerp(graph, a[0].value, a[1].value, a[2].value));
     "smoothstep" "(low, high, a)" 3..=3 => |graph, a| Ok(smoothstep(graph, a[0].value, a[1].value, a[2].value));
-    "terrace" "(a, rise, ramp)" 3..=3 => |graph, a| Ok(terrace(graph, a[0].value, a[1].value, a[2].value));
+    "terrace" "(a, rise, ramp)" 3..=3 => terrace;
     "spline" "(a, -1: low, 1: high)" 5..=usize::MAX => spline;
     "interpolate" "(a, 4, 8)" 2..=3 => interpolate;
     "slope" "(a, 4)" 1..=2 => slope;
@@ -60,13 +60,20 @@ fn smoothstep(graph: &mut Graph, low: Id, high: Id, a: Id) -> Id {
 }
 
 /// Steps `rise` high. Each is level until its last `ramp`, a share from 0 to 1, over which it eases up to the next.
-fn terrace(graph: &mut Graph, a: Id, rise: Id, ramp: Id) -> Id {
+fn terrace(graph: &mut Graph, arguments: &[Spanned<Id>]) -> Result<Id, Mistake> {
+    let [a, rise, ramp] = [0, 1, 2].map(|n| arguments[n].value);
+    if graph.as_constant(rise).is_some_and(|rise| rise <= 0.0) {
+        return Err(Mistake::new(&arguments[1].span, "a terrace's rise must be above 0"));
+    }
+    if graph.as_constant(ramp).is_some_and(|ramp| !(0.0..=1.0).contains(&ramp)) {
+        return Err(Mistake::new(&arguments[2].span, "a terrace's ramp must be from 0 to 1"));
+    }
     let steps = graph.quotient(a, rise);
     let whole = graph.unary(Unary::Floor, steps);
     let (fraction, foot, top) = (graph.difference(steps, whole), graph.difference(1.0, ramp), graph.constant(1.0));
     let climbed = smoothstep(graph, foot, top, fraction);
     let level = graph.sum(whole, climbed);
-    graph.product(level, rise)
+    Ok(graph.product(level, rise))
 }
 
 fn interpolate(graph: &mut Graph, arguments: &[Spanned<Id>]) -> Result<Id, Mistake> {

@@ -117,6 +117,19 @@ impl Tape {
         self.bounds[self.outputs[output].index()]
     }
 
+    /// At most how many values a device holds for the tape and its lattices, beside the outputs, for a box of `side` by
+    /// `side` columns and `layers`.
+    pub fn working_values(&self, side: usize, layers: usize) -> usize {
+        let on_lattice = |lattice: &Lattice| {
+            let beyond =
+                lattice.offsets.iter().flatten().map(|offset| offset.unsigned_abs() as usize).max().unwrap_or(0);
+            let side = (side + 2 * beyond) / lattice.cell.across as usize + 2;
+            let layers = if lattice.solid { layers / lattice.cell.up as usize + 2 } else { 1 };
+            lattice.tape.outputs.len() * side * side * layers + lattice.tape.working_values(side, layers)
+        };
+        self.kept_per_column().len() * side * side + self.lattices.iter().map(on_lattice).sum::<usize>()
+    }
+
     /// The per-column values that per-block operations or outputs read.
     pub fn kept_per_column(&self) -> Vec<Id> {
         let read = self.ops[self.per_block.clone()].iter().flat_map(Op::operands).chain(self.outputs.iter().copied());

@@ -13,15 +13,12 @@ use parking_lot::Mutex;
 
 use super::JobError;
 use crate::backend::{Device, DeviceError};
-use crate::chunk::{Area, ChunkPos, RegionPos};
+use crate::chunk::{Area, Areas, ChunkPos, RegionPos};
 use crate::scheduler::{Batch, DeviceShare, Generator, in_parallel};
-use crate::store::{Chunks, Encoded, Encoder, Identity, SavedWorld, StoreError, check_room};
+use crate::store::{Chunks, Encoded, Encoder, Identity, SavedWorld, StoreError, check_room, stored_bytes};
 
 /// An estimate of size rests on a square of sample chunks with this side.
 const SAMPLES_ACROSS: i32 = 5;
-
-/// What a chunk's index entry adds to its bytes.
-const INDEX_BYTES: usize = 11;
 
 /// Writers mostly wait for the disk to sync, so even two workers keep two busy. Each holds a region in memory.
 const WRITERS: std::ops::RangeInclusive<usize> = 2..=8;
@@ -59,7 +56,7 @@ pub struct PregenReport {
 pub struct Pregen {
     generator: Generator,
     folder: PathBuf,
-    area: Area,
+    areas: Areas,
     chunks: u64,
     missing: u64,
     bytes_per_chunk: u64,
@@ -68,32 +65,33 @@ pub struct Pregen {
 impl Pregen {
     /// Works out what is left to do, and writes nothing. The folder must be new, empty, or hold this very world.
     pub fn plan(generator: &Generator, folder: impl AsRef<Path>, area: Area) -> Result<Self, JobError> {
-        let chunks = area.chunk_count();
+        Self::plan_areas(generator, folder.as_ref(), Areas::new(vec![area]))
+    }
+
+    /// Like [`plan`](Self::plan), for every area that the saved world in `folder` was ever asked for.
+    pub fn resume(generator: &Generator, folder: impl AsRef<Path>) -> Result<Self, JobError> {
+        Self::plan_areas(generator, folder.as_ref(), Areas::new(SavedWorld::open(&folder)?.areas()?))
+    }
+
+    fn plan_areas(generator: &Generator, folder: &Path, areas: Areas) -> Result<Self, JobError> {
+        let chunks = areas.chunk_count();
         let mut missing = chunks;
-        if let Some(saved) = SavedWorld::open_if_present(&folder)? {
+        if let Some(saved) = SavedWorld::open_if_present(folder)? {
             saved.check_identity(&identity(generator))?;
             for region in saved.regions()? {
-                let wanted = area.chunks_in(region).count();
-                missing -= if wanted == 0 { 0 } else { wanted - missing_in(&saved, area, region)?.len() } as u64;
+                missing -= (areas.chunks_in(region).len() - missing_in(&saved, &areas, region)?.len()) as u64;
             }
         }
-        let bytes_per_chunk = if missing == 0 { 0 } else { sample_size(generator, area)? };
-        Ok(Self {
-            generator: generator.clone(),
-            folder: folder.as_ref().into(),
-            area,
-            chunks,
-            missing,
-            bytes_per_chunk,
-        })
+        let bytes_per_chunk = if missing == 0 { 0 } else { sample_size(generator, areas.all()[0])? };
+        Ok(Self { generator: generator.clone(), folder: folder.into(), areas, chunks, missing, bytes_per_chunk })
     }
 
-    /// The area to fill.
-    pub fn area(&self) -> Area {
-        self.area
+    /// The areas to fill, largest first.
+    pub fn areas(&self) -> &[Area] {
+        self.areas.all()
     }
 
-    /// The number of chunks in the area.
+    /// The number of chunks in them.
     pub fn chunks(&self) -> u64 {
         self.chunks
     }
@@ -114,19 +112,19 @@ impl Pregen {
     }
 
     /// Makes and saves the missing chunks, region by region from the center outward.
-    pub fn run(self) -> Result<PregenReport, JobError> {
+    pub fn run(&self) -> Result<PregenReport, JobError> {
         self.run_with(|_| ControlFlow::Continue(()))
     }
 
     /// Like [`run`](Self::run), but calls `progress` from its threads with the number of chunks made so far. Once
     /// that breaks, the regions under way are finished and saved, and no more are begun.
-    pub fn run_with(self, progress: impl Fn(u64) -> ControlFlow<()> + Sync) -> Result<PregenReport, JobError> {
+    pub fn run_with(&self, progress: impl Fn(u64) -> ControlFlow<()> + Sync) -> Result<PregenReport, JobError> {
         let started = Instant::now();
         self.check_room()?;
         let saved = SavedWorld::create(&self.folder, &identity(&self.generator))?;
-        saved.add_area(self.area)?;
+        self.areas().iter().try_for_each(|&area| saved.add_area(area))?;
         let run =
-            Run { plan: &self, saved, open: Mutex::default(), made: 0.into(), bytes: 0.into(), stopping: false.into() };
+            Run { plan: self, saved, open: Mutex::default(), made: 0.into(), bytes: 0.into(), stopping: false.into() };
         let writers = (self.generator.threads / 2).clamp(*WRITERS.start(), *WRITERS.end());
         // With no room in the channel, workers wait for the disk, and finished regions never pile up.
         let (to_disk, from_workers) = crossbeam_channel::bounded(0);
@@ -166,7 +164,7 @@ impl Run<'_> {
         progress: &(impl Fn(u64) -> ControlFlow<()> + Sync),
     ) -> Result<(Vec<DeviceShare>, bool), JobError> {
         let mut whole = true;
-        let regions = self.plan.area.regions().take_while(|_| {
+        let regions = self.plan.areas.regions().take_while(|_| {
             whole = !self.stopping.load(Relaxed);
             whole
         });
@@ -177,8 +175,7 @@ impl Run<'_> {
         let devices = self.plan.generator.run(batches, &|batch, chunks| {
             let (mut encoder, region) = (Encoder::new(), batch[0].region());
             let encoded: Vec<_> = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(&chunk))).collect();
-            self.bytes
-                .fetch_add(encoded.iter().map(|(_, chunk)| (chunk.bytes.len() + INDEX_BYTES) as u64).sum(), Relaxed);
+            self.bytes.fetch_add(encoded.iter().map(|(_, chunk)| stored_bytes(chunk)).sum(), Relaxed);
             let made = self.made.fetch_add(batch.len() as u64, Relaxed) + batch.len() as u64;
             // The writers hang up only after an error, which is reported from their side.
             let refused = self.collect(region, encoded).is_some_and(|chunks| to_disk.send((region, chunks)).is_err());
@@ -189,7 +186,7 @@ impl Run<'_> {
     }
 
     fn begin(&self, region: RegionPos) -> Result<Vec<Batch>, StoreError> {
-        let missing = missing_in(&self.saved, self.plan.area, region)?;
+        let missing = missing_in(&self.saved, &self.plan.areas, region)?;
         let batches = self.plan.generator.batches(missing.into_iter(), self.plan.missing);
         if !batches.is_empty() {
             self.open.lock().insert(region, (batches.len(), Chunks::new()));
@@ -215,8 +212,8 @@ pub(super) fn identity(generator: &Generator) -> Identity {
     }
 }
 
-fn missing_in(saved: &SavedWorld, area: Area, region: RegionPos) -> Result<Vec<ChunkPos>, StoreError> {
-    let mut wanted: Vec<_> = area.chunks_in(region).collect();
+fn missing_in(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> Result<Vec<ChunkPos>, StoreError> {
+    let mut wanted = areas.chunks_in(region);
     if !wanted.is_empty()
         && let Some(file) = saved.region(region)?
     {
@@ -239,10 +236,7 @@ fn sample_size(generator: &Generator, area: Area) -> Result<u64, DeviceError> {
     let samples: Vec<_> = zs.iter().flat_map(|&z| xs.iter().map(move |&x| Ok(vec![ChunkPos::new(x, z)]))).collect();
     let (count, bytes) = (samples.len() as u64, AtomicU64::new(0));
     generator.on(Device::cpu()).run::<DeviceError>(samples.into_iter(), &|_, chunks| {
-        bytes.fetch_add(
-            chunks.map(|chunk| (Encoder::new().encode(&chunk).bytes.len() + INDEX_BYTES) as u64).sum(),
-            Relaxed,
-        );
+        bytes.fetch_add(chunks.map(|chunk| stored_bytes(&Encoder::new().encode(&chunk))).sum(), Relaxed);
         Ok(())
     })?;
     Ok(bytes.into_inner() / count)

@@ -4,6 +4,7 @@ mod compare;
 mod digest;
 mod error;
 mod generate;
+#[cfg(any(feature = "export", feature = "picture"))]
 mod source;
 mod verify;
 
@@ -11,5 +12,6 @@ pub use compare::{Comparison, Mismatch, Subject, compare};
 pub use digest::Digest;
 pub use error::JobError;
 pub use generate::{Pregen, PregenReport};
+#[cfg(any(feature = "export", feature = "picture"))]
 pub use source::ChunkSource;
-pub use verify::{Verification, verify, verify_with_threads};
+pub use verify::{Verification, Verifier};

@@ -52,7 +52,7 @@ impl ChunkSource {
     }
 
     /// Hands each of `chunks` to `take`, on a worker thread and in no set order.
-    pub fn for_each(
+    pub(crate) fn for_each(
         &self,
         chunks: impl IntoIterator<Item = ChunkPos>,
         take: impl Fn(Chunk) + Sync,

@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 
 use super::Digest;
-use crate::chunk::{Area, ChunkPos, RegionPos};
+use crate::chunk::{Areas, ChunkPos, RegionPos};
 use crate::scheduler::{all_cores, in_parallel};
 use crate::store::{Decoder, SavedWorld, StoreError};
 
@@ -30,58 +30,55 @@ impl Verification {
     }
 }
 
-/// Reads and checks every chunk of `saved`, on all cores. Damage is part of the result, not an error.
-pub fn verify(saved: &SavedWorld) -> Result<Verification, StoreError> {
-    verify_with_threads(saved, all_cores())
+/// The job of reading and checking every chunk of a saved world.
+#[derive(Clone, Debug)]
+pub struct Verifier {
+    saved: SavedWorld,
+    threads: usize,
 }
 
-/// [`verify`] on this many threads.
-pub fn verify_with_threads(saved: &SavedWorld, threads: usize) -> Result<Verification, StoreError> {
-    let areas = saved.areas()?;
-    let total = Mutex::new(Verification { missing: asked_for(&areas), ..Default::default() });
-    in_parallel(threads, saved.regions()?.into_iter(), |region| {
-        let (part, accounted_for) = verify_region(saved, &areas, region);
-        let mut total = total.lock();
-        total.chunks += part.chunks;
-        total.digest += part.digest;
-        total.missing -= accounted_for;
-        total.damaged.extend(part.damaged);
-        total.problems.extend(part.problems);
-        Ok::<_, StoreError>(())
-    })?;
-    let mut total = total.into_inner();
-    total.damaged.sort();
-    total.problems.sort_by_cached_key(ToString::to_string);
-    Ok(total)
-}
+impl Verifier {
+    /// A verifier of `saved`, on all cores.
+    pub fn new(saved: &SavedWorld) -> Self {
+        Self { saved: saved.clone(), threads: all_cores() }
+    }
 
-fn is_in(areas: &[Area], chunk: ChunkPos) -> bool {
-    areas.iter().any(|area| area.contains(chunk))
-}
+    /// The same, on this many threads.
+    #[must_use]
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
 
-/// The number of chunks in any of `areas`.
-fn asked_for(areas: &[Area]) -> u64 {
-    let mut areas = areas.to_vec();
-    // The largest is counted without visiting its chunks.
-    areas.sort_by_key(|area| std::cmp::Reverse(area.radius()));
-    let new_in = |index: usize| match &areas[..index] {
-        [] => areas[index].chunk_count(),
-        earlier => areas[index].chunks().filter(|&chunk| !is_in(earlier, chunk)).count() as u64,
-    };
-    (0..areas.len()).map(new_in).sum()
+    /// Reads the world, and changes nothing. Damage is part of the result, not an error.
+    pub fn run(&self) -> Result<Verification, StoreError> {
+        let areas = Areas::new(self.saved.areas()?);
+        let total = Mutex::new(Verification { missing: areas.chunk_count(), ..Default::default() });
+        in_parallel(self.threads, self.saved.regions()?.into_iter(), |region| {
+            let (part, accounted_for) = verify_region(&self.saved, &areas, region);
+            let mut total = total.lock();
+            total.chunks += part.chunks;
+            total.digest += part.digest;
+            total.missing -= accounted_for;
+            total.damaged.extend(part.damaged);
+            total.problems.extend(part.problems);
+            Ok::<_, StoreError>(())
+        })?;
+        let mut total = total.into_inner();
+        total.damaged.sort();
+        total.problems.sort_by_cached_key(ToString::to_string);
+        Ok(total)
+    }
 }
 
 /// Also returns how many of the chunks that were asked for are there, sound or damaged.
-fn verify_region(saved: &SavedWorld, areas: &[Area], region: RegionPos) -> (Verification, u64) {
+fn verify_region(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> (Verification, u64) {
     let (mut found, mut decoder) = (Verification::default(), Decoder::new(saved.world()));
     let file = match saved.region(region) {
         Ok(Some(file)) => file,
         Ok(None) => return (found, 0),
         Err(problem) => {
             found.problems.push(problem);
-            found
-                .damaged
-                .extend((0..RegionPos::SLOTS).map(|slot| region.chunk(slot)).filter(|&chunk| is_in(areas, chunk)));
+            found.damaged = areas.chunks_in(region);
             let lost = found.damaged.len() as u64;
             return (found, lost);
         }
@@ -98,5 +95,5 @@ fn verify_region(saved: &SavedWorld, areas: &[Area], region: RegionPos) -> (Veri
             }
         }
     }
-    (found, file.chunks().filter(|&chunk| is_in(areas, chunk)).count() as u64)
+    (found, file.chunks().filter(|&chunk| areas.contains(chunk)).count() as u64)
 }

@@ -26,6 +26,10 @@ impl Crew {
         (0..members).filter(works)
     }
 
+    pub fn serves(&self, member: usize) -> bool {
+        self.in_service().any(|other| other == member)
+    }
+
     /// Takes a device out of service. That is an error only if it was the last.
     pub fn retire(&self, member: usize, error: DeviceError) -> Result<(), DeviceError> {
         let error = self.failures[member].get_or_init(|| error);

@@ -1,7 +1,10 @@
 //! The handle that makes chunks.
 
 use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::crew::{Assignment, Crew};
 use super::pipeline::{self, Deliver};
@@ -109,12 +112,19 @@ impl Generator {
         Ok(self.terrain.build(&surveyed, &batch).next().expect("the batch has a chunk"))
     }
 
-    /// Makes every chunk of `area`, roughly from its center outward, and hands each to `take` on a worker thread.
-    pub fn for_each_chunk(&self, area: Area, take: impl Fn(Chunk) + Sync) -> Result<Vec<DeviceShare>, GenerateError> {
-        let side = self.batch_side(area.chunk_count());
+    /// Makes every chunk of `area`, roughly from its center outward, and hands each to `take` on a worker thread. Once
+    /// `take` breaks, no thread is given another.
+    pub fn for_each_chunk(
+        &self,
+        area: Area,
+        take: impl Fn(Chunk) -> ControlFlow<()> + Sync,
+    ) -> Result<Vec<DeviceShare>, GenerateError> {
+        let (side, stopped) = (self.batch_side(area.chunk_count()), AtomicBool::new(false));
         let batches = area.regions().flat_map(|region| batch::group(area.chunks_in(region), side));
-        self.run(batches.map(Ok), &|_, chunks| {
-            chunks.for_each(&take);
+        self.run(batches.take_while(|_| !stopped.load(Relaxed)).map(Ok), &|_, chunks| {
+            for chunk in chunks.take_while(|_| !stopped.load(Relaxed)) {
+                stopped.fetch_or(take(chunk).is_break(), Relaxed);
+            }
             Ok(())
         })
     }

@@ -4,6 +4,7 @@
 
 mod batch;
 mod crew;
+mod field_noise;
 mod fields;
 mod generator;
 mod parallel;
@@ -13,7 +14,7 @@ mod queries;
 mod tests;
 
 pub(crate) use batch::Batch;
+pub use field_noise::FieldNoise;
 pub use fields::{Fields, UnknownField};
 pub use generator::{DeviceShare, GenerateError, Generator};
 pub(crate) use parallel::{all_cores, in_parallel};
-pub use queries::Field;

@@ -134,6 +134,9 @@ impl<I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'_, I,
                 }
             } else if board.nothing_to_survey() {
                 break;
+            } else if let Err(error) = crew.pick(0) {
+                // Another job on the same generator has seen the last device fail.
+                board.stop(error.into());
             } else {
                 self.changed.wait(&mut board);
             }
@@ -147,7 +150,7 @@ impl<I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'_, I,
         let mut in_flight = VecDeque::new();
         loop {
             let mut board = self.board.lock();
-            let in_service = self.assignment.crew.in_service().any(|other| other == member);
+            let in_service = self.assignment.crew.serves(member);
             let has_room = in_flight.len() < IN_FLIGHT && board.waiting.len() < MOST_WAITING;
             if in_service
                 && has_room
@@ -186,7 +189,7 @@ impl<I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'_, I,
         board.surveying -= 1;
         self.changed.notify_all();
         match surveyed {
-            Ok(surveyed) if crew.in_service().any(|other| other == member) => return Some((member, batch, surveyed)),
+            Ok(surveyed) if crew.serves(member) => return Some((member, batch, surveyed)),
             Ok(_) => drop(crew.pick(0).map_err(|error| board.stop(error.into()))),
             Err(error) => drop(crew.retire(member, error).map_err(|error| board.stop(error.into()))),
         }

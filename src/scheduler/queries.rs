@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use ::noise::NoiseFn;
-
-use super::{Generator, UnknownField};
+use super::Generator;
 use crate::backend::{Device, Sampler};
 use crate::chunk::{BiomeId, BlockPos, COORDINATE_LIMIT, ColumnPos, Grid, RangeError};
 use crate::field::Program;
@@ -17,7 +15,10 @@ const SEARCH_RADII: std::ops::RangeInclusive<u32> = 7..=17;
 const BIOME_SEARCH: u32 = 256;
 const SPAWN_SEARCH: u32 = 32;
 
-const NEVER_FAILS: &str = "the CPU does not fail";
+/// How many blocks inside a biome or a coast a find should lie.
+const INSET: u32 = 24;
+
+pub(super) const NEVER_FAILS: &str = "the CPU does not fail";
 
 pub(super) fn on_cpu(program: Arc<Program>) -> Arc<dyn Sampler> {
     Device::cpu().backend.load(program).expect(NEVER_FAILS)
@@ -38,15 +39,13 @@ fn squared_distance(a: ColumnPos, b: ColumnPos) -> i64 {
     i64::from(a.x - b.x).pow(2) + i64::from(a.z - b.z).pow(2)
 }
 
-/// The columns of a square `grid` that are `wanted`, best first: those whose four neighbours are wanted too, and then
+/// The columns of a square `grid` that are `wanted`, best first: those with wanted columns [`INSET`] away on all sides, and then
 /// the nearer to `center`. Each says whether it is of the first sort.
 fn ranked(grid: Grid, wanted: &[bool], center: ColumnPos) -> Vec<(ColumnPos, bool)> {
-    let side = grid.size()[0] as usize;
+    let (side, inset) = (grid.size()[0] as usize, INSET.div_ceil(grid.step()) as usize);
     let is_inner = |index: usize| {
-        (1..side - 1).contains(&(index % side))
-            && [index.wrapping_sub(side), index - 1, index + 1, index + side]
-                .iter()
-                .all(|&other| wanted.get(other) == Some(&true))
+        [index % side, index / side].iter().all(|at| (inset..side - inset).contains(at))
+            && [inset, inset * side].iter().all(|offset| wanted[index - offset] && wanted[index + offset])
     };
     let mut found: Vec<_> =
         (0..wanted.len()).filter(|&n| wanted[n]).map(|n| (grid.position_of(n).column(), is_inner(n))).collect();
@@ -136,53 +135,6 @@ impl Generator {
             }
         }
         fringe
-    }
-
-    /// One of the world's fields, as a [`NoiseFn`] for the `noise` crate.
-    pub fn field(&self, name: &str) -> Result<Field, UnknownField> {
-        Ok(Field(on_cpu(self.terrain.program_of(&[self.find_field(name)?]))))
-    }
-}
-
-/// A field as a [`NoiseFn`] of `[x, z]`, at y = 0, or of `[x, y, z]`. Positions are in blocks, and between blocks the
-/// value is interpolated. For many values, [`Fields`](crate::Fields) is far faster.
-///
-/// ```
-/// use noise::NoiseFn;
-/// use terrane::{Generator, Seed, World};
-///
-/// let generator = Generator::new(&World::parse("fields.density = 'x * x - y'")?, Seed::new(0))?;
-/// assert_eq!(noise::Abs::new(generator.field("density")?).get([1.5, 10.0, 0.0]), 7.5);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone)]
-pub struct Field(Arc<dyn Sampler>);
-
-impl NoiseFn<f64, 3> for Field {
-    fn get(&self, point: [f64; 3]) -> f64 {
-        let point = point.map(|block| block.clamp((-COORDINATE_LIMIT).into(), COORDINATE_LIMIT.into()));
-        let [xs, ys, zs] = point.map(|block| Vec::from_iter(block.floor() as i32..=block.ceil() as i32));
-        let mut values = vec![0.0; xs.len() * ys.len() * zs.len()];
-        self.0.values([&xs, &ys, &zs], &mut values).expect(NEVER_FAILS);
-        let mut values: Vec<f64> = values.into_iter().map(f64::from).collect();
-        for (blocks, at) in [(xs, point[0]), (zs, point[2]), (ys, point[1])] {
-            if blocks.len() == 2 {
-                values = values.chunks(2).map(|pair| pair[0] + (pair[1] - pair[0]) * (at - at.floor())).collect();
-            }
-        }
-        values[0]
-    }
-}
-
-impl NoiseFn<f64, 2> for Field {
-    fn get(&self, [x, z]: [f64; 2]) -> f64 {
-        self.get([x, 0.0, z])
-    }
-}
-
-impl std::fmt::Debug for Field {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Field").finish_non_exhaustive()
     }
 }
 

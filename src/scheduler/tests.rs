@@ -1,6 +1,7 @@
 //! The scheduler with devices that misbehave. They stand in for GPUs, and compute on the CPU.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
@@ -108,8 +109,10 @@ fn area() -> Area {
 
 fn make(generator: &Generator) -> Result<(HashMap<ChunkPos, Chunk>, Vec<u64>), GenerateError> {
     let chunks = Mutex::new(HashMap::new());
-    let shares =
-        generator.for_each_chunk(area(), |chunk| assert!(chunks.lock().insert(chunk.position(), chunk).is_none()))?;
+    let shares = generator.for_each_chunk(area(), |chunk| {
+        assert!(chunks.lock().insert(chunk.position(), chunk).is_none());
+        Continue(())
+    })?;
     Ok((chunks.into_inner(), shares.iter().map(|share| share.chunks).collect()))
 }
 
@@ -164,7 +167,10 @@ fn single_chunks_and_fields_fall_back_too() {
 #[test]
 fn a_gpu_keeps_several_batches_in_flight_but_waits_for_slow_workers() {
     let (device, counts) = fake(Fault::None);
-    let slowly = |_| std::thread::sleep(std::time::Duration::from_micros(100));
+    let slowly = |_| {
+        std::thread::sleep(std::time::Duration::from_micros(100));
+        Continue(())
+    };
     generator().on(device).with_threads(1).for_each_chunk(area(), slowly).unwrap();
     assert_eq!(counts.launched.load(SeqCst), 16);
     assert!((3..=6).contains(&counts.most_held.load(SeqCst)));
@@ -173,7 +179,12 @@ fn a_gpu_keeps_several_batches_in_flight_but_waits_for_slow_workers() {
 #[test]
 fn a_panic_in_a_worker_ends_the_job_instead_of_hanging_it() {
     let generator = generator().on(fake(Fault::None).0);
-    let job = || generator.for_each_chunk(area(), |chunk| assert_ne!(chunk.position(), ChunkPos::new(5, 5)));
+    let job = || {
+        generator.for_each_chunk(area(), |chunk| {
+            assert_ne!(chunk.position(), ChunkPos::new(5, 5));
+            Continue(())
+        })
+    };
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(job)).is_err());
 }
 
@@ -190,4 +201,36 @@ fn a_mismatch_names_the_position_the_field_or_stage_and_both_values() {
     let cpu = Device::cpu();
     let expected = format!("at -16,0,16, the block is stone on {} but water on fake", cpu.name());
     assert_eq!(mismatch(Fault::WrongMask).unwrap().to_string(), expected);
+}
+
+#[test]
+fn a_job_ends_when_another_sees_its_only_device_fail() {
+    let generator = generator().on(fake(Fault::Launch(usize::MAX)).0).with_threads(1);
+    let (fields, grid) = (generator.fields(&["h"]).unwrap(), Grid::new(BlockPos::new(0, 0, 0), [8, 1, 1]).unwrap());
+    let fail_elsewhere = |chunk: Chunk| {
+        if chunk.position() == ChunkPos::new(0, 0) {
+            // By then the device's thread is waiting for room.
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            assert!(fields.sample(grid, &mut [0.0; 8]).is_err());
+        }
+        Continue(())
+    };
+    assert_eq!(generator.for_each_chunk(area(), fail_elsewhere), Err(broken().into()));
+}
+
+#[test]
+fn a_caller_can_stop_a_job() {
+    let taken = AtomicUsize::new(0);
+    let take = |_| if taken.fetch_add(1, SeqCst) < 10 { Continue(()) } else { Break(()) };
+    generator().for_each_chunk(area(), take).unwrap();
+    assert!((11..=13).contains(&taken.into_inner()));
+}
+
+#[test]
+fn batches_shrink_until_their_lattices_fit_any_device() {
+    let side = |text: &str| {
+        super::batch::side(&Generator::new(&World::parse(text).unwrap(), Seed::new(0)).unwrap().terrain, u64::MAX, 1)
+    };
+    assert_eq!(side(World::preset("overworld").unwrap().text()), 16);
+    assert_eq!(side("max_y = 4000\nfields.density = 'slope(x * y) + slope(z * y)'"), 2);
 }

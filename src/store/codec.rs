@@ -23,11 +23,40 @@ pub struct Encoded {
 /// Like values compress better side by side than mixed.
 #[derive(Default, Serialize, Deserialize)]
 struct Columns {
-    biomes: Vec<u8>,
-    run_counts: Vec<u16>,
-    blocks: Vec<u16>,
+    biomes: Numbers,
+    run_counts: Numbers,
+    blocks: Numbers,
     /// A column's top run has none: it reaches the ceiling.
-    lengths: Vec<u16>,
+    lengths: Numbers,
+}
+
+/// Numbers in bincode's variable-length form. Writing each through serde would take longer than compressing them all.
+#[derive(Default, Serialize, Deserialize)]
+struct Numbers(#[serde(with = "serde_bytes")] Vec<u8>);
+
+impl Numbers {
+    /// Smaller numbers are one byte. This one says that two follow.
+    const WIDE: u8 = 251;
+
+    #[inline]
+    fn push(&mut self, number: u16) {
+        match u8::try_from(number) {
+            Ok(byte) if byte < Self::WIDE => self.0.push(byte),
+            _ => self.0.extend([Self::WIDE, number as u8, (number >> 8) as u8]),
+        }
+    }
+
+    /// Takes a number from the front of `bytes`.
+    #[inline]
+    fn take(bytes: &mut &[u8]) -> Option<u16> {
+        let (number, rest) = match **bytes {
+            [Self::WIDE, low, high, ref rest @ ..] => (u16::from_le_bytes([low, high]), rest),
+            [byte @ ..Self::WIDE, ref rest @ ..] => (byte.into(), rest),
+            _ => return None,
+        };
+        *bytes = rest;
+        Some(number)
+    }
 }
 
 fn config() -> impl bincode::config::Config {
@@ -51,16 +80,17 @@ impl Encoder {
 
     pub fn encode(&mut self, chunk: &Chunk) -> Encoded {
         let Columns { biomes, run_counts, blocks, lengths } = &mut self.columns;
-        biomes.clear();
-        run_counts.clear();
-        blocks.clear();
-        lengths.clear();
+        for numbers in [&mut *biomes, run_counts, blocks, lengths] {
+            numbers.0.clear();
+        }
         for (biome, runs) in chunk.packed_columns() {
-            biomes.push(biome.0);
+            biomes.push(biome.0.into());
             run_counts.push(runs.len() as u16);
-            blocks.extend(runs.iter().map(|run| run.block.0));
+            runs.iter().for_each(|run| blocks.push(run.block.0));
             let mut start = 0;
-            lengths.extend(runs[..runs.len() - 1].iter().map(|run| run.end - std::mem::replace(&mut start, run.end)));
+            runs[..runs.len() - 1]
+                .iter()
+                .for_each(|run| lengths.push(run.end - std::mem::replace(&mut start, run.end)));
         }
         self.plain.clear();
         bincode::serde::encode_into_std_write(&self.columns, &mut self.plain, config())
@@ -79,8 +109,8 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(world: &'a World) -> Self {
-        // A run takes at most six bytes, and a column at most four more.
-        let most = COLUMNS * (6 * world.0.height() + 4) + 32;
+        // A run takes at most six bytes, and a column at most six more.
+        let most = COLUMNS * (6 * world.0.height() + 6) + 32;
         Self { world, plain: Vec::with_capacity(most), zstd: Decompressor::default() }
     }
 
@@ -99,25 +129,27 @@ impl<'a> Decoder<'a> {
     fn assemble(&self, position: ChunkPos, columns: &Columns) -> Option<Chunk> {
         let world = &self.world.0;
         let height = world.height() as u16;
-        let (mut blocks, mut lengths) = (columns.blocks.iter(), columns.lengths.iter());
+        let Columns { biomes, run_counts, blocks, lengths } = columns;
+        let [mut biomes, mut counts, mut blocks, mut lengths] =
+            [biomes, run_counts, blocks, lengths].map(|numbers| &numbers.0[..]);
         let (mut chunk, mut runs) =
             (Chunk::without_columns(position, world.min_y, blocks.len()), Vec::<PackedRun>::new());
-        for (&biome, &count) in columns.biomes.iter().zip(&columns.run_counts) {
+        for _ in 0..COLUMNS {
             runs.clear();
-            for remaining in (0..count).rev() {
-                let (block, below) = (BlockId(*blocks.next()?), runs.last());
+            for remaining in (0..Numbers::take(&mut counts)?).rev() {
+                let (block, below) = (BlockId(Numbers::take(&mut blocks)?), runs.last());
                 let start = below.map_or(0, |below| below.end);
-                let end = if remaining == 0 { height } else { start.checked_add(*lengths.next()?)? };
+                let end = if remaining == 0 { height } else { start.checked_add(Numbers::take(&mut lengths)?)? };
                 let valid = start < end
                     && block.index() < world.blocks.0.len()
                     && below.is_none_or(|below| below.block != block);
                 runs.push(valid.then_some(PackedRun { block, end })?);
             }
-            let valid = count > 0 && usize::from(biome) < world.biomes.all.len();
-            chunk.push_column(valid.then_some(BiomeId(biome))?, &runs);
+            let biome = Numbers::take(&mut biomes)?;
+            let valid = !runs.is_empty() && usize::from(biome) < world.biomes.all.len();
+            chunk.push_column(valid.then_some(BiomeId(biome as u8))?, &runs);
         }
-        let whole = columns.biomes.len() == COLUMNS && columns.run_counts.len() == COLUMNS;
-        (whole && blocks.len() == 0 && lengths.len() == 0).then_some(chunk)
+        [biomes, counts, blocks, lengths].iter().all(|rest| rest.is_empty()).then_some(chunk)
     }
 }
 
@@ -125,6 +157,15 @@ impl<'a> Decoder<'a> {
 mod tests {
     use super::*;
     use crate::{Generator, Seed};
+
+    #[test]
+    fn numbers_of_every_width_read_back() {
+        let (mut numbers, all) = (Numbers::default(), [0, 250, 251, 255, 256, 4096, u16::MAX]);
+        all.iter().for_each(|&number| numbers.push(number));
+        assert_eq!(numbers.0, bincode::serde::encode_to_vec(all, config()).unwrap());
+        let mut bytes = &numbers.0[..];
+        assert!(std::iter::from_fn(|| Numbers::take(&mut bytes)).eq(all));
+    }
 
     /// A checksum does not stop these: they stand for a writer with a bug.
     #[test]

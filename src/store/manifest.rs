@@ -1,6 +1,7 @@
 //! `world.json`: all that decides a saved world's chunks.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -82,10 +83,20 @@ impl Identity {
             Versions { .. } => return Err(StoreError::TooNew(folder.into())),
         }
         let manifest: Manifest = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-        let read_image = |name: &str| {
-            let hash = manifest.images.get(name).and_then(|hash| hash.parse().ok());
-            fs::read(image_path(folder, hash.ok_or(io::ErrorKind::NotFound)?))
-        };
+        let mut images = BTreeMap::new();
+        for (name, hash) in &manifest.images {
+            let hash = hash.parse().map_err(|error| damaged(&error))?;
+            let path = image_path(folder, hash);
+            let lost = |why: &dyn Display| {
+                StoreError::damaged(&path, format!("{why}; put a copy of the original `{name}` there"))
+            };
+            let bytes = fs::read(&path).map_err(|error| lost(&error))?;
+            if blake3::hash(&bytes) != hash {
+                return Err(lost(&"its hash does not match"));
+            }
+            images.insert(name.as_str(), bytes);
+        }
+        let read_image = |name: &str| images.get(name).cloned().ok_or(io::ErrorKind::NotFound.into());
         let identity = Self {
             world: World::read("its world file", &manifest.world, &read_image).map_err(|error| damaged(&error))?,
             seed: manifest.seed.parse().map_err(|error| damaged(&error))?,

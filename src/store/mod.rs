@@ -10,14 +10,12 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use codec::{Decoder, Encoded, Encoder};
 pub(crate) use durable::{NewFile, check_room};
 pub use error::StoreError;
 pub(crate) use manifest::Identity;
 use manifest::{Fingerprint, IMAGES, MANIFEST};
-pub(crate) use region::{Chunks, RegionFile};
+pub(crate) use region::{Chunks, RegionFile, stored_bytes};
 
 use crate::chunk::{Area, Chunk, ChunkPos, ColumnPos, RegionPos, Shape};
 use crate::world::{Seed, World};
@@ -28,13 +26,6 @@ const LOCKS: &str = "locks";
 
 /// Regions this far apart share a lock. That bounds the number of lock files, and neighbours never wait for each other.
 const LOCK_PERIOD: i32 = 8;
-
-#[derive(Serialize, Deserialize)]
-struct SavedArea {
-    shape: Shape,
-    center: [i32; 2],
-    radius: u32,
-}
 
 /// A world in a folder. Any number of threads and processes can read it, also while it is being generated.
 #[derive(Clone, Debug)]
@@ -93,7 +84,7 @@ impl SavedWorld {
         self.identity.seed
     }
 
-    /// The saved chunk at `position`, or `None` if it has not been generated.
+    /// The saved chunk at `position`, or `None` if it has not been generated. Each call opens its region afresh.
     pub fn chunk(&self, position: ChunkPos) -> Result<Option<Chunk>, StoreError> {
         let Some(region) = self.region(position.region())? else { return Ok(None) };
         region.chunk(position, &mut Decoder::new(self.world()))
@@ -101,26 +92,18 @@ impl SavedWorld {
 
     /// Every area that has been asked for, whether or not it was finished.
     pub fn areas(&self) -> Result<Vec<Area>, StoreError> {
-        let folder = self.folder.join(AREAS);
-        let read = |name: &String| {
-            let path = folder.join(name);
-            let bytes = fs::read(&path).map_err(StoreError::io("read", &path))?;
-            let SavedArea { shape, center: [x, z], radius } =
-                serde_json::from_slice(&bytes).map_err(|error| StoreError::damaged(&path, error))?;
-            let area = Area::new(shape, ColumnPos::new(x, z), radius).ok().filter(|&area| area_name(area) == *name);
-            area.ok_or_else(|| StoreError::damaged(&path, "it holds another area than its name says"))
+        let parse = |name: &String| {
+            let [shape, x, z, radius] = name.split('.').collect::<Vec<_>>()[..] else { return None };
+            let shape = [Shape::Square, Shape::Circle].into_iter().find(|known| known.to_string() == shape)?;
+            Area::new(shape, ColumnPos::new(x.parse().ok()?, z.parse().ok()?), radius.parse().ok()?).ok()
         };
-        file_names(&folder)?.iter().filter(|name| name.ends_with(".json") && !name.starts_with('.')).map(read).collect()
+        Ok(file_names(&self.folder.join(AREAS))?.iter().filter_map(parse).collect())
     }
 
-    /// A file for each area, so that processes never have to merge a list.
+    /// An area is the name of an empty file. So processes never have to merge a list, and there is nothing to damage.
     pub(crate) fn add_area(&self, area: Area) -> Result<(), StoreError> {
-        let saved =
-            SavedArea { shape: area.shape(), center: [area.center().x, area.center().z], radius: area.radius() };
-        durable::write_once(
-            &self.folder.join(AREAS).join(area_name(area)),
-            &serde_json::to_vec(&saved).expect("the keys are text"),
-        )
+        let name = format!("{}.{}.{}.{}", area.shape(), area.center().x, area.center().z, area.radius());
+        durable::write_once(&self.folder.join(AREAS).join(name), &[])
     }
 
     /// The regions that have a file.
@@ -161,10 +144,6 @@ impl SavedWorld {
 
 fn region_name(RegionPos { x, z }: RegionPos) -> String {
     format!("{x}.{z}.region")
-}
-
-fn area_name(area: Area) -> String {
-    format!("{}.{}.{}.{}.json", area.shape(), area.center().x, area.center().z, area.radius())
 }
 
 /// The names in `folder`, sorted. One that does not exist has none.

@@ -40,6 +40,11 @@ fn config() -> impl bincode::config::Config {
     bincode::config::standard().with_fixed_int_encoding().with_limit::<MOST_HEADER_BYTES>()
 }
 
+/// What a chunk adds to its file: its bytes, and an [`Entry`].
+pub fn stored_bytes(chunk: &Encoded) -> u64 {
+    chunk.bytes.len() as u64 + 11
+}
+
 /// The chunks of one region, by slot.
 pub type Chunks = BTreeMap<u16, Encoded>;
 

@@ -93,6 +93,15 @@ pub fn carve(world: &WorldFile, sheet: Sheet<'_>, record: &Record<'_>, stack: &m
 /// The contents without cave air that has liquid beside or above it, and without lake that has open air beside or
 /// below it or touches an earlier liquid of another kind.
 fn sealed(world: &WorldFile, shaft: &Shaft<'_>, neighbours: &[Shaft<'_>; 4], word: usize) -> Contents {
+    // Most caves are deep in dry rock, with nothing to seal against.
+    let is_dry_rock =
+        |shaft: &Shaft<'_>| shaft.solid[word] == u32::MAX && shaft.lakes.iter().all(|&reach| reach <= 32 * word as i32);
+    if is_dry_rock(shaft)
+        && neighbours.iter().all(is_dry_rock)
+        && shaft.solid.get(word + 1).is_none_or(|above| above & 1 == 1)
+    {
+        return Contents { cave_air: shaft.carved[word], ..Contents::default() };
+    }
     let mut own = shaft.contents(word);
     let either = |a: Contents, b| a.zip(b, |a, b| a | b);
     let beside = neighbours.iter().map(|other| other.contents(word)).fold(Contents::default(), either);

@@ -73,9 +73,11 @@ impl Terrain {
         RecordLayout::new(&self.program, self.world.0.height())
     }
 
-    /// The size of the survey of a square of chunks.
-    pub fn survey_bytes(&self, side: i32) -> usize {
-        (side as usize * CHUNK_SIDE + 2 * self.margin as usize).pow(2) * self.layout().words() * 4
+    /// For the survey of a square of chunks: the bytes of its records, and those that a device needs beside them.
+    pub fn survey_bytes(&self, side: i32) -> [usize; 2] {
+        let side = side as usize * CHUNK_SIDE + 2 * self.margin as usize;
+        [side * side * self.layout().words(), self.program.tape.working_values(side, self.world.0.height())]
+            .map(|words| 4 * words)
     }
 
     fn survey_at(&self, sampler: &dyn Sampler, xs: &[i32], zs: &[i32]) -> Result<PendingSurvey, DeviceError> {

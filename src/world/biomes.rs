@@ -67,6 +67,12 @@ impl Biomes {
         };
         for (index, (name, table)) in sections.iter().enumerate() {
             table.allow(&["where", "builders", "color"])?;
+            if name.value == "spawn" {
+                return Err(Mistake::new(
+                    &name.span,
+                    "`spawn` cannot name a biome, since `terrane locate` has another use for it",
+                ));
+            }
             if index + 1 == sections.len() {
                 table.forbid(
                     "where",
@@ -81,7 +87,7 @@ impl Biomes {
                 .iter()
                 .map(|name| place(name, "builder", builders))
                 .collect::<Result<_, _>>()?;
-            add(&name.value, table.cosmetic("color")?, own);
+            add(&name.value, table.unnoted("color")?, own);
         }
         if sections.is_empty() {
             add(DEFAULT_NAME, None, Vec::new());

@@ -106,12 +106,12 @@ impl Blocks {
         }
         let block = &mut self.0[name];
         let Ok(Some(table)) = blocks.table(name) else {
-            block.color = blocks.cosmetic(name)?.unwrap_or(block.color);
+            block.color = blocks.unnoted(name)?.unwrap_or(block.color);
             return Ok(());
         };
         table.allow(&["color", "kind", "glows"])?;
-        block.color = table.cosmetic("color")?.unwrap_or(block.color);
-        block.glows = table.cosmetic("glows")?.unwrap_or(false);
+        block.color = table.unnoted("color")?.unwrap_or(block.color);
+        block.glows = table.unnoted("glows")?.unwrap_or(false);
         if built_in {
             return table.forbid("kind", "cannot be changed for a built-in block");
         }

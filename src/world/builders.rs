@@ -77,7 +77,11 @@ pub fn read(
                 allow(&["bands", "from", "to"])?;
                 let from = surveyor.amount(&table, "from", Some(min_y))?;
                 let to = surveyor.amount(&table, "to", Some(max_y + 1))?;
-                Work::Bands { from, to, bands: layers(&table, "bands", blocks, surveyor)? }
+                let bands = layers(&table, "bands", blocks, surveyor)?;
+                if bands.is_empty() {
+                    return Err(table.mistake("bands", "`bands` must hold at least one band"));
+                }
+                Work::Bands { from, to, bands }
             }
             Kind::Ice => {
                 allow(&["block"])?;

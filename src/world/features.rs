@@ -117,7 +117,7 @@ pub fn read(
     let mut features = IndexMap::new();
     for (name, table) in root.ordered_sections("features", "feature", MOST_FEATURES)? {
         let form = Reader { table: &table, blocks }.form(surveyor)?;
-        let listed: Vec<Name> = table.or("biomes", Vec::new())?;
+        let listed = table.some_names("biomes", &[])?;
         let mut occurs = vec![listed.is_empty(); biomes.all.len()];
         for biome in &listed {
             occurs[place(biome, "biome", &biomes.all)?] = true;
@@ -129,6 +129,9 @@ pub fn read(
             chance: surveyor.amount(&table, "chance", Some(1))?,
             form,
         };
+        if let Amount::Constant(chance) = placement.chance {
+            table.check("chance", &chance, &(0.0..=1.0))?;
+        }
         features.insert(name.value, placement);
     }
     Ok(features)
@@ -152,7 +155,7 @@ impl Reader<'_> {
             return Err(self
                 .table
                 .missing("kind")
-                .help("the choices are `tree`, `plant`, `ore`, `boulder`, `template`, `plugin`"));
+                .help(format!("the choices are `{}`", kinds.map(|kind| kind.0).join("`, `"))));
         }
         let (own, read) = self.table.choice("kind", &kinds)?;
         self.table.allow(&[&["kind", "spacing", "biomes", "where", "chance"], own].concat())?;
@@ -169,7 +172,7 @@ impl Reader<'_> {
 
     /// The ground that the feature stands on.
     pub fn on(&self) -> Result<BlockList, Mistake> {
-        self.find_all(&self.table.or("on", Vec::new())?).map(BlockList)
+        self.find_all(&self.table.some_names("on", &[])?).map(BlockList)
     }
 
     /// One number or `[least, most]`, within `limits`. It is required if there is no `default`.
@@ -213,9 +216,9 @@ impl Reader<'_> {
 
     fn plant(&self) -> Result<Plant, Mistake> {
         use Habitat::*;
-        let blocks = self.find_all(&self.table.required::<Vec<Name>>("block")?)?;
+        let blocks = self.find_all(&self.table.some_names("block", &[])?)?;
         if blocks.is_empty() {
-            return Err(self.table.mistake("block", "`block` must name at least one block"));
+            return Err(self.table.missing("block"));
         }
         let habitats = [("land", Land), ("water", Water), ("cave_floor", CaveFloor), ("cave_roof", CaveRoof)];
         let habitat = self.table.choice("habitat", &habitats)?;
@@ -223,12 +226,11 @@ impl Reader<'_> {
     }
 
     fn ore(&self) -> Result<Ore, Mistake> {
-        let stone = vec![Name { value: "stone".into(), span: 0..0 }];
         Ok(Ore {
             block: self.block("block")?,
             size: self.table.number("size", 1..=10_000, None)?,
             y: self.range("y", -1_000_000..=1_000_000, None)?,
-            replaces: BlockList(self.find_all(&self.table.or("replaces", stone)?)?),
+            replaces: BlockList(self.find_all(&self.table.some_names("replaces", &["stone"])?)?),
         })
     }
 

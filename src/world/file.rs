@@ -89,7 +89,7 @@ impl WorldFile {
         }
         Ok(Self {
             text: text.into(),
-            description: root.cosmetic("description")?.unwrap_or_default(),
+            description: root.unnoted("description")?.unwrap_or_default(),
             seal_caves: root.or("seal_caves", false)?,
             definition: definition.take(),
             min_y,
@@ -157,9 +157,10 @@ fn fields(
 }
 
 fn check_free(Name { value: name, span }: &Name, taken: &IndexMap<String, Id>) -> Result<(), Mistake> {
-    if is_reserved_field(name) {
-        Err(Mistake::new(span, format!("`{name}` is built in, so it cannot name a field"))
-            .help("`min_y`, `max_y` and `sea_level` are set at the top of the file, before any `[section]`"))
+    if is_reserved_field(name) || name == "seal_caves" {
+        Err(Mistake::new(span, format!("`{name}` is built in, so it cannot name a field")).help(
+            "`min_y`, `max_y`, `sea_level` and `seal_caves` are set at the top of the file, before any `[section]`",
+        ))
     } else if taken.contains_key(name) {
         Err(Mistake::new(span, format!("`{name}` is already the name of an input")))
     } else {

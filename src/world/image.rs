@@ -74,7 +74,7 @@ impl Image {
 
     /// The four pixels around `block` along one axis, with their Catmull-Rom weights. A cubic leaves no creases
     /// between pixels, and still passes through each one.
-    fn taps(&self, axis: usize, block: i32) -> [(usize, f64); 4] {
+    fn taps(&self, axis: usize, block: i32) -> [(Option<usize>, f64); 4] {
         let place = (f64::from(block) + 0.5 - self.corner[axis]) / self.scale - 0.5;
         let (t, size) = (place - place.floor(), self.pixels.size[axis]);
         let weights = [
@@ -85,22 +85,29 @@ impl Image {
         ];
         std::array::from_fn(|n| {
             let pixel = place.floor() as i64 - 1 + n as i64;
-            match self.outside {
-                Outside::Repeat => (pixel.rem_euclid(size) as usize, weights[n] / 2.0),
-                Outside::Black if !(0..size).contains(&pixel) => (0, 0.0),
-                Outside::Black | Outside::Edge => (pixel.clamp(0, size - 1) as usize, weights[n] / 2.0),
-            }
+            let pixel = match self.outside {
+                Outside::Edge => Some(pixel.clamp(0, size - 1)),
+                Outside::Repeat => Some(pixel.rem_euclid(size)),
+                Outside::Black => (0..size).contains(&pixel).then_some(pixel),
+            };
+            (pixel.map(|pixel| pixel as usize), weights[n] / 2.0)
         })
     }
 }
 
+/// The weighted sum, held between the middle two values, since a cubic would overshoot at a sharp edge.
+fn blend(taps: [(f64, f64); 4]) -> f64 {
+    let [_, (a, _), (b, _), _] = taps;
+    taps.iter().map(|(value, weight)| value * weight).sum::<f64>().clamp(a.min(b), a.max(b))
+}
+
 impl Input for Image {
     fn at(&self, x: i32, z: i32) -> f32 {
-        let columns = self.taps(0, x);
-        let rows = self.taps(1, z).map(|(row, weight)| {
-            let row = &self.pixels.brightness[row * self.pixels.size[0] as usize..];
-            weight * columns.iter().map(|&(column, weight)| weight * f64::from(row[column])).sum::<f64>()
-        });
-        (rows.iter().sum::<f64>() / f64::from(u16::MAX)).clamp(0.0, 1.0) as f32
+        let (columns, width) = (self.taps(0, x), self.pixels.size[0] as usize);
+        let pixel = |row: Option<usize>, column: Option<usize>| {
+            row.zip(column).map_or(0, |(row, column)| self.pixels.brightness[row * width + column])
+        };
+        let along = |row| blend(columns.map(|(column, weight)| (pixel(row, column).into(), weight)));
+        (blend(self.taps(1, z).map(|(row, weight)| (along(row), weight))) / f64::from(u16::MAX)) as f32
     }
 }

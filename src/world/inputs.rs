@@ -40,7 +40,7 @@ impl Inputs {
 
     fn image(&mut self, table: &Table<'_>, read_image: ImageReader<'_>) -> Result<Image, Mistake> {
         table.allow(&["kind", "file", "scale", "center", "outside"])?;
-        let file: Name = table.cosmetic("file")?.ok_or_else(|| table.missing("file"))?;
+        let file: Name = table.unnoted("file")?.ok_or_else(|| table.missing("file"))?;
         let unreadable =
             |why: String| Mistake::new(&file.span, format!("cannot read the image `{}`: {why}", file.value));
         let bytes = read_image(&file.value).map_err(|error| unreadable(error.to_string()))?;

@@ -136,6 +136,11 @@ impl World {
         self.0.fields.keys().map(String::as_str)
     }
 
+    /// The image files that the world file names, as it writes them.
+    pub fn images(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.inputs.files.keys().map(String::as_str)
+    }
+
     /// The world's blocks, in the order of their ids.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = &Block> {
         self.0.blocks.0.values()

@@ -1,6 +1,6 @@
 //! `[noise.NAME]`
 
-use super::setting::Each;
+use super::setting::{Each, Setting};
 use super::table::{Name, Table};
 use crate::field::{Mistake, Scope, is_reserved_noise};
 use crate::noise::{Basis, Fold, Measure, Noise};
@@ -99,12 +99,20 @@ fn basis(table: &Table<'_>) -> Result<(Basis, Option<Basis>, Fold), Mistake> {
 
 /// Each octave's weight: `gain` times the last one's, times its entry in `weights`.
 fn weights(table: &Table<'_>) -> Result<Vec<f64>, Mistake> {
-    let given: Option<Vec<f64>> = table.optional("weights")?;
+    let given: Option<Vec<f64>> = table.unnoted("weights")?;
     let listed = given.as_ref().map(|weights| weights.len().min(i32::MAX as usize) as i32);
     if listed.is_some_and(|count| !(1..=MOST_OCTAVES).contains(&count)) {
         return Err(table.mistake("weights", format!("`weights` must list from 1 to {MOST_OCTAVES} numbers")));
     }
-    let octaves = table.number("octaves", 1..=MOST_OCTAVES, Some(listed.unwrap_or(1)))? as usize;
+    let octaves = table.unnoted("octaves")?.or(listed).unwrap_or(1);
+    table.check("octaves", &octaves, &(1..=MOST_OCTAVES))?;
+    // Either key can imply the other, so what they come to is noted rather than how it was said.
+    table.note("octaves", octaves.to_string());
+    given
+        .iter()
+        .filter(|weights| weights.iter().any(|&weight| weight != 1.0))
+        .for_each(|weights| table.note("weights", weights.canonical()));
+    let octaves = octaves as usize;
     let mut weights = given.unwrap_or(vec![1.0; octaves]);
     if weights.len() != octaves {
         return Err(table.mistake("weights", format!("there are {} weights for {octaves} octaves", weights.len())));

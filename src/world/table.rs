@@ -76,13 +76,13 @@ impl<'a> Table<'a> {
         self.value(key).map_or(Ok(()), |value| Err(Mistake::new(&value.span, format!("`{key}` {because}"))))
     }
 
-    /// A setting that changes no chunk.
-    pub fn cosmetic<T: Setting>(&self, key: &str) -> Result<Option<T>, Mistake> {
+    /// A setting that is not noted: it changes no chunk, or the caller notes what it comes to.
+    pub fn unnoted<T: Setting>(&self, key: &str) -> Result<Option<T>, Mistake> {
         self.value(key).map(|value| T::read(&value)).transpose()
     }
 
     pub fn optional<T: Setting>(&self, key: &str) -> Result<Option<T>, Mistake> {
-        let setting = self.cosmetic::<T>(key)?;
+        let setting = self.unnoted::<T>(key)?;
         setting.iter().for_each(|setting| self.note(key, setting.canonical()));
         Ok(setting)
     }
@@ -96,13 +96,21 @@ impl<'a> Table<'a> {
     }
 
     pub fn or<T: Setting>(&self, key: &str, default: T) -> Result<T, Mistake> {
-        match self.cosmetic::<T>(key)? {
+        match self.unnoted::<T>(key)? {
             Some(setting) if setting.canonical() != default.canonical() => {
                 self.note(key, setting.canonical());
                 Ok(setting)
             }
             _ => Ok(default),
         }
+    }
+
+    /// A list of names, which may be absent but not empty.
+    pub fn some_names(&self, key: &str, default: &[&str]) -> Result<Vec<Name>, Mistake> {
+        if self.unnoted::<Vec<Name>>(key)?.is_some_and(|names| names.is_empty()) {
+            return Err(self.mistake(key, format!("`{key}` must name at least one")));
+        }
+        self.or(key, default.iter().map(|&name| Name { value: name.into(), span: 0..0 }).collect())
     }
 
     /// A number within `range`. It is required if there is no `default`.
@@ -179,6 +187,9 @@ impl<'a> Table<'a> {
     pub fn list(&self, key: &str) -> Result<Vec<Self>, Mistake> {
         let value = self.value(key).ok_or_else(|| self.missing(key))?;
         let items = self.entries[key].get_ref().as_array().ok_or_else(|| value.expected("a list of tables"))?;
+        if !items.iter().all(|item| item.get_ref().is_table()) {
+            return Err(value.expected("a list of tables, such as `[{ block = \"dirt\", depth = 3 }]`"));
+        }
         items.iter().zip(1..).map(|(item, n)| self.child(key, format!("{}.{n}", self.path_to(key)), item)).collect()
     }
 }

@@ -35,7 +35,7 @@ pub struct Piece {
 impl Template {
     pub fn read(from: &Reader<'_>) -> Result<Self, Mistake> {
         let (table, legend) = (from.table, legend(from)?);
-        let drawings: Vec<Spanned<String>> = table.cosmetic("layers")?.ok_or_else(|| table.missing("layers"))?;
+        let drawings: Vec<Spanned<String>> = table.unnoted("layers")?.ok_or_else(|| table.missing("layers"))?;
         // Spaces and line breaks only separate rows, so a layer can be drawn on one line or many.
         let layers: Vec<Vec<Vec<char>>> = drawings
             .iter()

@@ -50,7 +50,7 @@ fn a_folder_remembers_its_world_and_its_random_seed() {
 fn a_dry_run_shows_bounds_count_and_size_and_writes_nothing() {
     let shell = Shell::new();
     let planned = shell.run("generate small.toml --out w --radius 0.5r --seed 1 --dry-run --json");
-    assert!(planned.stderr.contains("1,024 chunks, blocks x -256 to 255 and z -256 to 255"), "{planned:?}");
+    assert!(planned.stderr.contains("blocks x -256 to 255 and z -256 to 255\n1,024 chunks"), "{planned:?}");
     assert!(!shell.path("w").exists());
     let ratio = planned.json()["estimated_bytes"].as_f64().unwrap()
         / shell.json("generate small.toml --out w --seed 1")["bytes"].as_f64().unwrap();
@@ -89,6 +89,9 @@ fn bad_input_names_its_cause() {
         ("generate --out .", 1, "neither a saved world nor an empty folder"),
         ("generate --out small.toml", 1, "neither a saved world nor an empty folder"),
         ("generate --out small.toml/w", 1, "small.toml"),
+        ("map small.toml --out small.toml", 2, "must end in that"),
+        ("check small", 2, "did you mean `small.toml`?"),
+        ("locate small.toml", 2, "say what to find"),
         ("verify .", 1, "not a saved world"),
         ("verify absent", 1, "cannot open absent"),
         ("sample --field hieght --from 0,0,0 --size 1,1,1 --out w", 2, "did you mean `height`?"),
@@ -130,7 +133,7 @@ fn verify_lists_damaged_chunks_and_says_how_to_mend_them() {
     fs::write(&path, bytes).unwrap();
     assert_eq!(shell.fails("verify w --json", 1, "delete it").json()["damaged"], json!([{ "x": -1, "z": 0 }]));
     fs::remove_file(path).unwrap();
-    assert_eq!(shell.fails("verify w --json", 1, "terrane generate --out w").json()["missing"], 1);
+    assert_eq!(shell.fails("verify w --json", 1, "terrane generate --out \"w\"").json()["missing"], 1);
     assert_eq!(shell.digest_of("w", ""), sound);
 }
 
@@ -222,4 +225,41 @@ fn numpy_reads_the_arrays() {
     let output =
         std::process::Command::new("python3").args(["-c", script]).current_dir(shell.path("")).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "(1, 3, 2, 4) 22.0 uint16 [2, 2, 2, 1]", "{output:?}");
+}
+
+#[test]
+fn locate_finds_the_spawn_and_biomes() {
+    let shell = Shell::new();
+    let feet = crate::support::preset("overworld", 1).spawn().unwrap();
+    assert_eq!(shell.run("locate spawn --seed 1").stdout.trim(), feet.to_string());
+    let found = shell.json("locate overworld desert --seed 1 --center 100000,0");
+    assert!(found["biome"] == "desert" && found["x"].as_i64() > Some(80_000), "{found}");
+    shell.fails("locate dessert", 2, "desert");
+    fs::write(shell.path("sea.toml"), "fields.density = 0\n[biomes]\nland.where = 0\nsea = {}").unwrap();
+    shell.fails("locate sea.toml spawn", 1, "no dry ground");
+    shell.fails("locate sea.toml land", 1, "found no `land`");
+}
+
+#[test]
+#[ignore = "needs pngcheck"]
+fn pngcheck_accepts_the_pictures() {
+    let shell = Shell::new();
+    for (command, size) in [
+        ("map --radius 50k --size 100", "100x100"),
+        ("map --layer biomes --radius 20", "40x40"),
+        ("map --layer slice --radius 100 --size 50", "50x384"),
+        ("render --size 33x17 --distance 50", "33x17"),
+    ] {
+        shell.json(&format!("{command} --out p.png"));
+        let output = std::process::Command::new("pngcheck").arg(shell.path("p.png")).output().unwrap();
+        assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains(size), "{output:?}");
+    }
+}
+
+#[test]
+fn a_picture_never_replaces_the_image_that_its_world_is_drawn_from() {
+    let shell = Shell::new();
+    crate::inputs::write_png(&shell.path("h.png"), [1, 1], png::ColorType::Grayscale, png::BitDepth::Eight, &[9]);
+    fs::write(shell.path("drawn.toml"), "inputs.h.file = 'h.png'\nfields.density = 'h - y'").unwrap();
+    shell.fails("map drawn.toml --out ./h.png", 2, "own images");
 }

@@ -1,11 +1,19 @@
 //! Tests of the library and the binary as their users meet them. They are one program, which links once.
 
+mod builders;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(all(feature = "cli", feature = "opencl", target_os = "linux"))]
 mod drivers;
+mod features;
+mod inputs;
 mod language;
+#[cfg(feature = "cli")]
+mod manual;
 mod mistakes;
+#[cfg(feature = "picture")]
+mod pictures;
+mod presets;
 mod saving;
 #[cfg(feature = "cli")]
 mod shell;

@@ -64,6 +64,8 @@ fn bad_calls_say_how_to_write_them() {
     expression("▸hills(x)", "hills(x, z)");
     expression("▸hills + 1", "is a noise");
     expression("▸clamp(x, 1)", "clamp(a, low, high)");
+    expression("terrace(x, ▸0, 0.5)", "above 0");
+    expression("terrace(x, 4, ▸2)", "from 0 to 1");
     expression("interpolate(x, ▸3)", "power of two");
     expression("spline(x, 1: 0, ▸1: 1)", "after the one before");
     expression("spline(x, 0: 0, ▸z: 1)", "must be a constant");

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use terrane::{
-    Area, BlockPos, ChunkPos, ColumnPos, Digest, Generator, Pregen, SavedWorld, Shape, Verification, verify,
+    Area, BlockPos, ChunkPos, ColumnPos, Digest, Generator, Pregen, SavedWorld, Shape, Verification, Verifier,
 };
 
 use crate::support::{SMALL, chunks, generator, square};
@@ -15,7 +15,7 @@ pub fn fill(generator: &Generator, folder: &Path, area: Area) -> u64 {
 }
 
 fn verified(folder: &Path) -> Verification {
-    verify(&SavedWorld::open(folder).unwrap()).unwrap()
+    Verifier::new(&SavedWorld::open(folder).unwrap()).run().unwrap()
 }
 
 fn digest(generator: &Generator, area: Area) -> Digest {
@@ -97,7 +97,7 @@ fn comments_spacing_order_and_defaults_are_no_difference() {
     let restyled = SMALL
         .replace(
             "wavelength = 60\noctaves = 3",
-            "octaves=3 # three\ngain = 0.5\nkind = 'simplex'\nwavelength = [60, 60.0, 6e1]",
+            "octaves=3 # three\nweights = [1, 1, 1]\ngain = 0.5\nkind = 'simplex'\nwavelength = [60, 60.0, 6e1]",
         )
         .replace("\"hills(x + 500, y, z) - 0.35\"", "'''hills( x+5e2,y,z ) # far off\n  - .350'''");
     assert_eq!(fill(&generator(&format!("description = 'New'\n{restyled}"), 1), folder.path(), square(0, 0, 32)), 12);
@@ -114,7 +114,7 @@ fn every_flipped_byte_and_truncation_of_a_region_is_reported() {
         flipped[at] ^= 1 << (at % 8);
         for bytes in [&flipped, &sound[..at]] {
             fs::write(&path, bytes).unwrap();
-            let found = verify(&saved).unwrap();
+            let found = Verifier::new(&saved).run().unwrap();
             assert_eq!(
                 (found.chunks + found.damaged.len() as u64, found.missing, found.problems.len()),
                 (2, 0, 1),
@@ -166,4 +166,17 @@ fn the_digest_goes_by_names_and_not_by_ids() {
     };
     assert_eq!(of("moss = {}", "moss"), of("ash = {}\nmoss = {}", "moss"));
     assert_ne!(of("moss = {}", "moss"), of("ash = {}", "ash"));
+}
+
+#[test]
+fn resuming_counts_the_chunks_of_overlapping_areas_once() {
+    let (folder, generator) = (tempfile::tempdir().unwrap(), generator(SMALL, 1));
+    for area in [square(0, 0, 32), square(0, 0, 48), square(48, 0, 16), square(2000, 0, 16)] {
+        fill(&generator, folder.path(), area);
+    }
+    let whole = verified(folder.path());
+    fs::remove_dir_all(folder.path().join("regions")).unwrap();
+    let plan = Pregen::resume(&generator, &folder).unwrap();
+    assert_eq!([plan.chunks(), plan.missing(), verified(folder.path()).missing], [42; 3]);
+    assert_eq!((plan.run().unwrap().generated, verified(folder.path()).digest), (42, whole.digest));
 }

@@ -1,6 +1,6 @@
 //! What several tests need.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Mutex;
 
 use terrane::{Area, BlockPos, Chunk, ChunkPos, ColumnPos, Generator, Grid, Seed, World};
@@ -41,7 +41,12 @@ pub fn sample(generator: &Generator, field: &str, [x, y, z]: [i32; 3], size: [u3
 
 pub fn chunks(generator: &Generator, area: Area) -> BTreeMap<ChunkPos, Chunk> {
     let chunks = Mutex::new(BTreeMap::new());
-    generator.for_each_chunk(area, |chunk| drop(chunks.lock().unwrap().insert(chunk.position(), chunk))).unwrap();
+    generator
+        .for_each_chunk(area, |chunk| {
+            chunks.lock().unwrap().insert(chunk.position(), chunk);
+            std::ops::ControlFlow::Continue(())
+        })
+        .unwrap();
     chunks.into_inner().unwrap()
 }
 
@@ -51,4 +56,49 @@ pub fn column(generator: &Generator, x: i32, z: i32) -> String {
     let chunk = generator.chunk(column.chunk()).unwrap();
     let runs = chunk.runs(column).map(|run| format!("{} {:?}", generator.world().block(run.block).name(), run.y));
     runs.collect::<Vec<_>>().join(", ")
+}
+
+/// The chunks of an area, to be asked about by blocks' names.
+pub struct Blocks {
+    world: World,
+    chunks: BTreeMap<ChunkPos, Chunk>,
+}
+
+impl Blocks {
+    pub fn new(world: &World, chunks: BTreeMap<ChunkPos, Chunk>) -> Self {
+        Self { world: world.clone(), chunks }
+    }
+
+    pub fn of(generator: &Generator, area: Area) -> Self {
+        Self::new(generator.world(), chunks(generator, area))
+    }
+
+    /// `None` outside the area and the world.
+    pub fn name_at(&self, from: BlockPos, [dx, dy, dz]: [i32; 3]) -> Option<&str> {
+        let position = BlockPos::new(from.x + dx, from.y + dy, from.z + dz);
+        Some(self.world.block(self.chunks.get(&position.chunk())?.block(position)?).name())
+    }
+
+    pub fn of_name(&self, name: &str) -> impl Iterator<Item = BlockPos> + use<'_> {
+        let id = self.world.block_id(name).unwrap();
+        let columns = self.chunks.values().flat_map(|chunk| chunk.columns().map(move |column| (chunk, column)));
+        columns.flat_map(move |(chunk, column)| {
+            chunk.runs(column).filter(move |run| run.block == id).flat_map(move |run| run.y.map(move |y| column.at(y)))
+        })
+    }
+
+    /// A block among `parts` that no chain of them joins to one of `supports` or to the area's edge. Only faces join.
+    pub fn floating(&self, parts: &[&str], supports: &[&str]) -> Option<BlockPos> {
+        let around = || [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]].into_iter();
+        let mut loose: HashSet<_> = parts.iter().flat_map(|name| self.of_name(name)).collect();
+        let is_held =
+            |&at: &BlockPos| around().any(|side| self.name_at(at, side).is_none_or(|name| supports.contains(&name)));
+        let mut held: Vec<_> = loose.extract_if(is_held).collect();
+        while let Some(at) = held.pop() {
+            held.extend(
+                around().filter_map(|[dx, dy, dz]| loose.take(&BlockPos::new(at.x + dx, at.y + dy, at.z + dz))),
+            );
+        }
+        loose.into_iter().next()
+    }
 }

@@ -48,28 +48,12 @@ impl NoiseScratch {
                             let (operands, solid) =
                                 (Operands { warp: [None; 3], ..operands }, basis == Basis::Simplex3d);
                             if solid {
-                                self.add_octave(
-                                    simd,
-                                    fractal,
-                                    Basis::Simplex3d,
-                                    octave,
-                                    periods[1],
-                                    operands,
-                                    &mut out,
-                                );
+                                self.add_octave(simd, fractal, Basis::Simplex3d, octave, operands, &mut out);
                             } else {
-                                self.add_octave(
-                                    simd,
-                                    fractal,
-                                    Basis::Simplex2d,
-                                    octave,
-                                    periods[1],
-                                    operands,
-                                    &mut out,
-                                );
+                                self.add_octave(simd, fractal, Basis::Simplex2d, octave, operands, &mut out);
                             }
                         }
-                        _ => self.add_octave(simd, fractal, basis, octave, periods[1], operands, &mut out),
+                        _ => self.add_octave(simd, fractal, basis, octave, operands, &mut out),
                     }
                 }
                 for pack in &mut out.packs[..out.layers * out.per_layer] {
@@ -138,11 +122,10 @@ impl NoiseScratch {
         fractal: &Fractal,
         basis: Basis,
         octave: &Octave,
-        period: Period,
         operands: Operands<'_>,
         out: &mut Slab<'_>,
     ) {
-        let (lanes, packs) = (Vector(simd), out.per_layer);
+        let (lanes, packs, period) = (Vector(simd), out.per_layer, basis.periods()[1]);
         let [points, xs, zs] = [&self.sites[0][..packs], &self.sites[1][..packs], &self.sites[2][..packs]];
         let (rows_are_packs, [row_points, row_xs]) =
             (operands.plane.xs.len() == LANES, [&self.row[0][0], &self.row[1][0]]);

@@ -4,6 +4,9 @@ use super::Site;
 use crate::chunk::BlockId;
 use crate::terrain::surveyed::nearest_whole;
 
+/// The most that the rim is eaten into, in blocks. A step inward is always longer, so no column is left unjoined.
+const FRAY: f32 = 0.4;
+
 /// An ellipsoid. Its x and z are offsets from the root, and whole numbers are the middles of blocks.
 #[derive(Clone, Copy)]
 pub struct Blob {
@@ -33,9 +36,9 @@ impl Blob {
             for dx in xs.clone() {
                 let [u, v] =
                     [(dx as f32 - self.middle[0]) * per_radius[0], (dz as f32 - self.middle[1]) * per_radius[1]];
-                let inside = 1.0 - (u * u + v * v) * (1.0 + self.roughness * site.dice().unit());
-                if inside > 0.0 {
-                    let thickness = inside.sqrt();
+                let (outward, roughness) = ((u * u + v * v).sqrt(), self.roughness * site.dice().unit());
+                if outward < 1.0 - FRAY.min(roughness * 2.0) * per_radius[0] {
+                    let thickness = (1.0 - outward * outward).sqrt() * (1.0 - roughness * outward);
                     let y = nearest_whole(self.y + 0.5 - self.down * thickness)
                         ..nearest_whole(self.y + 0.5 + self.up * thickness);
                     site.replace([dx, dz], y, block, replaces);

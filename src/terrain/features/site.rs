@@ -143,6 +143,16 @@ impl<'a> Site<'a> {
         self.surface().filter(|ground| ground.cover == BlockId::AIR && on.accepts(ground.block))
     }
 
+    /// Fills any gap between height `y` and solid ground not far below it.
+    pub(super) fn underpin(&mut self, offset: [i32; 2], y: i32, block: BlockId) {
+        const DEEPEST: i32 = 12;
+        self.change(offset, |column| {
+            let is_gap = |block| column.world().block(block).kind() != BlockKind::Solid;
+            let gap = (1..=DEEPEST).take_while(|down| column.block(y - down).is_some_and(is_gap)).count();
+            column.fill(y - gap as i32..y, block);
+        });
+    }
+
     /// Accepts the blocks that give way to something solid.
     pub(super) fn yielding(&self) -> impl Fn(BlockId) -> bool + Copy + use<'a> {
         let blocks = &self.world.0.blocks;

@@ -8,7 +8,7 @@ use crate::chunk::BlockId;
 use crate::terrain::surveyed::nearest_whole;
 use crate::world::{Tree, TreeShape};
 
-/// How far past its radius a tree's leaves may be carried by a lean or a limb.
+/// The most columns that a trunk leans.
 const LEAN: i32 = 2;
 
 /// The eight compass directions, in turn.
@@ -18,9 +18,12 @@ const ROOT: [i32; 2] = [0, 0];
 
 impl Feature for Tree {
     fn reach(&self) -> u32 {
-        let leans =
-            !matches!(self.shape, TreeShape::Round | TreeShape::Slender | TreeShape::Conifer | TreeShape::Weeping);
-        (self.radius.end() + if leans { LEAN } else { 0 }) as u32
+        let radius = *self.radius.end();
+        (match self.shape {
+            TreeShape::Round | TreeShape::Slender | TreeShape::Conifer | TreeShape::Weeping => radius,
+            TreeShape::Flat | TreeShape::Palm => radius + LEAN,
+            TreeShape::Branching | TreeShape::Giant => radius + radius / 4 + 1,
+        }) as u32
     }
 
     fn place(&self, site: &mut Site<'_>) {
@@ -33,6 +36,7 @@ impl Feature for Tree {
         if top + 3 > *site.world().heights().end() {
             return;
         }
+        site.underpin(ROOT, base, self.trunk);
         let mut growth = Growth { tree: self, site, base, top, radius: radius as f32 + 0.45 };
         match self.shape {
             TreeShape::Round => growth.round(),
@@ -79,14 +83,17 @@ impl Growth<'_, '_> {
         blob.paint(self.site, self.tree.leaves, |old| old == BlockId::AIR);
     }
 
-    /// Unbroken wood that rises through `y` while it moves `steps` along `heading`. Returns the column of its tip.
+    /// Wood that rises through `y` while it moves `steps` along `heading`, joined face to face. Returns the column of its tip.
     fn limb(&mut self, heading: usize, steps: i32, y: Range<i32>) -> [i32; 2] {
-        let offset = |step| COMPASS[heading % 8].map(|n| n * step);
-        let level = |step: i32| y.start + (y.end - y.start) * step / (steps + 1);
-        for step in 0..=steps {
-            self.wood(offset(step), level(step)..level(step + 1).max(level(step) + 1));
+        let [x, z] = COMPASS[heading % 8];
+        let level = |step: i32| y.start + (y.end - 1 - y.start) * step / (steps + 1);
+        self.wood(ROOT, y.start..level(1) + 1);
+        for step in 1..=steps {
+            // On a diagonal this is the elbow; otherwise it repeats a block.
+            self.wood([x * step, z * (step - 1)], level(step)..level(step) + 1);
+            self.wood([x * step, z * step], level(step)..level(step + 1) + 1);
         }
-        offset(steps)
+        [x * steps, z * steps]
     }
 
     fn round(&mut self) {
@@ -149,7 +156,8 @@ impl Growth<'_, '_> {
             let mut last = self.top;
             for step in 1..=length {
                 let y = self.top + i32::from(x * z == 0) - step * step * 2 / (length * length);
-                self.leaves([tip[0] + x * step, tip[1] + z * step], y.min(last)..y.max(last - 1) + 1);
+                self.leaves([tip[0] + x * step, tip[1] + z * (step - 1)], last..last + 1);
+                self.leaves([tip[0] + x * step, tip[1] + z * step], y.min(last)..y.max(last) + 1);
                 last = y;
             }
         }
@@ -174,12 +182,13 @@ impl Growth<'_, '_> {
     /// A trunk two blocks thick, with buttresses, side boughs and a broad crown.
     fn giant(&mut self) {
         for offset in [ROOT, [1, 0], [0, 1], [1, 1]] {
-            // Only the root is sure to be on the ground, so the rest start lower.
-            self.wood(offset, self.base - 3..self.top);
+            self.wood(offset, self.base..self.top);
+            self.site.underpin(offset, self.base, self.tree.trunk);
         }
         for offset in [[-1, 0], [2, 1], [1, -1], [0, 2]] {
-            let end = self.base + self.site.dice().between(0..=3);
-            self.wood(offset, self.base - 3..end);
+            let end = self.base + self.site.dice().between(1..=3);
+            self.wood(offset, self.base..end);
+            self.site.underpin(offset, self.base, self.tree.trunk);
         }
         let first = self.heading();
         for bough in 0..3 {

@@ -1,0 +1,81 @@
+//! The examples in the manual work.
+
+use std::fs;
+
+use terrane::World;
+
+use crate::inputs::write_png;
+use crate::shell::Shell;
+
+/// Each fenced block of a page, with its language and the text that leads up to it.
+fn examples(page: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    let parts: Vec<_> = page.split("```").collect();
+    (1..parts.len()).step_by(2).map(move |n| {
+        let (language, code) = parts[n].split_once('\n').unwrap();
+        (parts[n - 1].trim_end(), language, code)
+    })
+}
+
+/// Runs the `terrane` commands of a block, with small pictures and areas.
+#[track_caller]
+fn run(shell: &Shell, script: &str) {
+    for line in script.lines().filter_map(|line| line.split(" #").next()?.strip_prefix("terrane ")) {
+        let (line, file) = line.split_once(" > ").map_or((line, None), |(line, file)| (line, Some(file.trim())));
+        let mut words: Vec<_> = line.split_whitespace().collect();
+        let smaller: &[_] = match words[0] {
+            "render" => &[("--size", "32x18"), ("--distance", "60")],
+            "map" => &[("--size", "24")],
+            "generate" => &[("--radius", "16")],
+            _ => &[],
+        };
+        for &(flag, value) in smaller {
+            match words.iter().position(|&word| word == flag) {
+                Some(at) => words[at + 1] = value,
+                None => words.extend([flag, value]),
+            }
+        }
+        let finished = shell.run(&words.join(" "));
+        assert_eq!(finished.code, Some(0), "{line}: {finished:?}");
+        file.into_iter().for_each(|file| fs::write(shell.path(file), &finished.stdout).unwrap());
+    }
+}
+
+#[test]
+fn every_step_of_the_tutorial_works() {
+    let (shell, page) = (Shell::new(), include_str!("../../docs/tutorial.md"));
+    write_png(&shell.path("heights.png"), [1, 1], png::ColorType::Grayscale, png::BitDepth::Eight, &[200]);
+    let (mut steps, mut text) = (examples(page), String::new());
+    let (_, _, look) = steps.next().unwrap();
+    let mut files = 0;
+    for (lead, language, code) in steps {
+        if language == "sh" {
+            run(&shell, code);
+            continue;
+        }
+        text = if lead.rsplit(". ").next().unwrap().contains("Add") { text + code } else { code.into() };
+        fs::write(shell.path("island.toml"), &text).unwrap();
+        run(&shell, look);
+        files += 1;
+    }
+    assert_eq!(files, 7);
+    assert_eq!(shell.json("check island")["biomes"], serde_json::json!(["shore", "peak", "forest"]));
+}
+
+#[test]
+fn every_example_of_the_reference_is_valid() {
+    let codes: Vec<_> = examples(include_str!("../../docs/world-file.md")).map(|example| example.2).collect();
+    assert!(codes.len() >= 5);
+    for code in codes {
+        World::parse(&format!("{}{code}", if code.contains("density") { "" } else { "fields.density = 0\n" })).unwrap();
+    }
+}
+
+#[test]
+fn the_commands_of_the_readme_and_the_gallery_run() {
+    let shell = Shell::new();
+    shell.json("generate --out my-world --radius 16 --seed 1");
+    for page in [include_str!("../../README.md"), include_str!("../../docs/gallery.md")] {
+        examples(page).filter(|example| example.1 == "sh").for_each(|(_, _, script)| run(&shell, script));
+    }
+    assert_eq!(shell.json("check mine.toml"), shell.json("check overworld"));
+}
