@@ -9,8 +9,13 @@ use crate::support::{Blocks, chunks, generator, preset, sample, square};
 const ORIGIN: ColumnPos = ColumnPos::new(0, 0);
 
 /// For seed 42: chunks on a grid that meets every biome, and some far out. A released preset never changes, so nor do these.
-const GOLDEN: [(&str, &str); 5] =
-    [("overworld", ""), ("archipelago", ""), ("canyons", ""), ("skylands", ""), ("flat", "")];
+const GOLDEN: [(&str, &str); 5] = [
+    ("overworld", "f6846822d82449fb8f9335cb5e3e9ad4"),
+    ("archipelago", "94ff780852ed8bb31bd0c925fe1c4488"),
+    ("canyons", "eb41846150308074c2df38abd90f8799"),
+    ("skylands", "cdbd8877e6372e28fb653deb7e0d3c9d"),
+    ("flat", "4cdef8c231c15b21c7376e09b8d52368"),
+];
 
 /// A place in each biome.
 fn tour(generator: &Generator) -> Vec<ColumnPos> {

@@ -17,6 +17,10 @@ const CLEARANCE: f32 = 0.01;
 const SKYLIGHT: Vec3 = Vec3::new(0.24, 0.32, 0.50);
 const GROUNDLIGHT: Vec3 = Vec3::new(0.17, 0.16, 0.13);
 
+/// A lamp's light, and the distance at which half of it is left.
+const LAMPLIGHT: Vec3 = Vec3::new(2.2, 1.7, 1.1);
+const LAMP_REACH: f32 = 22.0;
+
 /// The sun's radius as an angle, which softens shadows.
 const SUN_RADIUS: f32 = 0.012;
 
@@ -29,6 +33,8 @@ pub struct Light<'a> {
     sky: Sky,
     distance: f32,
     under_water: bool,
+    /// Where a camera with something overhead, as in a cave, holds its lamp.
+    lamp: Option<Vec3>,
 }
 
 /// Squeezes bright light into what a screen can show, and leaves the rest nearly as it is.
@@ -38,12 +44,9 @@ pub fn expose(light: Vec3) -> Vec3 {
 
 impl<'a> Light<'a> {
     pub fn new(scene: &'a Scene, sun: Vec3, distance: f32, eye: Vec3) -> Self {
-        Self {
-            scene,
-            sky: Sky::new(sun),
-            distance,
-            under_water: scene.block(eye.floor().as_ivec3().into()) == BlockId::WATER,
-        }
+        let under_water = scene.block(eye.floor().as_ivec3().into()) == BlockId::WATER;
+        let is_covered = scene.trace(&Ray { origin: eye, direction: Vec3::Y }, LAMP_REACH * 2.0, true).is_some();
+        Self { scene, sky: Sky::new(sun), distance, under_water, lamp: is_covered.then_some(eye) }
     }
 
     /// `throw` is a number from 0 to 1 that picks a part of the sun.
@@ -111,7 +114,11 @@ impl<'a> Light<'a> {
             if facing > 0.0 && self.scene.trace(&toward_sun, SHADOW_REACH, true).is_none() { facing } else { 0.0 };
         let ambient = GROUNDLIGHT.lerp(SKYLIGHT, 0.55 + 0.45 * normal.y) + self.sky.sunlight * (0.05 - 0.02 * facing);
         let open = if is_plant { 1.0 } else { self.openness(hit, point, normal) };
-        color * (self.sky.sunlight * sunlit * (0.6 + 0.4 * open) + ambient * open)
+        let lamplit = self.lamp.map_or(0.0, |lamp| {
+            let (toward, distance) = (lamp - point).normalize_and_length();
+            (0.25 + 0.75 * normal.dot(toward).max(0.0)) / (1.0 + (distance / LAMP_REACH).powi(2))
+        });
+        color * (self.sky.sunlight * sunlit * (0.6 + 0.4 * open) + (ambient + LAMPLIGHT * lamplit) * open)
     }
 
     /// How much of the sky the blocks around the nearest corner of a face leave it, up to 1.
