@@ -57,6 +57,20 @@ pub enum Fold {
     Billow,
 }
 
+impl Fold {
+    #[inline(always)]
+    pub fn apply<L: Lanes>(self, lanes: L, value: L::Float) -> L::Float {
+        match self {
+            Self::None => value,
+            Self::Ridged => {
+                let crest = lanes.float(1.0) - lanes.abs(value);
+                crest * crest * 2.0 - 1.0
+            }
+            Self::Billow => lanes.abs(value) * 2.0 - 1.0,
+        }
+    }
+}
+
 /// One octave's place and weight. Kernels read these from a buffer, so one program serves every seed.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -106,14 +120,7 @@ impl Fractal {
             Basis::Damped => erosion::damped(lanes, site, self.strength, slope),
             Basis::Gullies => erosion::gullies(lanes, site, self.strength, slope),
         };
-        match self.fold {
-            Fold::None => value,
-            Fold::Ridged => {
-                let crest = lanes.float(1.0) - lanes.abs(value);
-                crest * crest * 2.0 - 1.0
-            }
-            Fold::Billow => lanes.abs(value) * 2.0 - 1.0,
-        }
+        self.fold.apply(lanes, value)
     }
 
     /// The amplitudes add up to 1, so this at most removes rounding. But it makes the range certain, and pruning

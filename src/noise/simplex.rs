@@ -7,8 +7,9 @@ use super::lattice::{DIRECTION_LENGTH, STRIDES, Site, direction, mirror, step, s
 /// The distance between rows of the triangular lattice, whose edges are 1 long.
 pub const ROW_SPACING: f32 = 0.866_025_4;
 
-/// The square of a 2D bump's radius: it ends at the far edge of its triangles.
-pub const REACH_2D: f32 = 0.75;
+/// The square of a 2D bump's radius: at 0.75 it would touch the far edges of its triangles; just under that,
+/// a point which is not a corner adds exactly nothing.
+pub const REACH_2D: f32 = 0.7499;
 
 /// The square of a 3D bump's radius, in steps. At 18 it would touch the far faces of its tetrahedra; just under
 /// that, a corner which rounding picks wrongly adds exactly nothing.
@@ -51,6 +52,52 @@ fn bump_2d<L: Lanes>(lanes: L, (point, [dx, dz]): Corner<L>) -> L::Float {
 pub fn simplex_2d<L: Lanes>(lanes: L, site: Site<L>) -> L::Float {
     let [a, b, c] = triangle(lanes, site);
     (bump_2d(lanes, a) + bump_2d(lanes, b) + bump_2d(lanes, c)) * SCALE_2D
+}
+
+/// The two points of one lattice row that are nearest to a place along x, with all that does not depend on z.
+#[derive(Clone, Copy)]
+pub struct LatticeRow<L: Lanes> {
+    dx_squared: [L::Float; 2],
+    rise_along_x: [L::Float; 2],
+    gz: [L::Float; 2],
+}
+
+impl<L: Lanes> LatticeRow<L> {
+    #[inline(always)]
+    pub fn unset(lanes: L) -> Self {
+        let zeros = [lanes.float(0.0); 2];
+        Self { dx_squared: zeros, rise_along_x: zeros, gz: zeros }
+    }
+
+    /// `point` is the number of the row's point at or just before x = 0, and `x` must be an unwarped offset.
+    #[inline(always)]
+    pub fn new(lanes: L, point: L::Word, x: L::Float, odd: bool) -> Self {
+        let along = x + if odd { 0.5 } else { 0.0 };
+        let i = lanes.floor(along);
+        let (point, west) = (point + lanes.to_word(i) * STRIDES[0], along - i);
+        let (east, [first, second]) = (west - 1.0, [direction(lanes, point), direction(lanes, point + STRIDES[0])]);
+        Self {
+            dx_squared: [west * west, east * east],
+            rise_along_x: [first[0] * west, second[0] * east],
+            gz: [first[1], second[1]],
+        }
+    }
+
+    #[inline(always)]
+    fn bump(&self, lanes: L, point: usize, dz: f32) -> L::Float {
+        let fade = lanes.positive_part(lanes.float(REACH_2D - dz * dz) - self.dx_squared[point]);
+        let squared = fade * fade;
+        (squared * squared) * (self.rise_along_x[point] + self.gz[point] * dz)
+    }
+
+    /// [`simplex_2d`] at the share `across` of the way from one row to the next. Three of the four points are its
+    /// corners, in its order, and the fourth adds nothing.
+    #[inline(always)]
+    pub fn between(lanes: L, [lower, upper]: [&Self; 2], across: f32) -> L::Float {
+        let (from_lower, from_upper) = (across * ROW_SPACING, across * ROW_SPACING - ROW_SPACING);
+        let sum = lower.bump(lanes, 0, from_lower) + lower.bump(lanes, 1, from_lower);
+        (sum + upper.bump(lanes, 0, from_upper) + upper.bump(lanes, 1, from_upper)) * SCALE_2D
+    }
 }
 
 /// [`simplex_2d`], and its slope per edge along x and z.

@@ -90,7 +90,8 @@ impl<'a> Ground<'a> {
                 }
                 Work::Bands { from, to, bands } => {
                     let top = rocks.last().map_or(world.min_y, |rock| rock.y.end);
-                    lay_bands(record.blocks(*from)..record.blocks(*to).min(top), bands, record, stack);
+                    let floor = if self.terrain.is_overview { top - 1 } else { world.min_y };
+                    lay_bands(record.blocks(*from)..record.blocks(*to).min(top), floor, bands, record, stack);
                 }
                 Work::Ice(ice) => stack.paint(world.sea_level..world.sea_level + 1, *ice, |old| old == BlockId::WATER),
                 Work::Plugin(_) => {}
@@ -143,8 +144,12 @@ fn lay_layers(rock: Range<i32>, layers: &[Layer], record: &Record<'_>, stack: &m
     }
 }
 
-fn lay_bands(y: Range<i32>, bands: &[Layer], record: &Record<'_>, stack: &mut Stack) {
+/// What lies below `floor` does not matter.
+fn lay_bands(y: Range<i32>, floor: i32, bands: &[Layer], record: &Record<'_>, stack: &mut Stack) {
     let is_stone = |old| old == BlockId::STONE;
+    if y.end <= floor {
+        return;
+    }
     if let [only] = bands {
         return stack.paint(y, only.block, is_stone);
     }
@@ -153,13 +158,12 @@ fn lay_bands(y: Range<i32>, bands: &[Layer], record: &Record<'_>, stack: &mut St
     if period == 0 {
         return;
     }
-    // Whole periods below the floor are skipped.
-    let mut bottom = y.start + (stack.min_y - y.start).max(0) / period * period;
+    let mut bottom = y.start + (floor - y.start).max(0) / period * period;
     for band in bands.iter().cycle() {
         if bottom >= y.end {
             break;
         }
-        stack.paint(bottom..y.end.min(bottom + depth(band)), band.block, is_stone);
+        stack.paint(bottom.max(floor)..y.end.min(bottom + depth(band)), band.block, is_stone);
         bottom += depth(band);
     }
 }

@@ -38,6 +38,8 @@ pub(crate) struct Terrain {
     features: Vec<Scatter>,
     /// How many columns beyond its own a chunk depends on.
     margin: i32,
+    /// Whether only each column's top block is wanted.
+    is_overview: bool,
 }
 
 /// Waits for a survey.
@@ -52,7 +54,7 @@ impl Terrain {
         let features = Scatter::all(file, seed, &plugins);
         let margin = features.iter().map(Scatter::margin).max().unwrap_or(0) + i32::from(file.seal_caves);
         let margin = (margin as u32).next_multiple_of(MARGIN_STEP) as i32;
-        Ok(Self { world: world.clone(), seed, plugins, program, features, margin })
+        Ok(Self { world: world.clone(), seed, plugins, program, features, margin, is_overview: false })
     }
 
     /// The terrain without caves or features, for looking at columns that are `step` apart.
@@ -61,7 +63,7 @@ impl Terrain {
         let (graph, survey) = (&world.0.graph, &world.0.survey);
         let program =
             Arc::new(Program::compile(graph, &survey.values, &survey.masks[..1], seed.bits(), &plugins.inputs));
-        Self { world, seed, plugins, program, features: Vec::new(), margin: 0 }
+        Self { world, seed, plugins, program, features: Vec::new(), margin: 0, is_overview: true }
     }
 
     /// A program for the values of some of the world's fields.

@@ -8,6 +8,7 @@ mod masks;
 mod noise;
 mod pack;
 mod pruner;
+mod rows;
 
 use std::sync::Arc;
 

@@ -3,8 +3,8 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::arithmetic;
 use super::pack::{LANES, Pack, Plane, Slab, View, grow};
+use super::{arithmetic, rows};
 use crate::noise::lattice::Site;
 use crate::noise::{Basis, Fractal, Lanes, Octave, Period, Vector};
 
@@ -23,10 +23,11 @@ pub struct NoiseScratch {
     row: [Vec<Pack>; 2],
     /// Along z: the same.
     column: Vec<(u32, f32)>,
-    /// For each column: the bits of its point's number, and its offsets along x and z. A plane whose rows are one
-    /// pack each needs none of these, since `row` and `column` serve as they are.
+    /// For each column: the bits of its point's number, and its offsets along x and z.
     sites: [Vec<Pack>; 3],
     slope: [Vec<Pack>; 2],
+    /// An octave that was made row by row.
+    by_rows: Vec<Pack>,
 }
 
 impl NoiseScratch {
@@ -39,19 +40,23 @@ impl NoiseScratch {
                 if basis.tracks_slope() {
                     self.start_slope(simd, operands.slope, &out);
                 }
+                let unwarped = operands.warp.iter().all(Option::is_none);
                 out.fill(0.0);
                 for octave in &fractal.octaves {
-                    self.place(simd, octave, periods, operands.plane);
+                    self.place(octave, periods, operands.plane);
+                    if unwarped && basis == Basis::Simplex2d && rows::pays(operands.plane, &self.column) {
+                        self.add_by_rows(simd, fractal, octave, operands.plane, &mut out);
+                        continue;
+                    }
+                    self.spread(simd, operands.plane);
+                    // The commonest cases get loops with nothing else in them.
+                    let plain = Operands { warp: [None; 3], ..operands };
                     match basis {
-                        Basis::Simplex2d | Basis::Simplex3d if operands.warp.iter().all(Option::is_none) => {
-                            // The commonest cases get loops with nothing else in them.
-                            let (operands, solid) =
-                                (Operands { warp: [None; 3], ..operands }, basis == Basis::Simplex3d);
-                            if solid {
-                                self.add_octave(simd, fractal, Basis::Simplex3d, octave, operands, &mut out);
-                            } else {
-                                self.add_octave(simd, fractal, Basis::Simplex2d, octave, operands, &mut out);
-                            }
+                        Basis::Simplex2d if unwarped => {
+                            self.add_octave(simd, fractal, Basis::Simplex2d, octave, plain, &mut out)
+                        }
+                        Basis::Simplex3d if unwarped => {
+                            self.add_octave(simd, fractal, Basis::Simplex3d, octave, plain, &mut out)
                         }
                         _ => self.add_octave(simd, fractal, basis, octave, operands, &mut out),
                     }
@@ -75,29 +80,39 @@ impl NoiseScratch {
         }
     }
 
-    /// Finds each column's site in `octave`.
+    /// Places the plane's x and z coordinates in `octave`.
     #[inline(always)]
-    fn place<S: Simd>(&mut self, simd: S, octave: &Octave, periods: [Period; 3], plane: &Plane) {
-        let ([numbers, offsets], [points, xs, zs]) = (&mut self.row, &mut self.sites);
-        for packs in [&mut *numbers, offsets] {
-            grow(packs, plane.xs.len().div_ceil(LANES));
-        }
-        for packs in [&mut *points, xs, zs] {
-            grow(packs, plane.packs() + 1);
-        }
+    fn place(&mut self, octave: &Octave, periods: [Period; 3], plane: &Plane) {
+        self.row.iter_mut().for_each(|packs| grow(packs, plane.xs.len().div_ceil(LANES)));
+        let [numbers, offsets] = &mut self.row;
         let places =
             bytemuck::cast_slice_mut::<_, u32>(numbers).iter_mut().zip(bytemuck::cast_slice_mut::<_, f32>(offsets));
         for ((number, offset), &x) in places.zip(&plane.xs) {
             (*number, *offset) = octave.place(0, periods[0], x);
         }
-        grow(&mut self.column, plane.zs.len());
+        self.column.resize(plane.zs.len(), (0, 0.0));
         for (place, &z) in self.column.iter_mut().zip(&plane.zs) {
             *place = octave.place(2, periods[2], z);
         }
-        if plane.xs.len() == LANES {
-            return;
+    }
+
+    /// An unwarped 2D noise is the same at every height, so `out` has one layer.
+    #[inline(always)]
+    fn add_by_rows<S: Simd>(&mut self, simd: S, fractal: &Fractal, octave: &Octave, plane: &Plane, out: &mut Slab<'_>) {
+        grow(&mut self.by_rows, plane.packs() + 1);
+        let (rest, _) = octave.place(1, Basis::Simplex2d.periods()[1], 0);
+        rows::simplex(simd, plane, [&self.row[0], &self.row[1]], &self.column, rest, &mut self.by_rows);
+        for (sum, value) in out.layer(0).iter_mut().zip(&self.by_rows) {
+            sum.store(sum.load(simd) + fractal.fold.apply(Vector(simd), value.load(simd)) * octave.amplitude);
         }
-        let (numbers, offsets, column) = (&numbers[..], &offsets[..], &self.column[..]);
+    }
+
+    /// Combines the places along x and z into a site for each column.
+    #[inline(always)]
+    fn spread<S: Simd>(&mut self, simd: S, plane: &Plane) {
+        self.sites.iter_mut().for_each(|packs| grow(packs, plane.packs() + 1));
+        let ([points, xs, zs], numbers, offsets, column) =
+            (&mut self.sites, &self.row[0][..], &self.row[1][..], &self.column[..]);
         plane.fill(
             points,
             #[inline(always)]
@@ -127,24 +142,16 @@ impl NoiseScratch {
     ) {
         let (lanes, packs, period) = (Vector(simd), out.per_layer, basis.periods()[1]);
         let [points, xs, zs] = [&self.sites[0][..packs], &self.sites[1][..packs], &self.sites[2][..packs]];
-        let (rows_are_packs, [row_points, row_xs]) =
-            (operands.plane.xs.len() == LANES, [&self.row[0][0], &self.row[1][0]]);
         for layer in 0..out.layers {
             let (point, y) = octave.place(1, period, operands.ys[layer]);
             for (n, sum) in out.layer(layer).iter_mut().enumerate() {
-                let (point, x, z) = if rows_are_packs {
-                    let (row_point, z) = self.column[n];
-                    (row_points.load(simd).to_bits() + point.wrapping_add(row_point), row_xs.load(simd), lanes.float(z))
-                } else {
-                    (points[n].load(simd).to_bits() + point, xs[n].load(simd), zs[n].load(simd))
-                };
-                let mut offset = [x, lanes.float(y), z];
+                let mut offset = [xs[n].load(simd), lanes.float(y), zs[n].load(simd)];
                 for (axis, offset) in offset.iter_mut().enumerate() {
                     if let Some(warp) = operands.warp[axis] {
                         *offset += warp.layer(layer).load(simd, n) * octave.warp_scale[axis];
                     }
                 }
-                let site = Site { point, offset };
+                let site = Site { point: points[n].load(simd).to_bits() + point, offset };
                 let (mut slope, at) = ([lanes.float(0.0); 2], layer * packs + n);
                 if basis.tracks_slope() {
                     slope = [self.slope[0][at].load(simd), self.slope[1][at].load(simd)];

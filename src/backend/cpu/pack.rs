@@ -47,20 +47,25 @@ impl Plane {
         self.columns().div_ceil(LANES)
     }
 
-    /// Fills a plane with `value(z, n)` for the `n`th sixteen columns of each row. Rows need not be whole packs: what
-    /// spills over is overwritten by the next row, so `out` must have a pack to spare.
+    /// The strips of sixteen columns, in the order to [`store`](Self::store) them in.
     #[inline(always)]
-    pub fn fill<S: Simd>(&self, out: &mut [Pack], mut value: impl FnMut(usize, usize) -> f32x16<S>) {
-        let (out, width): (&mut [f32], _) = (bytemuck::cast_slice_mut(out), self.xs.len());
-        if width <= LANES {
+    pub fn strips(&self) -> impl Iterator<Item = usize> + use<> {
+        (0..self.xs.len().div_ceil(LANES)).rev()
+    }
+
+    /// Writes row `z` of strip `n`. Rows need not be whole packs: what spills over is overwritten by a later row or
+    /// strip, so `out` must have a pack to spare.
+    #[inline(always)]
+    pub fn store<S: Simd>(&self, out: &mut [Pack], z: usize, n: usize, value: f32x16<S>) {
+        value.store_slice(&mut bytemuck::cast_slice_mut(out)[z * self.xs.len() + n * LANES..][..LANES]);
+    }
+
+    /// Stores `value(z, n)` throughout.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&self, out: &mut [Pack], value: impl Fn(usize, usize) -> f32x16<S>) {
+        for n in self.strips() {
             for z in 0..self.zs.len() {
-                value(z, 0).store_slice(&mut out[z * width..][..LANES]);
-            }
-            return;
-        }
-        for z in 0..self.zs.len() {
-            for n in 0..width.div_ceil(LANES) {
-                value(z, n).store_slice(&mut out[z * width + n * LANES..][..LANES]);
+                self.store(out, z, n, value(z, n));
             }
         }
     }
