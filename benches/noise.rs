@@ -1,4 +1,5 @@
-//! Simplex fBm on one thread, beside other crates: `cargo bench --bench noise`.
+//! Simplex fBm on one thread, beside other crates: `RUSTFLAGS="-C target-cpu=native" cargo bench --bench noise`.
+//! Without that flag `quick-noise` runs at a third to a half of its speed, and the race is not fair.
 //!
 //! Contestants take turns, so that a change in the machine's speed affects all alike, and each one's best turn counts.
 

@@ -112,7 +112,8 @@ impl Grid {
         }
     }
 
-    /// Where each row of `part` starts in a buffer that holds `fields` values per position of this grid, field by field.
+    /// Where each row of `part` starts in a buffer that holds `fields` values per position of this grid, field by
+    /// field.
     pub(crate) fn row_starts(&self, part: &Self, fields: usize) -> impl Iterator<Item = u64> + use<> {
         let [x, y, z] = array::from_fn(|axis| u64::from(part.from[axis].abs_diff(self.from[axis]) / self.step));
         let ([width, height, depth], [_, layers, rows]) = (self.size.map(u64::from), part.size.map(u64::from));

@@ -147,7 +147,10 @@ operations! {
     fn floor(a: Self::Float) -> Self::Float { a.floor(), simd.floor_f32x16(a) }
     fn sqrt(a: Self::Float) -> Self::Float { a.sqrt(), simd.sqrt_f32x16(a) }
     fn positive_part(a: Self::Float) -> Self::Float { a.max(0.0), a.max(simd.splat_f32x16(0.0)) }
-    fn to_word(whole: Self::Float) -> Self::Word { Word(whole as i32 as u32), simd.cvt_i32_f32x16(whole).cast_unsigned() }
+    fn to_word(whole: Self::Float) -> Self::Word {
+        Word(whole as i32 as u32),
+        simd.cvt_i32_f32x16(whole).cast_unsigned()
+    }
     fn to_float(word: Self::Word) -> Self::Float {
         word.0 as i32 as f32,
         { let signed: i32x16<S> = word.cast_signed(); simd.cvt_f32_i32x16(signed) }

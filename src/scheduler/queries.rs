@@ -39,8 +39,8 @@ fn squared_distance(a: ColumnPos, b: ColumnPos) -> i64 {
     i64::from(a.x - b.x).pow(2) + i64::from(a.z - b.z).pow(2)
 }
 
-/// The columns of a square `grid` that are `wanted`, best first: those with wanted columns [`INSET`] away on all sides, and then
-/// the nearer to `center`. Each says whether it is of the first sort.
+/// The columns of a square `grid` that are `wanted`, best first: those with wanted columns [`INSET`] away on all sides,
+/// and then the nearer to `center`. Each says whether it is of the first sort.
 fn ranked(grid: Grid, wanted: &[bool], center: ColumnPos) -> Vec<(ColumnPos, bool)> {
     let (side, inset) = (grid.size()[0] as usize, INSET.div_ceil(grid.step()) as usize);
     let is_inner = |index: usize| {

@@ -11,7 +11,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) use codec::{Decoder, Encoded, Encoder};
-pub(crate) use durable::{NewFile, check_room};
+#[cfg(any(feature = "export", feature = "picture"))]
+pub(crate) use durable::NewFile;
+pub(crate) use durable::check_room;
 pub use error::StoreError;
 pub(crate) use manifest::Identity;
 use manifest::{Fingerprint, IMAGES, MANIFEST};

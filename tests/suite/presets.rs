@@ -8,7 +8,8 @@ use crate::support::{Blocks, chunks, generator, preset, sample, square};
 
 const ORIGIN: ColumnPos = ColumnPos::new(0, 0);
 
-/// For seed 42: chunks on a grid that meets every biome, and some far out. A released preset never changes, so nor do these.
+/// For seed 42: chunks on a grid that meets every biome, and some far out. A released preset never changes, so nor do
+/// these.
 const GOLDEN: [(&str, &str); 5] = [
     ("overworld", "0c97aaf94d821f1fd3da4bf1061d888d"),
     ("archipelago", "6fe26a8609901e686a931ba86ee1218d"),

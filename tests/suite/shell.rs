@@ -34,6 +34,7 @@ impl Shell {
         Self { folder, environment: environment.into() }
     }
 
+    #[cfg(all(feature = "opencl", target_os = "linux"))]
     pub fn with(mut self, variable: &'static str, value: impl Into<PathBuf>) -> Self {
         self.environment.insert(variable, value.into());
         self

@@ -55,7 +55,9 @@ pub fn copy<S: Simd>(simd: S, a: View<'_>, out: Slab<'_>) {
 #[inline(always)]
 pub fn unary<S: Simd>(simd: S, op: Unary, a: View<'_>, out: Slab<'_>) {
     use Unary::*;
-    specialise!(op in Negate, Abs, Floor, Sqrt, Square => map(simd, [a], out, #[inline(always)] |[a]| op.apply(Vector(simd), a)));
+    specialise!(op in Negate, Abs, Floor, Sqrt, Square => {
+        map(simd, [a], out, #[inline(always)] |[a]| op.apply(Vector(simd), a))
+    });
 }
 
 #[inline(always)]

@@ -52,7 +52,9 @@ macro_rules! forward_object {
 
 /// Functions that have no status.
 macro_rules! forward_other {
-    ($($name:ident $arguments:tt -> $output:ty;)*) => { $(forward!($name $arguments -> $output, Default::default());)* };
+    ($($name:ident $arguments:tt -> $output:ty;)*) => {
+        $(forward!($name $arguments -> $output, Default::default());)*
+    };
 }
 
 forward_status! {
@@ -79,7 +81,8 @@ forward_status! {
     clEnqueueNativeKernel(a: Ptr, b: Ptr, c: Ptr, d: usize, e: u32, f: Ptr, g: Ptr, h: u32, i: Ptr, j: Ptr);
     clEnqueueReadBuffer(a: Ptr, b: Ptr, c: u32, d: usize, e: usize, f: Ptr, g: u32, h: Ptr, i: Ptr);
     clEnqueueReadBufferRect(
-        a: Ptr, b: Ptr, c: u32, d: Ptr, e: Ptr, f: Ptr, g: usize, h: usize, i: usize, j: usize, k: Ptr, l: u32, m: Ptr, n: Ptr
+        a: Ptr, b: Ptr, c: u32, d: Ptr, e: Ptr, f: Ptr, g: usize,
+        h: usize, i: usize, j: usize, k: Ptr, l: u32, m: Ptr, n: Ptr
     );
     clEnqueueReadImage(a: Ptr, b: Ptr, c: u32, d: Ptr, e: Ptr, f: usize, g: usize, h: Ptr, i: u32, j: Ptr, k: Ptr);
     clEnqueueReleaseGLObjects(a: Ptr, b: u32, c: Ptr, d: u32, e: Ptr, f: Ptr);
@@ -94,7 +97,8 @@ forward_status! {
     clEnqueueWaitForEvents(a: Ptr, b: u32, c: Ptr);
     clEnqueueWriteBuffer(a: Ptr, b: Ptr, c: u32, d: usize, e: usize, f: Ptr, g: u32, h: Ptr, i: Ptr);
     clEnqueueWriteBufferRect(
-        a: Ptr, b: Ptr, c: u32, d: Ptr, e: Ptr, f: Ptr, g: usize, h: usize, i: usize, j: usize, k: Ptr, l: u32, m: Ptr, n: Ptr
+        a: Ptr, b: Ptr, c: u32, d: Ptr, e: Ptr, f: Ptr, g: usize,
+        h: usize, i: usize, j: usize, k: Ptr, l: u32, m: Ptr, n: Ptr
     );
     clEnqueueWriteImage(a: Ptr, b: Ptr, c: u32, d: Ptr, e: Ptr, f: usize, g: usize, h: Ptr, i: u32, j: Ptr, k: Ptr);
     clFinish(a: Ptr);

@@ -83,7 +83,8 @@ impl Growth<'_, '_> {
         blob.paint(self.site, self.tree.leaves, |old| old == BlockId::AIR);
     }
 
-    /// Wood that rises through `y` while it moves `steps` along `heading`, joined face to face. Returns the column of its tip.
+    /// Wood that rises through `y` while it moves `steps` along `heading`, joined face to face. Returns the column of
+    /// its tip.
     fn limb(&mut self, heading: usize, steps: i32, y: Range<i32>) -> [i32; 2] {
         let [x, z] = COMPASS[heading % 8];
         let level = |step: i32| y.start + (y.end - 1 - y.start) * step / (steps + 1);
