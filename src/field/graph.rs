@@ -56,7 +56,8 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// `neighbour` is how far to either side a slope between neighbouring columns is measured.
+    /// `neighbour` is the distance between the columns that will be looked at. Nothing is interpolated, and no slope
+    /// measured, on a finer scale than that.
     pub fn new(neighbour: i32) -> Self {
         Self { neighbour, nodes: IndexMap::new(), noises: Vec::new(), calls: IndexSet::new() }
     }
@@ -134,7 +135,8 @@ impl Graph {
     }
 
     pub fn resample(&mut self, field: Id, cell: Cell, offset: [i32; 2]) -> Id {
-        let cell = if self.varies(field).up { cell } else { Cell { up: 1, ..cell } };
+        let across = if cell.across <= self.neighbour { 1 } else { cell.across };
+        let cell = Cell { across, up: if self.varies(field).up { cell.up } else { 1 } };
         if self.as_constant(field).is_some() || (cell == Cell::BLOCK && offset == [0, 0]) {
             return field;
         }
@@ -143,7 +145,7 @@ impl Graph {
 
     /// The rise of `field` per block along x and z, between the points `reach` blocks to either side.
     pub fn gradient(&mut self, field: Id, reach: i32) -> [Id; 2] {
-        let (cell, reach) = (Cell { across: reach, up: 1 }, if reach == 1 { self.neighbour } else { reach });
+        let (cell, reach) = (Cell { across: reach, up: 1 }, reach.max(self.neighbour));
         [[reach, 0], [0, reach]].map(|[dx, dz]| {
             let (ahead, behind) = (self.resample(field, cell, [dx, dz]), self.resample(field, cell, [-dx, -dz]));
             let rise = self.difference(ahead, behind);

@@ -59,7 +59,7 @@ pub struct WorldFile {
 }
 
 impl WorldFile {
-    /// `neighbour` is the distance to the columns that count as neighbours for slopes. For chunks it is 1.
+    /// `neighbour` is the distance between the columns that will be looked at. For chunks it is 1.
     pub fn read(text: &str, read_image: ImageReader<'_>, neighbour: i32) -> Result<Self, Mistake> {
         let document = DeTable::parse(text).map_err(not_toml)?;
         let definition = RefCell::default();

@@ -103,8 +103,8 @@ impl World {
         Ok(Self(Arc::new(read)))
     }
 
-    /// The world as a map shows it at `step` blocks a pixel: slopes between neighbouring blocks are measured between
-    /// neighbouring pixels instead, which is nine times less work and does not speckle.
+    /// The world as a map shows it at `step` blocks a pixel. Slopes are measured between pixels, and what would be
+    /// interpolated within a pixel is computed at it, which is many times less work and does not speckle.
     pub(crate) fn seen_at(&self, step: u32) -> Self {
         let read_image = |name: &str| Ok(self.0.inputs.files[name].clone());
         let coarse = (step > 1).then(|| WorldFile::read(&self.0.text, &read_image, step as i32).ok()).flatten();
