@@ -104,9 +104,7 @@ impl Generator {
                     return Ok(Some(column));
                 }
                 // A thin biome such as a river has no inside at this spacing, nor at any wider one.
-                Some(&(column, _)) if fringe.is_some_and(|(_, seen_at)| radius >= 4 * seen_at) => {
-                    return Ok(fringe.map(|(column, _)| column).or(Some(column)));
-                }
+                Some(_) if fringe.is_some_and(|(_, seen_at)| radius >= 4 * seen_at) => break,
                 Some(&(column, _)) => fringe = fringe.or(Some((column, radius))),
                 None => {}
             }

@@ -80,16 +80,7 @@ impl Scatter {
                     && record.holds(placement.condition)
                     && dice.chance(record.amount(placement.chance))
                 {
-                    self.feature.place(&mut Site {
-                        world: &ground.terrain.world,
-                        ground,
-                        canvas,
-                        fields,
-                        root,
-                        dice,
-                        reach,
-                        sight,
-                    });
+                    self.feature.place(&mut Site { ground, canvas, fields, root, dice, reach, sight });
                 }
             }
         }

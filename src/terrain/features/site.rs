@@ -60,7 +60,6 @@ pub trait Feature: Send + Sync {
 ///
 /// Offsets are in columns from the root, along x and z.
 pub struct Site<'a> {
-    pub(super) world: &'a World,
     pub(super) ground: &'a Ground<'a>,
     pub(super) canvas: &'a mut Canvas,
     pub(super) fields: &'a PluginFields,
@@ -73,7 +72,7 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     /// The world, which knows its blocks by name.
     pub fn world(&self) -> &'a World {
-        self.world
+        &self.ground.terrain.world
     }
 
     /// The column that the feature is rooted in.
@@ -101,7 +100,7 @@ impl<'a> Site<'a> {
         match self.canvas.index_of(self.root) {
             Some(index) => self.canvas.surfaces[index],
             None => {
-                let world = self.world;
+                let world = self.world();
                 self.rebuild(self.root).surface(&world.0)
             }
         }
@@ -122,7 +121,7 @@ impl<'a> Site<'a> {
     #[inline]
     pub fn replace(&mut self, offset: [i32; 2], y: Range<i32>, block: BlockId, replaces: impl Fn(BlockId) -> bool) {
         if let Some(index) = self.target(offset) {
-            self.world.0.blocks.check(block);
+            self.world().0.blocks.check(block);
             self.canvas.stacks[index].paint(y, block, replaces);
         }
     }
@@ -133,8 +132,8 @@ impl<'a> Site<'a> {
     pub fn change(&mut self, offset: [i32; 2], change: impl Fn(&mut Column<'_>)) {
         if let Some(index) = self.target(offset) {
             let record = self.ground.sheet.record(ColumnPos::new(self.root.x + offset[0], self.root.z + offset[1]));
-            let (stack, biome) = (&mut self.canvas.stacks[index], self.canvas.biomes[index]);
-            change(&mut Column { world: self.world, stack, record, biome, fields: self.fields });
+            let (world, biome) = (self.world(), self.canvas.biomes[index]);
+            change(&mut Column { world, stack: &mut self.canvas.stacks[index], record, biome, fields: self.fields });
         }
     }
 
@@ -155,7 +154,7 @@ impl<'a> Site<'a> {
 
     /// Accepts the blocks that give way to something solid.
     pub(super) fn yielding(&self) -> impl Fn(BlockId) -> bool + Copy + use<'a> {
-        let blocks = &self.world.0.blocks;
+        let blocks = &self.world().0.blocks;
         |block| matches!(blocks.kind(block), BlockKind::Air | BlockKind::Leaves | BlockKind::Plant)
     }
 

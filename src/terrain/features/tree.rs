@@ -77,10 +77,13 @@ impl Growth<'_, '_> {
         self.site.replace(offset, y, self.tree.leaves, |old| old == BlockId::AIR);
     }
 
+    fn foliage(&mut self, blob: Blob) {
+        blob.paint(self.site, self.tree.leaves, |old| old == BlockId::AIR);
+    }
+
     /// Leaves around the block at `offset` and `y`, reaching `up` and `down` from it.
     fn crown(&mut self, offset: [i32; 2], y: i32, radius: f32, [up, down]: [f32; 2]) {
-        let blob = Blob { up, down, ..Blob::ball(offset.map(|n| n as f32), y as f32, radius, 0.45) };
-        blob.paint(self.site, self.tree.leaves, |old| old == BlockId::AIR);
+        self.foliage(Blob { up, down, ..Blob::ball(offset.map(|n| n as f32), y as f32, radius, 0.45) });
     }
 
     /// Wood that rises through `y` while it moves `steps` along `heading`, joined face to face. Returns the column of
@@ -129,8 +132,7 @@ impl Growth<'_, '_> {
         for y in lowest..=self.top {
             let wide = 1.1 + (self.radius - 1.1) * (self.top - y) as f32 / (self.top - lowest).max(1) as f32;
             let radius = if (self.top - y) % 2 == 0 { wide } else { wide * 0.58 };
-            let blob = Blob { up: 0.99, down: 0.99, ..Blob::ball([0.0; 2], y as f32, radius, 0.2) };
-            blob.paint(self.site, self.tree.leaves, |old| old == BlockId::AIR);
+            self.foliage(Blob { up: 0.99, down: 0.99, ..Blob::ball([0.0; 2], y as f32, radius, 0.2) });
         }
     }
 
@@ -169,7 +171,7 @@ impl Growth<'_, '_> {
         self.wood(ROOT, self.base..self.top);
         let (rim, reach) = (self.top - 1, self.radius as i32);
         let dome = Blob { up: self.radius * 0.6, down: 0.99, ..Blob::ball([0.0; 2], rim as f32, self.radius, 0.0) };
-        dome.paint(self.site, self.tree.leaves, |old| old == BlockId::AIR);
+        self.foliage(dome);
         for (dx, dz) in (-reach..=reach).flat_map(|dz| (-reach..=reach).map(move |dx| (dx, dz))) {
             let outward = (dx * dx + dz * dz) as f32 / (self.radius * self.radius);
             if (0.45..1.0).contains(&outward) && self.site.dice().chance(0.55) {
