@@ -71,6 +71,7 @@ pub(crate) fn unpack(runs: &[PackedRun], min_y: i32) -> impl DoubleEndedIterator
 }
 
 /// The block at `y` among the runs of one column.
+#[inline]
 pub(crate) fn block_at(runs: &[PackedRun], min_y: i32, y: i32) -> Option<BlockId> {
     let level = u16::try_from(y.checked_sub(min_y)?).ok()?;
     runs.get(runs.partition_point(|run| run.end <= level)).map(|run| run.block)
@@ -97,6 +98,7 @@ impl Chunk {
         Self { position, min_y, runs: Vec::with_capacity(expected_runs), starts, biomes: Vec::with_capacity(COLUMNS) }
     }
 
+    #[inline]
     pub(crate) fn push_column(&mut self, biome: BiomeId, runs: &[PackedRun]) {
         self.runs.extend_from_slice(runs);
         self.starts.push(self.runs.len() as u32);
@@ -106,6 +108,11 @@ impl Chunk {
     /// Each column's biome and runs, x fastest.
     pub(crate) fn packed_columns(&self) -> impl Iterator<Item = (BiomeId, &[PackedRun])> {
         (0..COLUMNS).map(|index| (self.biomes[index], self.packed_column(index)))
+    }
+
+    /// Each column's biome, and all their runs, one column after another.
+    pub(crate) fn packed(&self) -> (&[BiomeId], &[PackedRun]) {
+        (&self.biomes, &self.runs)
     }
 
     pub(crate) fn packed_column(&self, index: usize) -> &[PackedRun] {

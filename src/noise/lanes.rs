@@ -30,6 +30,7 @@ pub trait Lanes: Copy {
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
 
     fn float(self, value: f32) -> Self::Float;
+    fn word(self, value: u32) -> Self::Word;
     fn less(self, a: Self::Float, b: Self::Float) -> Self::Mask;
     fn at_most(self, a: Self::Float, b: Self::Float) -> Self::Mask;
     fn equal(self, a: Self::Float, b: Self::Float) -> Self::Mask;
@@ -41,6 +42,8 @@ pub trait Lanes: Copy {
     fn sqrt(self, a: Self::Float) -> Self::Float;
     /// The greater of `a` and 0. `a` must not be NaN, and the sign of a zero result must not matter.
     fn positive_part(self, a: Self::Float) -> Self::Float;
+    /// `a`, held between −1 and 1. It must not be NaN.
+    fn within_one(self, a: Self::Float) -> Self::Float;
     /// A whole number that fits `i32`, in two's complement.
     fn to_word(self, whole: Self::Float) -> Self::Word;
     /// The float nearest to a word read as `i32`.
@@ -90,6 +93,7 @@ macro_rules! word_operators {
         impl $trait<$operand> for Word {
             type Output = Self;
 
+            #[inline(always)]
             fn $method(self, $b: $operand) -> Self {
                 let $a = self.0;
                 Self($result)
@@ -132,6 +136,7 @@ macro_rules! operations {
 operations! {
     simd;
     fn float(value: f32) -> Self::Float { value, simd.splat_f32x16(value) }
+    fn word(value: u32) -> Self::Word { Word(value), simd.splat_u32x16(value) }
     fn less(a: Self::Float, b: Self::Float) -> Self::Mask { a < b, simd.simd_lt_f32x16(a, b) }
     fn at_most(a: Self::Float, b: Self::Float) -> Self::Mask { a <= b, simd.simd_le_f32x16(a, b) }
     fn equal(a: Self::Float, b: Self::Float) -> Self::Mask { a == b, simd.simd_eq_f32x16(a, b) }
@@ -147,6 +152,10 @@ operations! {
     fn floor(a: Self::Float) -> Self::Float { a.floor(), simd.floor_f32x16(a) }
     fn sqrt(a: Self::Float) -> Self::Float { a.sqrt(), simd.sqrt_f32x16(a) }
     fn positive_part(a: Self::Float) -> Self::Float { a.max(0.0), a.max(simd.splat_f32x16(0.0)) }
+    fn within_one(a: Self::Float) -> Self::Float {
+        a.clamp(-1.0, 1.0),
+        a.max(simd.splat_f32x16(-1.0)).min(simd.splat_f32x16(1.0))
+    }
     fn to_word(whole: Self::Float) -> Self::Word {
         Word(whole as i32 as u32),
         simd.cvt_i32_f32x16(whole).cast_unsigned()

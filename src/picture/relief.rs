@@ -77,7 +77,7 @@ impl Spot {
         }
         for placement in world.0.features.values() {
             if let Form::Tree(tree) = &placement.form
-                && placement.biomes[biome.index()]
+                && placement.biomes.contains(biome)
                 && tree.on.accepts(block)
                 && record.holds(placement.condition)
             {

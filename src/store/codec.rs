@@ -24,9 +24,8 @@ pub struct Encoded {
 #[derive(Default, Serialize, Deserialize)]
 struct Columns {
     biomes: Numbers,
-    run_counts: Numbers,
     blocks: Numbers,
-    /// A column's top run has none: it reaches the ceiling.
+    /// A column's top run, which reaches the ceiling, has 0.
     lengths: Numbers,
 }
 
@@ -38,11 +37,18 @@ impl Numbers {
     /// Smaller numbers are one byte. This one says that two follow.
     const WIDE: u8 = 251;
 
+    /// Nearly all lists have only small numbers, and those are copied many at a time.
     #[inline]
-    fn push(&mut self, number: u16) {
-        match u8::try_from(number) {
-            Ok(byte) if byte < Self::WIDE => self.0.push(byte),
-            _ => self.0.extend([Self::WIDE, number as u8, (number >> 8) as u8]),
+    fn set(&mut self, numbers: &[u16]) {
+        self.0.clear();
+        if numbers.iter().fold(0, |most, &number| number.max(most)) < Self::WIDE.into() {
+            return self.0.extend(numbers.iter().map(|&number| number as u8));
+        }
+        for &number in numbers {
+            match u8::try_from(number) {
+                Ok(byte) if byte < Self::WIDE => self.0.push(byte),
+                _ => self.0.extend([Self::WIDE, number as u8, (number >> 8) as u8]),
+            }
         }
     }
 
@@ -64,6 +70,7 @@ fn config() -> impl bincode::config::Config {
 }
 
 pub struct Encoder {
+    numbers: Vec<u16>,
     columns: Columns,
     plain: Vec<u8>,
     zstd: Compressor<'static>,
@@ -72,6 +79,7 @@ pub struct Encoder {
 impl Encoder {
     pub fn new() -> Self {
         Self {
+            numbers: Vec::new(),
             columns: Columns::default(),
             plain: Vec::new(),
             zstd: Compressor::new(ZSTD_LEVEL).expect("the level is valid"),
@@ -79,19 +87,24 @@ impl Encoder {
     }
 
     pub fn encode(&mut self, chunk: &Chunk) -> Encoded {
-        let Columns { biomes, run_counts, blocks, lengths } = &mut self.columns;
-        for numbers in [&mut *biomes, run_counts, blocks, lengths] {
-            numbers.0.clear();
-        }
-        for (biome, runs) in chunk.packed_columns() {
-            biomes.push(biome.0.into());
-            run_counts.push(runs.len() as u16);
-            runs.iter().for_each(|run| blocks.push(run.block.0));
-            let mut start = 0;
-            runs[..runs.len() - 1]
-                .iter()
-                .for_each(|run| lengths.push(run.end - std::mem::replace(&mut start, run.end)));
-        }
+        let ((biomes, runs), numbers) = (chunk.packed(), &mut self.numbers);
+        numbers.clear();
+        numbers.extend(biomes.iter().map(|biome| u16::from(biome.0)));
+        self.columns.biomes.set(numbers);
+
+        numbers.clear();
+        numbers.extend(runs.iter().map(|run| run.block.0));
+        self.columns.blocks.set(numbers);
+
+        let height = runs[runs.len() - 1].end;
+        let below_ceiling = |run: &PackedRun| if run.end == height { 0 } else { run.end };
+        numbers.clear();
+        numbers.push(below_ceiling(&runs[0]));
+        numbers.extend(
+            runs.iter().zip(&runs[1..]).map(|(last, run)| below_ceiling(run).saturating_sub(below_ceiling(last))),
+        );
+        self.columns.lengths.set(numbers);
+
         self.plain.clear();
         bincode::serde::encode_into_std_write(&self.columns, &mut self.plain, config())
             .expect("a vector takes any bytes");
@@ -129,27 +142,27 @@ impl<'a> Decoder<'a> {
     fn assemble(&self, position: ChunkPos, columns: &Columns) -> Option<Chunk> {
         let world = &self.world.0;
         let height = world.height() as u16;
-        let Columns { biomes, run_counts, blocks, lengths } = columns;
-        let [mut biomes, mut counts, mut blocks, mut lengths] =
-            [biomes, run_counts, blocks, lengths].map(|numbers| &numbers.0[..]);
+        let Columns { biomes, blocks, lengths } = columns;
+        let [mut biomes, mut blocks, mut lengths] = [biomes, blocks, lengths].map(|numbers| &numbers.0[..]);
         let (mut chunk, mut runs) =
             (Chunk::without_columns(position, world.min_y, blocks.len()), Vec::<PackedRun>::new());
         for _ in 0..COLUMNS {
             runs.clear();
-            for remaining in (0..Numbers::take(&mut counts)?).rev() {
+            while runs.last().is_none_or(|top| top.end < height) {
                 let (block, below) = (BlockId(Numbers::take(&mut blocks)?), runs.last());
                 let start = below.map_or(0, |below| below.end);
-                let end = if remaining == 0 { height } else { start.checked_add(Numbers::take(&mut lengths)?)? };
-                let valid = start < end
-                    && block.index() < world.blocks.0.len()
-                    && below.is_none_or(|below| below.block != block);
+                let end = match Numbers::take(&mut lengths)? {
+                    0 => height,
+                    length => start.checked_add(length).filter(|&end| end < height)?,
+                };
+                let valid = block.index() < world.blocks.0.len() && below.is_none_or(|below| below.block != block);
                 runs.push(valid.then_some(PackedRun { block, end })?);
             }
             let biome = Numbers::take(&mut biomes)?;
-            let valid = !runs.is_empty() && usize::from(biome) < world.biomes.all.len();
+            let valid = usize::from(biome) < world.biomes.all.len();
             chunk.push_column(valid.then_some(BiomeId(biome as u8))?, &runs);
         }
-        [biomes, counts, blocks, lengths].iter().all(|rest| rest.is_empty()).then_some(chunk)
+        [biomes, blocks, lengths].iter().all(|rest| rest.is_empty()).then_some(chunk)
     }
 }
 
@@ -161,7 +174,7 @@ mod tests {
     #[test]
     fn numbers_of_every_width_read_back() {
         let (mut numbers, all) = (Numbers::default(), [0, 250, 251, 255, 256, 4096, u16::MAX]);
-        all.iter().for_each(|&number| numbers.push(number));
+        numbers.set(&all);
         assert_eq!(numbers.0, bincode::serde::encode_to_vec(all, config()).unwrap());
         let mut bytes = &numbers.0[..];
         assert!(std::iter::from_fn(|| Numbers::take(&mut bytes)).eq(all));

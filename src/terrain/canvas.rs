@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::column::Stack;
 use super::features;
 use super::ground::{Ground, Surface};
+use super::stack::Stack;
 use crate::chunk::{BiomeId, Chunk, ColumnPos};
 
 pub struct Canvas {
@@ -57,9 +57,9 @@ impl Canvas {
     }
 
     pub fn to_chunk(&self) -> Chunk {
-        let runs = self.stacks.iter().map(|stack| stack.packed.len()).sum();
-        let mut chunk = Chunk::without_columns(self.corner.chunk(), self.stacks[0].min_y, runs);
-        self.biomes.iter().zip(&self.stacks).for_each(|(&biome, stack)| chunk.push_column(biome, &stack.packed));
+        let runs = self.stacks.iter().map(|stack| stack.packed().len()).sum();
+        let mut chunk = Chunk::without_columns(self.corner.chunk(), self.stacks[0].min_y(), runs);
+        self.biomes.iter().zip(&self.stacks).for_each(|(&biome, stack)| chunk.push_column(biome, stack.packed()));
         chunk
     }
 }

@@ -3,7 +3,7 @@
 //! Sealing only ever keeps rock, and asks only what its neighbours would hold unsealed. So each column decides alone,
 //! and no decision can spoil another.
 
-use super::column::Stack;
+use super::stack::Stack;
 use super::surveyed::{Record, Sheet, each_stretch};
 use crate::chunk::{BlockId, ColumnPos};
 use crate::world::{MOST_LAKES, WorldFile};
@@ -48,7 +48,7 @@ impl<'a> Shaft<'a> {
         for (reach, lake) in lakes.iter_mut().zip(&world.lakes) {
             *reach = record.blocks(lake.level) + 1 - world.min_y;
         }
-        Self { solid: record.solid, carved: record.carved, sea: world.sea_level + 1 - world.min_y, lakes }
+        Self { solid: record.solid(), carved: record.carved(), sea: world.sea_level + 1 - world.min_y, lakes }
     }
 
     /// Nothing is beyond the floor and the ceiling.
@@ -57,7 +57,7 @@ impl<'a> Shaft<'a> {
         let (Some(&solid), Some(&carved)) = (self.solid.get(word), self.carved.get(word)) else {
             return Contents::default();
         };
-        let below = |reach: i32| ((1u64 << (reach - 32 * word as i32).clamp(0, 32)) - 1) as u32;
+        let below = |reach| below(reach, word);
         let mut contents = Contents {
             sky: !solid & !below(self.sea),
             sea: !solid & below(self.sea),
@@ -72,19 +72,38 @@ impl<'a> Shaft<'a> {
     }
 }
 
-pub fn carve(world: &WorldFile, sheet: Sheet<'_>, record: &Record<'_>, stack: &mut Stack) {
-    if record.carved.iter().all(|&word| word == 0) {
-        return;
+/// The bits of a mask's `word` that lie within `reach` blocks of the floor.
+#[inline]
+fn below(reach: i32, word: usize) -> u32 {
+    ((1u64 << (reach - 32 * word as i32).clamp(0, 32)) - 1) as u32
+}
+
+#[inline]
+pub fn carve(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, stack: &mut Stack) {
+    if record.carved().iter().fold(0, |any, word| any | word) != 0 {
+        carve_some(world, sheet, record, stack);
     }
-    let (shaft, ColumnPos { x, z }) = (Shaft::new(world, record), record.position);
-    let beside = |x, z| Shaft::new(world, &sheet.record(ColumnPos::new(x, z)));
-    let neighbours = world.seal_caves.then(|| [beside(x - 1, z), beside(x + 1, z), beside(x, z - 1), beside(x, z + 1)]);
-    for word in (0..record.carved.len()).filter(|&word| record.carved[word] != 0) {
-        let contents =
-            neighbours.as_ref().map_or_else(|| shaft.contents(word), |others| sealed(world, &shaft, others, word));
+}
+
+fn carve_some(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, stack: &mut Stack) {
+    let ColumnPos { x, z } = record.position;
+    let beside = |dx, dz| if world.seal_caves { sheet.record(ColumnPos::new(x + dx, z + dz)) } else { *record };
+    let five = [*record, beside(-1, 0), beside(1, 0), beside(0, -1), beside(0, 1)];
+    let levels = world.lakes.iter().map(|lake| five.iter().fold(i32::MIN, |top, at| top.max(at.blocks(lake.level))));
+    let [lakes, sea] = [levels.max().unwrap_or(world.min_y - 1), world.sea_level].map(|top| top + 1 - world.min_y);
+    for (word, &carved) in record.carved().iter().enumerate().filter(|(_, carved)| **carved != 0) {
         let base = world.min_y + 32 * word as i32;
         let mut fill =
             |bits: u32, block| each_stretch(&[bits], |y| stack.paint(base + y.start..base + y.end, block, |_| true));
+        // Most caves are above every lake, and walled and roofed by rock or else above the sea.
+        let roofed = record.solid()[word] >> 1 | record.solid().get(word + 1).map_or(0, |above| above << 31);
+        let enclosed = five[1..].iter().fold(roofed, |all, other| all & other.solid()[word]);
+        if carved & (below(lakes, word) | below(sea, word) & !enclosed) == 0 {
+            fill(carved, BlockId::AIR);
+            continue;
+        }
+        let [shaft, neighbours @ ..] = &five.each_ref().map(|record| Shaft::new(world, record));
+        let contents = if world.seal_caves { sealed(world, shaft, neighbours, word) } else { shaft.contents(word) };
         fill(contents.cave_air, BlockId::AIR);
         contents.lakes.iter().zip(&world.lakes).for_each(|(&bits, lake)| fill(bits, lake.block));
     }
@@ -93,15 +112,6 @@ pub fn carve(world: &WorldFile, sheet: Sheet<'_>, record: &Record<'_>, stack: &m
 /// The contents without cave air that has liquid beside or above it, and without lake that has open air beside or
 /// below it or touches an earlier liquid of another kind.
 fn sealed(world: &WorldFile, shaft: &Shaft<'_>, neighbours: &[Shaft<'_>; 4], word: usize) -> Contents {
-    // Most caves are deep in dry rock, with nothing to seal against.
-    let is_dry_rock =
-        |shaft: &Shaft<'_>| shaft.solid[word] == u32::MAX && shaft.lakes.iter().all(|&reach| reach <= 32 * word as i32);
-    if is_dry_rock(shaft)
-        && neighbours.iter().all(is_dry_rock)
-        && shaft.solid.get(word + 1).is_none_or(|above| above & 1 == 1)
-    {
-        return Contents { cave_air: shaft.carved[word], ..Contents::default() };
-    }
     let mut own = shaft.contents(word);
     let either = |a: Contents, b| a.zip(b, |a, b| a | b);
     let beside = neighbours.iter().map(|other| other.contents(word)).fold(Contents::default(), either);

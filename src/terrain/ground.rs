@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::column::{Column, Stack};
+use super::column::Column;
+use super::nearby::NearbyBiomes;
+use super::stack::Stack;
 use super::surveyed::{Record, Sheet, each_stretch};
 use super::{Terrain, caves};
 use crate::chunk::{BiomeId, BlockId, PackedRun};
@@ -25,7 +27,7 @@ impl Surface {
     /// Whether a player can stand here: on rock or soil rather than sea ice, out of the water, and under the ceiling.
     pub(crate) fn is_dry_land(self, world: &WorldFile, record: &Record<'_>) -> bool {
         let level = (self.y - world.min_y) as usize;
-        let is_rock = record.solid[level / 32] >> (level % 32) & 1 == 1;
+        let is_rock = record.solid()[level / 32] >> (level % 32) & 1 == 1;
         is_rock
             && self.cover == BlockId::AIR
             && self.y + 2 <= world.max_y
@@ -37,9 +39,9 @@ impl Stack {
     #[inline]
     pub fn surface(&self, world: &WorldFile) -> Option<Surface> {
         let mut cover = BlockId::AIR;
-        for &PackedRun { block, end } in self.packed.iter().rev() {
+        for &PackedRun { block, end } in self.packed().iter().rev() {
             if block != BlockId::AIR && world.blocks.kind(block) != BlockKind::Liquid {
-                return Some(Surface { y: self.min_y + i32::from(end) - 1, block, cover });
+                return Some(Surface { y: self.min_y() + i32::from(end) - 1, block, cover });
             }
             cover = block;
         }
@@ -57,23 +59,25 @@ struct Rock {
 pub struct Ground<'a> {
     pub terrain: &'a Terrain,
     pub sheet: Sheet<'a>,
+    pub nearby: NearbyBiomes<'a>,
     /// Working memory.
     rocks: Cell<Vec<Rock>>,
 }
 
 impl<'a> Ground<'a> {
     pub fn new(terrain: &'a Terrain, sheet: Sheet<'a>) -> Self {
-        Self { terrain, sheet, rocks: Cell::default() }
-    }
-
-    #[inline]
-    pub fn biome(&self, record: &Record<'_>) -> BiomeId {
-        record.biome(&self.terrain.world.0)
+        Self {
+            terrain,
+            sheet,
+            nearby: NearbyBiomes::new(sheet, terrain.world.0.biomes.surveyed),
+            rocks: Cell::default(),
+        }
     }
 
     /// Replaces `stack` with the column of `record`, as it is before features.
     pub fn build(&self, record: &Record<'_>, stack: &mut Stack) -> BiomeId {
-        let (world, biome, mut rocks) = (&*self.terrain.world.0, self.biome(record), self.rocks.take());
+        let (world, mut rocks) = (&*self.terrain.world.0, self.rocks.take());
+        let biome = record.biome(world);
         let builders = world.biomes.all[biome.index()].builders.iter().map(|&index| (index, &world.builders[index]));
         let builders = builders.filter(|(_, builder)| record.holds(builder.condition));
         lay_rock(world, record, &mut rocks, stack);
@@ -98,7 +102,7 @@ impl<'a> Ground<'a> {
             }
         }
         self.rocks.set(rocks);
-        caves::carve(world, self.sheet, record, stack);
+        caves::carve(world, &self.sheet, record, stack);
         if !self.terrain.plugins.builders.is_empty() {
             for (index, builder) in builders {
                 if let Work::Plugin(fields) = &builder.work {
@@ -112,27 +116,26 @@ impl<'a> Ground<'a> {
 }
 
 fn lay_rock(world: &WorldFile, record: &Record<'_>, rocks: &mut Vec<Rock>, stack: &mut Stack) {
-    let (runs, sea) = (&mut stack.packed, world.sea_level + 1 - world.min_y);
-    let lay_open = |runs: &mut Vec<PackedRun>, levels: Range<i32>| {
-        let surface = sea.clamp(levels.start, levels.end);
+    let sea = world.sea_level + 1 - world.min_y;
+    let lay_open = |stack: &mut Stack, levels: Range<i32>| {
+        let surface = sea.max(levels.start).min(levels.end);
         if levels.start < surface {
-            runs.push(PackedRun { block: BlockId::WATER, end: surface as u16 });
+            stack.push(BlockId::WATER, surface);
         }
         if surface < levels.end {
-            runs.push(PackedRun { block: BlockId::AIR, end: levels.end as u16 });
+            stack.push(BlockId::AIR, levels.end);
         }
     };
-    stack.min_y = world.min_y;
-    runs.clear();
+    stack.clear(world.min_y, world.height());
     rocks.clear();
     let mut reached = 0;
-    each_stretch(record.solid, |levels| {
-        lay_open(runs, reached..levels.start);
-        runs.push(PackedRun { block: BlockId::STONE, end: levels.end as u16 });
+    each_stretch(record.solid(), |levels| {
+        lay_open(stack, reached..levels.start);
+        stack.push(BlockId::STONE, levels.end);
         rocks.push(Rock { y: world.min_y + levels.start..world.min_y + levels.end, covered: false });
         reached = levels.end;
     });
-    lay_open(runs, reached..world.height() as i32);
+    lay_open(stack, reached..world.height() as i32);
 }
 
 fn lay_layers(rock: Range<i32>, layers: &[Layer], record: &Record<'_>, stack: &mut Stack) {
@@ -158,12 +161,13 @@ fn lay_bands(y: Range<i32>, floor: i32, bands: &[Layer], record: &Record<'_>, st
     if period == 0 {
         return;
     }
-    let mut bottom = y.start + (floor - y.start).max(0) / period * period;
+    let (mut bottom, mut place) = (y.start + (floor - y.start).max(0) / period * period, 1);
     for band in bands.iter().cycle() {
         if bottom >= y.end {
             break;
         }
-        stack.paint(bottom.max(floor)..y.end.min(bottom + depth(band)), band.block, is_stone);
-        bottom += depth(band);
+        let top = bottom + depth(band);
+        place = stack.paint_from(place, bottom.max(floor)..y.end.min(top), band.block, is_stone);
+        bottom = top;
     }
 }

@@ -5,7 +5,9 @@ mod caves;
 mod column;
 mod features;
 mod ground;
+mod nearby;
 mod plugins;
+mod stack;
 mod surveyed;
 
 use std::sync::Arc;
@@ -21,10 +23,10 @@ use crate::chunk::{CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, Grid};
 use crate::field::{Id, Program};
 use crate::world::{Seed, World};
 use canvas::Canvas;
-use column::Stack;
 use features::Scatter;
 use ground::Ground;
 use plugins::Resolved;
+use stack::Stack;
 
 /// Margins are multiples of this, so that a survey's tiles stay in step with common lattices.
 const MARGIN_STEP: u32 = 8;
@@ -84,9 +86,8 @@ impl Terrain {
 
     fn survey_at(&self, sampler: &dyn Sampler, xs: &[i32], zs: &[i32]) -> Result<PendingSurvey, DeviceError> {
         let pending = sampler.survey([xs, &Vec::from_iter(self.world.heights()), zs])?;
-        let (layout, amounts) = (self.layout(), self.world.0.survey.amounts);
-        let (corner, width) = (ColumnPos::new(xs[0], zs[0]), xs.len());
-        Ok(Box::new(move || Ok(Surveyed { records: pending()?, layout, amounts, corner, width })))
+        let (layout, corner, size) = (self.layout(), ColumnPos::new(xs[0], zs[0]), [xs.len(), zs.len()]);
+        Ok(Box::new(move || Ok(Surveyed { records: pending()?, layout, corner, size })))
     }
 
     /// Starts the survey that `chunks` need. They should be close together, since it covers a rectangle.

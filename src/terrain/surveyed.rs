@@ -4,90 +4,94 @@ use std::ops::Range;
 
 use crate::backend::{RecordLayout, Records};
 use crate::chunk::{BiomeId, ColumnPos};
-use crate::world::{Amount, CONDITIONS_PER_VALUE, Condition, PluginFields, WorldFile};
+use crate::world::{Amount, Condition, PluginFields, Whole, WorldFile};
 
 pub struct Surveyed {
     pub records: Records,
     pub layout: RecordLayout,
-    /// How many of the values are amounts. The rest hold conditions.
-    pub amounts: usize,
     pub corner: ColumnPos,
-    pub width: usize,
+    /// Columns along x and z.
+    pub size: [usize; 2],
 }
 
 /// A [`Surveyed`] that is ready to be read quickly.
 #[derive(Clone, Copy)]
 pub struct Sheet<'a> {
-    words: &'a [u32],
-    of: &'a Surveyed,
+    all: &'a [u32],
+    /// The words in a record, and where its two masks start.
+    record_words: usize,
+    mask_starts: [usize; 2],
+    pub corner: ColumnPos,
+    pub size: [usize; 2],
 }
 
 /// One column's record.
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     pub position: ColumnPos,
-    values: &'a [u32],
-    amounts: usize,
-    /// A bit for each height from the floor up: rock, before caves are carved.
-    pub solid: &'a [u32],
-    /// The same for caves. It is empty in a world without them.
-    pub carved: &'a [u32],
+    words: &'a [u32],
+    mask_starts: [usize; 2],
 }
 
 impl Surveyed {
     pub fn sheet(&self) -> Sheet<'_> {
-        Sheet { words: (*self.records).as_ref(), of: self }
+        let Self { layout, corner, size, .. } = *self;
+        let mask_starts = [layout.values, layout.values + layout.mask_words];
+        Sheet { all: (*self.records).as_ref(), record_words: layout.words(), mask_starts, corner, size }
     }
 }
 
 impl<'a> Sheet<'a> {
     #[inline]
-    pub fn record(self, position: ColumnPos) -> Record<'a> {
-        let Surveyed { corner, width, .. } = *self.of;
-        let (x, z) = ((position.x - corner.x) as usize, (position.z - corner.z) as usize);
-        debug_assert!(x < width, "{position} was not surveyed");
-        self.nth(z * width + x, position)
+    pub fn record(&self, position: ColumnPos) -> Record<'a> {
+        let (x, z) = ((position.x - self.corner.x) as usize, (position.z - self.corner.z) as usize);
+        debug_assert!(x < self.size[0], "{position} was not surveyed");
+        self.nth(z * self.size[0] + x, position)
     }
 
     /// A record by its place in the survey, for one whose columns are not side by side.
     #[inline]
-    pub fn nth(self, index: usize, position: ColumnPos) -> Record<'a> {
-        let Surveyed { layout, amounts, .. } = *self.of;
-        let (values, masks) = self.words[index * layout.words()..][..layout.words()].split_at(layout.values);
-        let (solid, carved) = masks.split_at(layout.mask_words);
-        Record { position, values, amounts, solid, carved }
+    pub fn nth(&self, index: usize, position: ColumnPos) -> Record<'a> {
+        Record { position, words: self.words(index), mask_starts: self.mask_starts }
+    }
+
+    #[inline]
+    pub fn words(&self, index: usize) -> &'a [u32] {
+        &self.all[index * self.record_words..][..self.record_words]
     }
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// A bit for each height from the floor up: rock, before caves are carved.
     #[inline]
-    pub fn amount(&self, amount: Amount) -> f32 {
-        match amount {
-            Amount::Constant(value) => value,
-            Amount::Surveyed(index) => f32::from_bits(self.values[index]),
-        }
+    pub fn solid(&self) -> &'a [u32] {
+        &self.words[self.mask_starts[0]..self.mask_starts[1]]
     }
 
-    /// An amount as the nearest whole number of blocks, halves upward. NaN is 0, and sums of these cannot overflow.
+    /// The same for caves. It is empty in a world without them.
     #[inline]
-    pub fn blocks(&self, amount: Amount) -> i32 {
-        const LIMIT: f32 = (1 << 22) as f32;
-        nearest_whole(self.amount(amount).clamp(-LIMIT, LIMIT))
+    pub fn carved(&self) -> &'a [u32] {
+        &self.words[self.mask_starts[1]..]
+    }
+
+    #[inline]
+    pub fn amount(&self, amount: Amount) -> f32 {
+        amount.of(self.words)
+    }
+
+    #[inline]
+    pub fn blocks(&self, whole: Whole) -> i32 {
+        whole.of(self.words)
     }
 
     #[inline]
     pub fn holds(&self, condition: Condition) -> bool {
-        match condition {
-            Condition::Always => true,
-            Condition::Surveyed(index) => {
-                let bits = f32::from_bits(self.values[self.amounts + index / CONDITIONS_PER_VALUE]) as i32;
-                (bits >> (index % CONDITIONS_PER_VALUE)) & 1 == 1
-            }
-        }
+        condition.holds(self.words)
     }
 
+    #[inline]
     pub fn biome(&self, world: &WorldFile) -> BiomeId {
-        BiomeId(self.amount(world.biomes.surveyed) as u8)
+        BiomeId(world.biomes.surveyed.of(self.words) as u8)
     }
 
     pub fn field(&self, fields: &PluginFields, name: &str) -> Option<f32> {
@@ -95,31 +99,23 @@ impl Record<'_> {
     }
 }
 
-/// `floor(value + 0.5)`, without the library call that `floor` is on the oldest instruction sets.
-#[inline]
-pub fn nearest_whole(value: f32) -> i32 {
-    let raised = value + 0.5;
-    raised as i32 - i32::from((raised as i32 as f32) > raised)
-}
-
 /// Calls `visit` with each stretch of set bits in a mask, from the bottom up.
 #[inline]
 pub fn each_stretch(mask: &[u32], mut visit: impl FnMut(Range<i32>)) {
-    let (mut start, mut carry) = (0, 0);
-    for (&word, base) in mask.iter().zip((0..).step_by(32)) {
-        let mut edges = word ^ (word << 1 | carry);
-        while edges != 0 {
-            let bit = edges.trailing_zeros();
-            if word >> bit & 1 == 1 {
-                start = base + bit as i32;
-            } else {
-                visit(start..base + bit as i32);
+    // `state` is all ones within a stretch, and most words leave it as it is.
+    let (mut start, mut state) = (0, 0);
+    for (index, &word) in mask.iter().enumerate() {
+        let mut ahead = word ^ state;
+        while ahead != 0 {
+            let bit = ahead.trailing_zeros();
+            let level = (32 * index as u32 + bit) as i32;
+            if state != 0 {
+                visit(start..level);
             }
-            edges &= edges - 1;
+            (start, state, ahead) = (level, !state, !ahead & (u32::MAX << bit));
         }
-        carry = word >> 31;
     }
-    if carry == 1 {
+    if state != 0 {
         visit(start..32 * mask.len() as i32);
     }
 }

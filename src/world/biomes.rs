@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::Color;
 use super::builders::Builder;
-use super::survey::{Amount, Surveyor};
+use super::survey::{Surveyor, Whole};
 use super::table::{Name, Table};
 use crate::chunk::BiomeId;
 use crate::field::{Id, Mistake};
@@ -41,12 +41,40 @@ impl Biome {
     }
 }
 
+/// Some of a world's biomes, as a bit for each.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BiomeSet([u64; MOST_BIOMES / 64]);
+
+impl BiomeSet {
+    pub const ALL: Self = Self([u64::MAX; MOST_BIOMES / 64]);
+
+    #[inline]
+    pub fn add(&mut self, biome: u8) {
+        self.0[usize::from(biome / 64)] |= 1 << (biome % 64);
+    }
+
+    #[inline]
+    pub fn add_all(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
+    }
+
+    #[inline]
+    pub fn contains(&self, BiomeId(biome): BiomeId) -> bool {
+        self.0[usize::from(biome / 64)] >> (biome % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).any(|(own, other)| own & other != 0)
+    }
+}
+
 #[derive(Debug)]
 pub struct Biomes {
     pub all: IndexMap<String, Biome>,
     /// The field that gives each column's [`BiomeId`].
     pub field: Id,
-    pub surveyed: Amount,
+    pub surveyed: Whole,
 }
 
 impl Biomes {
@@ -98,7 +126,7 @@ impl Biomes {
             .iter()
             .enumerate()
             .rfold(last, |later, (index, &holds)| graph.choose(holds, index as f32, later));
-        Ok(Self { all, field, surveyed: surveyor.measure(field) })
+        Ok(Self { all, field, surveyed: surveyor.whole(field) })
     }
 }
 

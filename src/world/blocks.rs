@@ -129,10 +129,12 @@ impl Blocks {
     }
 
     /// Panics on an id that a plug-in took from another world.
+    #[inline]
     pub fn check(&self, block: BlockId) {
         assert!(block.index() < self.0.len(), "{block:?} is not a block of this world");
     }
 
+    #[inline]
     pub fn kind(&self, block: BlockId) -> BlockKind {
         self.0[block.index()].kind
     }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::blocks::Blocks;
-use super::survey::{Amount, Condition, Surveyor};
+use super::survey::{Amount, Condition, Surveyor, Whole};
 use super::table::{Name, Table};
 use crate::chunk::BlockId;
 use crate::field::{Expression, Mistake, Spanned};
@@ -24,7 +24,7 @@ pub enum Work {
     /// Covers ground that no earlier builder has covered. `under` is what must lie on that ground.
     Layers { under: Option<BlockId>, layers: Vec<Layer> },
     /// Turns the stone from `from` up to but excluding `to` into bands, which repeat from the bottom up.
-    Bands { from: Amount, to: Amount, bands: Vec<Layer> },
+    Bands { from: Whole, to: Whole, bands: Vec<Layer> },
     /// Turns the top block of the sea into this one.
     Ice(BlockId),
     /// A game's own, which can read these fields.
@@ -36,14 +36,14 @@ pub type PluginFields = Vec<(String, Amount)>;
 #[derive(Debug)]
 pub struct Layer {
     pub block: BlockId,
-    pub depth: Amount,
+    pub depth: Whole,
 }
 
 /// Fills caves up to and including `level`.
 #[derive(Debug)]
 pub struct Lake {
     pub block: BlockId,
-    pub level: Amount,
+    pub level: Whole,
 }
 
 #[derive(Clone, Copy)]
@@ -75,8 +75,8 @@ pub fn read(
             }
             Kind::Bands => {
                 allow(&["bands", "from", "to"])?;
-                let from = surveyor.amount(&table, "from", Some(min_y))?;
-                let to = surveyor.amount(&table, "to", Some(max_y + 1))?;
+                let from = surveyor.blocks(&table, "from", Some(min_y))?;
+                let to = surveyor.blocks(&table, "to", Some(max_y + 1))?;
                 let bands = layers(&table, "bands", blocks, surveyor)?;
                 if bands.is_empty() {
                     return Err(table.mistake("bands", "`bands` must hold at least one band"));
@@ -101,7 +101,7 @@ pub fn read(
 fn layers(table: &Table<'_>, key: &str, blocks: &Blocks, surveyor: &mut Surveyor) -> Result<Vec<Layer>, Mistake> {
     let layer = |table: Table<'_>| {
         table.allow(&["block", "depth"])?;
-        Ok(Layer { block: blocks.find(&table.required("block")?)?, depth: surveyor.amount(&table, "depth", Some(1))? })
+        Ok(Layer { block: blocks.find(&table.required("block")?)?, depth: surveyor.blocks(&table, "depth", Some(1))? })
     };
     table.list(key)?.into_iter().map(layer).collect()
 }
@@ -111,7 +111,7 @@ pub fn plugin_fields(table: &Table<'_>, surveyor: &mut Surveyor) -> Result<Plugi
     let field = |Name { value: name, span }| {
         let expression = Expression::parse(&name, |_| span.clone())?;
         let id = surveyor.per_column(&Spanned { value: expression, span })?;
-        Ok((name, surveyor.measure(id)))
+        Ok((name, surveyor.amount(id)))
     };
     table.or("fields", Vec::new())?.into_iter().map(field).collect()
 }
@@ -119,7 +119,7 @@ pub fn plugin_fields(table: &Table<'_>, surveyor: &mut Surveyor) -> Result<Plugi
 pub fn read_lakes(root: &Table<'_>, blocks: &Blocks, surveyor: &mut Surveyor) -> Result<Vec<Lake>, Mistake> {
     let lake = |(_, table): (Name, Table<'_>)| {
         table.allow(&["block", "level"])?;
-        Ok(Lake { block: blocks.find(&table.required("block")?)?, level: surveyor.amount(&table, "level", None)? })
+        Ok(Lake { block: blocks.find(&table.required("block")?)?, level: surveyor.blocks(&table, "level", None)? })
     };
     root.ordered_sections("lakes", "lake", MOST_LAKES)?.into_iter().map(lake).collect()
 }

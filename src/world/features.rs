@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 
-use super::biomes::{Biomes, place};
+use super::biomes::{BiomeSet, Biomes, place};
 use super::blocks::Blocks;
 use super::builders::{PluginFields, plugin_fields};
 use super::setting::Each;
@@ -20,8 +20,7 @@ const MOST_FEATURES: usize = 1024;
 #[derive(Debug)]
 pub struct Placement {
     pub spacing: i32,
-    /// For each biome, whether the feature occurs in it.
-    pub biomes: Vec<bool>,
+    pub biomes: BiomeSet,
     pub condition: Condition,
     pub chance: Amount,
     pub form: Form,
@@ -42,6 +41,7 @@ pub enum Form {
 pub struct BlockList(Vec<BlockId>);
 
 impl BlockList {
+    #[inline]
     pub fn accepts(&self, block: BlockId) -> bool {
         self.0.is_empty() || self.0.contains(&block)
     }
@@ -118,15 +118,15 @@ pub fn read(
     for (name, table) in root.ordered_sections("features", "feature", MOST_FEATURES)? {
         let form = Reader { table: &table, blocks }.form(surveyor)?;
         let listed = table.some_names("biomes", &[])?;
-        let mut occurs = vec![listed.is_empty(); biomes.all.len()];
+        let mut occurs = if listed.is_empty() { BiomeSet::ALL } else { BiomeSet::default() };
         for biome in &listed {
-            occurs[place(biome, "biome", &biomes.all)?] = true;
+            occurs.add(place(biome, "biome", &biomes.all)? as u8);
         }
         let placement = Placement {
             spacing: table.number("spacing", 1..=1_000_000, None)?,
             biomes: occurs,
             condition: surveyor.condition(&table)?,
-            chance: surveyor.amount(&table, "chance", Some(1))?,
+            chance: surveyor.setting(&table, "chance", Some(1)).map(|chance| surveyor.amount(chance))?,
             form,
         };
         if let Amount::Constant(chance) = placement.chance {

@@ -25,6 +25,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use biomes::Biome;
+pub(crate) use biomes::BiomeSet;
 use blocks::Color;
 pub use blocks::{Block, BlockKind};
 pub(crate) use builders::{Layer, MOST_LAKES, PluginFields, Work};
@@ -36,7 +37,7 @@ use inputs::ImageReader;
 pub(crate) use inputs::Source;
 use presets::PRESETS;
 pub use seed::{Seed, SeedError};
-pub(crate) use survey::{Amount, CONDITIONS_PER_VALUE, Condition};
+pub(crate) use survey::{Amount, Condition, Whole};
 pub(crate) use template::Template;
 
 use crate::chunk::{BiomeId, BlockId};

@@ -1,35 +1,81 @@
 //! What building chunks needs to know about each column, gathered while the world file is read.
+//!
+//! Backends compute only floats, but one between 2²³ and 2²⁴ is a whole number whose low bits are that number's. So
+//! rounding and packing are done on the device, and the host reads integers.
 
-use indexmap::IndexSet;
+use std::collections::HashMap;
 
 use super::table::Table;
-use crate::field::{Expression, Graph, Id, Mistake, Scope, Spanned};
+use crate::field::{Binary, Expression, Graph, Id, Mistake, Scope, Spanned, Unary};
 
-/// Conditions are sent as the bits of whole floats, which hold this many.
-pub const CONDITIONS_PER_VALUE: usize = 24;
+/// The float whose 23 low bits are 0 and count units.
+const NO_FLAGS: f32 = (1 << 23) as f32;
+const LAST_FLAG: u32 = 1 << 22;
+
+/// A [`Whole`] is held within this of 0, so sums of them cannot overflow.
+const WHOLE_LIMIT: f32 = (1 << 22) as f32;
+const WHOLE_ZERO: f32 = NO_FLAGS + WHOLE_LIMIT;
 
 /// A number for each column.
 #[derive(Clone, Copy, Debug)]
 pub enum Amount {
     Constant(f32),
-    /// Its place among the survey's amounts.
+    /// Its place among the survey's values.
     Surveyed(usize),
 }
+
+/// A whole number for each column: the nearest to an expression, halves upward, and 0 for NaN.
+#[derive(Clone, Copy, Debug)]
+pub struct Whole(Amount);
 
 /// A yes or no for each column.
 #[derive(Clone, Copy, Debug)]
 pub enum Condition {
     Always,
-    /// Its place among the survey's conditions.
-    Surveyed(usize),
+    /// One bit of one of the survey's values.
+    Surveyed {
+        value: usize,
+        flag: u32,
+    },
+}
+
+impl Amount {
+    /// `values` are the bits of a column's surveyed values.
+    #[inline]
+    pub fn of(self, values: &[u32]) -> f32 {
+        f32::from_bits(self.bits(values))
+    }
+
+    #[inline]
+    fn bits(self, values: &[u32]) -> u32 {
+        match self {
+            Self::Constant(value) => value.to_bits(),
+            Self::Surveyed(index) => values[index],
+        }
+    }
+}
+
+impl Whole {
+    #[inline]
+    pub fn of(self, values: &[u32]) -> i32 {
+        self.0.bits(values).wrapping_sub(WHOLE_ZERO.to_bits()) as i32
+    }
+}
+
+impl Condition {
+    #[inline]
+    pub fn holds(self, values: &[u32]) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Surveyed { value, flag } => values[value] & flag != 0,
+        }
+    }
 }
 
 /// The outputs that a backend computes for terrain.
 #[derive(Debug, Default)]
 pub struct Survey {
-    /// The amounts, then the conditions, packed.
     pub values: Vec<Id>,
-    pub amounts: usize,
     /// Where there is rock before caves are carved; then, if the world has caves, where they are.
     pub masks: Vec<Id>,
 }
@@ -37,13 +83,16 @@ pub struct Survey {
 /// Collects a [`Survey`].
 pub struct Surveyor {
     pub scope: Scope,
-    amounts: IndexSet<Id>,
-    conditions: IndexSet<Id>,
+    values: Vec<Id>,
+    amounts: HashMap<Id, usize>,
+    conditions: HashMap<Id, Condition>,
+    /// The value and flag for the next condition, while that value has room.
+    next_flag: Option<(usize, u32)>,
 }
 
 impl Surveyor {
     pub fn new(scope: Scope) -> Self {
-        Self { scope, amounts: IndexSet::new(), conditions: IndexSet::new() }
+        Self { scope, values: Vec::new(), amounts: HashMap::new(), conditions: HashMap::new(), next_flag: None }
     }
 
     /// Lowers an expression that must not depend on y.
@@ -56,45 +105,65 @@ impl Surveyor {
         Ok(id)
     }
 
-    pub fn measure(&mut self, id: Id) -> Amount {
-        self.scope
-            .graph
-            .as_constant(id)
-            .map_or_else(|| Amount::Surveyed(self.amounts.insert_full(id).0), Amount::Constant)
-    }
-
     /// The expression at `key`. It is required if there is no `default`.
-    pub fn amount(&mut self, table: &Table<'_>, key: &str, default: Option<i32>) -> Result<Amount, Mistake> {
+    pub fn setting(&mut self, table: &Table<'_>, key: &str, default: Option<i32>) -> Result<Id, Mistake> {
         let expression = match default {
             Some(number) => {
                 table.or(key, Spanned { value: Expression::parse(&number.to_string(), Clone::clone)?, span: 0..0 })?
             }
             None => table.required(key)?,
         };
-        let id = self.per_column(&expression)?;
-        Ok(self.measure(id))
+        self.per_column(&expression)
+    }
+
+    pub fn amount(&mut self, id: Id) -> Amount {
+        if let Some(constant) = self.scope.graph.as_constant(id) {
+            return Amount::Constant(constant);
+        }
+        Amount::Surveyed(*self.amounts.entry(id).or_insert_with(|| {
+            self.values.push(id);
+            self.values.len() - 1
+        }))
+    }
+
+    /// For a field that is already a small whole number.
+    pub fn whole(&mut self, id: Id) -> Whole {
+        let biased = self.scope.graph.sum(id, WHOLE_ZERO);
+        Whole(self.amount(biased))
+    }
+
+    /// The [`setting`](Self::setting) at `key`, in whole blocks.
+    pub fn blocks(&mut self, table: &Table<'_>, key: &str, default: Option<i32>) -> Result<Whole, Mistake> {
+        let (value, graph) = (self.setting(table, key, default)?, &mut self.scope.graph);
+        let is_number = graph.binary(Binary::Equal, value, value);
+        let number = graph.choose(is_number, value, 0.0);
+        let held = graph.clamp(number, -WHOLE_LIMIT, WHOLE_LIMIT);
+        let raised = graph.sum(held, 0.5);
+        let nearest = graph.unary(Unary::Floor, raised);
+        Ok(self.whole(nearest))
     }
 
     /// The table's `where`.
     pub fn condition(&mut self, table: &Table<'_>) -> Result<Condition, Mistake> {
         let Some(expression) = table.optional("where")? else { return Ok(Condition::Always) };
-        let id = self.per_column(&expression)?;
-        Ok(Condition::Surveyed(self.conditions.insert_full(id).0))
+        let (id, graph) = (self.per_column(&expression)?, &mut self.scope.graph);
+        Ok(*self.conditions.entry(id).or_insert_with(|| {
+            let (value, flag) = self.next_flag.unwrap_or_else(|| {
+                self.values.push(graph.constant(NO_FLAGS));
+                (self.values.len() - 1, 1)
+            });
+            self.next_flag = (flag < LAST_FLAG).then_some((value, flag << 1));
+            let bit = graph.choose(id, flag as f32, 0.0);
+            self.values[value] = graph.sum(self.values[value], bit);
+            Condition::Surveyed { value, flag }
+        }))
     }
 
     pub fn finish(self, density: Id, caves: Option<Id>) -> (Graph, Survey) {
         let mut graph = self.scope.graph;
-        let (amounts, mut values) = (self.amounts.len(), Vec::from_iter(self.amounts));
-        for conditions in Vec::from_iter(self.conditions).chunks(CONDITIONS_PER_VALUE) {
-            let none = graph.constant(0.0);
-            values.push(conditions.iter().enumerate().fold(none, |sum, (place, &condition)| {
-                let bit = graph.choose(condition, (1 << place) as f32, 0.0);
-                graph.sum(sum, bit)
-            }));
-        }
         let mut masks = vec![graph.truth(density)];
         // Asking for caves only within rock lets a backend skip them in the sky.
         masks.extend(caves.map(|caves| graph.both(masks[0], caves)));
-        (graph, Survey { values, amounts, masks })
+        (graph, Survey { values: self.values, masks })
     }
 }

@@ -76,7 +76,7 @@ impl Scatter {
                 }
                 let (root, reach, sight) = (ColumnPos::new(x, z), self.reach, self.sight);
                 let record = ground.sheet.record(root);
-                if placement.biomes[ground.biome(&record).index()]
+                if placement.biomes.contains(record.biome(&ground.terrain.world.0))
                     && record.holds(placement.condition)
                     && dice.chance(record.amount(placement.chance))
                 {
@@ -91,13 +91,9 @@ impl Scatter {
 pub fn decorate(ground: &Ground<'_>, canvas: &mut Canvas) {
     let (scatters, world) = (&ground.terrain.features, &ground.terrain.world.0);
     let Some(reach) = scatters.iter().map(|scatter| scatter.reach).max() else { return };
-    // Most features belong to biomes that are nowhere near, and one look around rules them all out.
-    let (mut present, [xs, zs]) = (vec![false; world.biomes.all.len()], canvas.around(reach as i32));
-    for z in zs {
-        xs.clone().for_each(|x| present[ground.biome(&ground.sheet.record(ColumnPos::new(x, z))).index()] = true);
-    }
+    let [here, near] = [0, reach as i32].map(|distance| ground.nearby.within(canvas.around(distance)));
     for (scatter, placement) in scatters.iter().zip(world.features.values()) {
-        if placement.biomes.iter().zip(&present).any(|(&occurs, &present)| occurs && present) {
+        if placement.biomes.overlaps(if scatter.reach == 0 { &here } else { &near }) {
             scatter.replay(placement, ground, canvas);
         }
     }

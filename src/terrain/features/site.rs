@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::Dice;
 use crate::chunk::{BiomeId, BlockId, ColumnPos, Run};
 use crate::terrain::canvas::Canvas;
-use crate::terrain::column::{Column, Stack};
+use crate::terrain::column::Column;
 use crate::terrain::ground::{Ground, Surface};
+use crate::terrain::stack::Stack;
 use crate::world::{BlockKind, PluginFields, World};
 
 /// Something scattered over the terrain that may cross chunk borders, such as a tree. Register one with
@@ -82,7 +83,7 @@ impl<'a> Site<'a> {
 
     /// The root's biome.
     pub fn biome(&self) -> BiomeId {
-        self.ground.biome(&self.ground.sheet.record(self.root))
+        self.ground.sheet.record(self.root).biome(&self.world().0)
     }
 
     /// The root's value of one of the `fields` that the world file lists for this feature.
@@ -135,6 +136,14 @@ impl<'a> Site<'a> {
             let (world, biome) = (self.world(), self.canvas.biomes[index]);
             change(&mut Column { world, stack: &mut self.canvas.stacks[index], record, biome, fields: self.fields });
         }
+    }
+
+    /// The offsets along x and z at which changes are kept. What a feature does must not depend on them.
+    #[inline]
+    pub(super) fn window(&self) -> [Range<i32>; 2] {
+        let ([xs, zs], reach) = (self.canvas.around(0), self.reach as i32);
+        [(xs, self.root.x), (zs, self.root.z)]
+            .map(|(span, root)| (span.start - root).max(-reach)..(span.end - root).min(reach + 1))
     }
 
     /// The surface, if it is under air and one of the blocks that the feature stands on.

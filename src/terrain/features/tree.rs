@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::blob::Blob;
+use super::blob::{Blob, nearest_whole};
 use super::{Feature, Site};
 use crate::chunk::BlockId;
-use crate::terrain::surveyed::nearest_whole;
 use crate::world::{Tree, TreeShape};
 
 /// The most columns that a trunk leans.
