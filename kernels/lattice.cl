@@ -18,10 +18,10 @@ INLINE float2 direction(uint point) {
     return (float2)(angle * (0x1p31f - fabs(angle)), complement * (0x1p31f - fabs(complement)));
 }
 
-// The offset's dot product with a random corner of the cube (±1, ±1, ±1).
-INLINE float mirrored_sum(uint point, float3 d) {
+// A random corner of the cube (±1, ±1, ±1), as the sign bit of each axis.
+INLINE uint3 mirror_bits(uint point) {
     uint bits = hash(point);
-    return (flip(d.x, bits & SIGN) + flip(d.z, (bits << 2) & SIGN)) + flip(d.y, (bits << 1) & SIGN);
+    return (uint3)(bits, bits << 1, bits << 2) & SIGN;
 }
 
 INLINE float3 jitter(uint point) {

@@ -27,7 +27,8 @@ INLINE float3 sloped_simplex_2d(Site site) {
 INLINE float bump_3d(uint point, float3 d) {
     float fade = fmax(((SIMPLEX_REACH_3D - d.z * d.z) - d.x * d.x) - d.y * d.y, 0.0f);
     float squared = fade * fade;
-    return (squared * squared) * mirrored_sum(point, d);
+    uint3 signs = mirror_bits(point);
+    return (squared * squared) * ((flip(d.x, signs.x) + flip(d.z, signs.z)) + flip(d.y, signs.y));
 }
 
 // A step along the chosen axis: what it adds to a point's number, and its length on each axis.

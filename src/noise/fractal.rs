@@ -31,6 +31,7 @@ pub struct Period {
 }
 
 impl Basis {
+    #[inline]
     pub fn periods(self) -> [Period; 3] {
         let period = |wavelengths, length, steps| Period { wavelengths, length, stride: stride(steps) };
         let cubic = [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|steps| period(1.0, 1.0, steps));
@@ -85,14 +86,21 @@ pub struct Octave {
 }
 
 impl Octave {
-    /// One axis's share of a [`Site`]: its part of the point's number, and its offset.
+    /// Where a block is along one axis: after how many whole periods, and at what offset into the next.
     #[inline(always)]
-    pub fn place(&self, axis: usize, period: Period, block: i32) -> (u32, f32) {
+    pub fn phase(&self, axis: usize, period: Period, block: i32) -> (u32, f32) {
         // Wrapping is exact here: point numbers only count modulo 2³².
         let phase = (block as u64).wrapping_mul(self.frequency[axis]).wrapping_add(self.shift[axis]);
         let fraction = (phase as u32 >> (32 - FRACTION_BITS)) as i32;
         let quantum = period.length / (1 << FRACTION_BITS) as f32;
-        (((phase >> 32) as u32).wrapping_mul(period.stride), fraction as f32 * quantum)
+        ((phase >> 32) as u32, fraction as f32 * quantum)
+    }
+
+    /// One axis's share of a [`Site`]: its part of the point's number, and its offset.
+    #[inline(always)]
+    pub fn place(&self, axis: usize, period: Period, block: i32) -> (u32, f32) {
+        let (periods, offset) = self.phase(axis, period, block);
+        (periods.wrapping_mul(period.stride), offset)
     }
 }
 
@@ -127,7 +135,7 @@ impl Fractal {
     /// relies on that.
     #[inline(always)]
     pub fn finish<L: Lanes>(lanes: L, sum: L::Float) -> L::Float {
-        lanes.min(lanes.max(sum, lanes.float(-1.0)), lanes.float(1.0))
+        lanes.within_one(sum)
     }
 
     /// The value at one block, which defines the truth. `warp` is in blocks, and `slope` is what gullies run down.

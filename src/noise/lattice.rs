@@ -37,11 +37,11 @@ pub fn direction<L: Lanes>(lanes: L, point: L::Word) -> [L::Float; 2] {
     [angle * (half_turn - lanes.abs(angle)), complement * (half_turn - lanes.abs(complement))]
 }
 
-/// `vector` times a random corner of the cube (±1, ±1, ±1), axis by axis.
+/// A random corner of the cube (±1, ±1, ±1), as the sign bit of each axis.
 #[inline(always)]
-pub fn mirror<L: Lanes>(lanes: L, point: L::Word, [x, y, z]: [L::Float; 3]) -> [L::Float; 3] {
+pub fn mirror_bits<L: Lanes>(point: L::Word) -> [L::Word; 3] {
     let hash = hash::<L>(point);
-    [lanes.flip(x, hash & SIGN), lanes.flip(y, (hash << 1) & SIGN), lanes.flip(z, (hash << 2) & SIGN)]
+    [hash & SIGN, (hash << 1) & SIGN, (hash << 2) & SIGN]
 }
 
 /// Three random numbers between −0.5 and 0.5.
@@ -68,6 +68,7 @@ pub fn step<L: Lanes>(lanes: L, point: L::Word, [i, j, k]: [L::Float; 3]) -> L::
 }
 
 /// What `steps` along x, y and z add to a lattice point's number.
+#[inline]
 pub const fn stride([i, j, k]: [i32; 3]) -> u32 {
     let [x, y, z] = STRIDES;
     (i as u32).wrapping_mul(x).wrapping_add((j as u32).wrapping_mul(y)).wrapping_add((k as u32).wrapping_mul(z))

@@ -2,7 +2,7 @@
 //! The twin of `kernels/simplex.cl`.
 
 use super::Lanes;
-use super::lattice::{DIRECTION_LENGTH, STRIDES, Site, direction, mirror, step, stride};
+use super::lattice::{DIRECTION_LENGTH, STRIDES, Site, direction, mirror_bits, step, stride};
 
 /// The distance between rows of the triangular lattice, whose edges are 1 long.
 pub const ROW_SPACING: f32 = 0.866_025_4;
@@ -118,10 +118,10 @@ pub fn sloped_simplex_2d<L: Lanes>(lanes: L, site: Site<L>) -> (L::Float, [L::Fl
 
 #[inline(always)]
 fn bump_3d<L: Lanes>(lanes: L, point: L::Word, [dx, dy, dz]: [L::Float; 3]) -> L::Float {
-    let [x, y, z] = mirror(lanes, point, [dx, dy, dz]);
+    let [x, y, z] = mirror_bits::<L>(point);
     let fade = lanes.positive_part(((lanes.float(REACH_3D) - dz * dz) - dx * dx) - dy * dy);
     let squared = fade * fade;
-    (squared * squared) * ((x + z) + y)
+    (squared * squared) * ((lanes.flip(dx, x) + lanes.flip(dz, z)) + lanes.flip(dy, y))
 }
 
 /// Offsets are in steps, sixths of a cell. Point (i, j, k) then sits at the whole numbers 6 (i, j, k) − (i + j + k),

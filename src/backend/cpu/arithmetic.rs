@@ -3,7 +3,7 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::pack::{Slab, View};
+use super::pack::{Pack, Slab, View};
 use crate::field::{Binary, Unary};
 use crate::noise::{Lanes, Vector};
 
@@ -61,11 +61,37 @@ pub fn unary<S: Simd>(simd: S, op: Unary, a: View<'_>, out: Slab<'_>) {
 }
 
 #[inline(always)]
-pub fn binary<S: Simd>(simd: S, op: Binary, operands: [View<'_>; 2], out: Slab<'_>) {
+pub fn binary<S: Simd>(simd: S, op: Binary, [a, b]: [View<'_>; 2], mut out: Slab<'_>) {
     use Binary::*;
     specialise!(op in Add, Subtract, Multiply, Divide, Min, Max, Less, AtMost, Equal => {
-        map(simd, operands, out, #[inline(always)] |[a, b]| op.apply(Vector(simd), a, b))
+        for layer in 0..out.layers {
+            let [a, b] = [a.layer(layer).packs(out.per_layer), b.layer(layer).packs(out.per_layer)];
+            zip(simd, op, [a, b], out.layer(layer));
+        }
     });
+}
+
+/// Each operand is as long as `out`, or is one pack, which then stays in registers.
+#[inline(always)]
+fn zip<S: Simd>(simd: S, op: Binary, operands: [&[Pack]; 2], out: &mut [Pack]) {
+    let lanes = Vector(simd);
+    match operands {
+        [&[a], b] => {
+            for (out, b) in out.iter_mut().zip(b) {
+                out.store(op.apply(lanes, a.load(simd), b.load(simd)));
+            }
+        }
+        [a, &[b]] => {
+            for (out, a) in out.iter_mut().zip(a) {
+                out.store(op.apply(lanes, a.load(simd), b.load(simd)));
+            }
+        }
+        [a, b] => {
+            for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
+                out.store(op.apply(lanes, a.load(simd), b.load(simd)));
+            }
+        }
+    }
 }
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! Fields sampled on a lattice, and interpolated from it.
+//! Fields sampled on a lattice over an area, and interpolated from it to that area's tiles.
 
 use std::ops::Range;
 
@@ -6,19 +6,23 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::evaluator::{Evaluator, Target};
-use super::pack::{LANES, Pack, Plane, Slab, grow};
-use crate::field::{Interval, Lattice, Lookup, Program, Stencil, Tap};
-use crate::noise::{Lanes, Scalar, Vector};
+use super::extremes::Extremes;
+use super::pack::{LANES, Pack, Plane, Slab, Tile, grow};
+use super::picker::Picker;
+use crate::field::{Axes, Interval, Lattice, Lookup, Program, Stencil, Tap};
+use crate::noise::{Lanes, Vector};
 
 pub struct SampledLattice {
     evaluator: Evaluator,
     stencils: [Stencil; 3],
-    /// The first of the reading tape's layers that the y stencil covers.
-    first_layer: usize,
-    /// In the order output, y, z, x.
+    /// The area's columns along x and z.
+    area: [usize; 2],
+    /// The layers of the lattice that `values` holds so far.
+    sampled: Range<usize>,
+    /// In the order output, y, z, x, with a pack to spare.
     values: Vec<f32>,
-    /// The lattice's rows, interpolated along x.
-    rows: Vec<Pack>,
+    /// For each offset along x, and each strip of the part of the area that they were made for.
+    pickers: (Range<usize>, Vec<Picker>),
     /// For each offset, the latest even and odd lattice layers, interpolated along x and z. The blocks between them
     /// then cost one blend each.
     spread: Vec<[Spread; 2]>,
@@ -31,41 +35,91 @@ struct Spread {
 }
 
 impl SampledLattice {
-    pub fn new(lattice: &Lattice) -> Self {
+    pub fn new(program: &Program, lattice: &Lattice) -> Self {
         Self {
-            evaluator: Evaluator::new(&lattice.tape),
+            evaluator: Evaluator::new(program, &lattice.tape),
             stencils: Default::default(),
-            first_layer: 0,
+            area: [0; 2],
+            sampled: 0..0,
             values: Vec::new(),
-            rows: Vec::new(),
+            pickers: Default::default(),
             spread: vec![Default::default(); lattice.offsets[0].len() * lattice.offsets[1].len()],
         }
     }
 
-    pub fn move_to(&mut self, lattice: &Lattice, plane: &Plane) {
-        self.stencils[0].plan(&plane.xs, &lattice.offsets[0], lattice.cell.across);
-        self.stencils[2].plan(&plane.zs, &lattice.offsets[1], lattice.cell.across);
+    pub fn cover(&mut self, lattice: &Lattice, [xs, ys, zs]: Axes<'_>) {
+        self.stencils[0].plan(xs, &lattice.offsets[0], lattice.cell.across);
+        self.stencils[1].plan(if lattice.solid { ys } else { &[0] }, &[0], lattice.cell.up);
+        self.stencils[2].plan(zs, &lattice.offsets[1], lattice.cell.across);
+        let points: usize = self.size().iter().product();
+        grow(&mut self.values, lattice.tape.outputs.len() * points + LANES);
+        (self.area, self.sampled, self.pickers.0) = ([xs.len(), zs.len()], 0..0, 0..0);
     }
 
-    /// Computes the lattice points around the heights `ys[layers]`.
-    pub fn sample<S: Simd>(&mut self, simd: S, program: &Program, lattice: &Lattice, ys: &[i32], layers: Range<usize>) {
-        self.first_layer = layers.start;
-        self.stencils[1].plan(&ys[layers], &[0], lattice.cell.up);
-        let axes @ [xs, ys, zs] = self.stencils.each_ref().map(|stencil| &stencil.points[..]);
-        grow(&mut self.values, lattice.tape.outputs.len() * xs.len() * ys.len() * zs.len());
-        let target = Target { values: &mut self.values, row: xs.len(), layer: xs.len() * zs.len() };
-        self.evaluator.values(simd, program, &lattice.tape, axes, target);
+    pub fn move_to(&mut self, tile: &Tile) {
         self.spread.iter_mut().flatten().for_each(|spread| spread.layer = None);
+        if self.pickers.0 != tile.xs {
+            let strips =
+                self.stencils[0].taps.chunks(self.area[0]).flat_map(|taps| taps[tile.xs.clone()].chunks(LANES));
+            self.pickers.0 = tile.xs.clone();
+            self.pickers.1.clear();
+            self.pickers.1.extend(strips.map(Picker::new));
+        }
     }
 
-    /// The lattice values that a solid lattice's `layers` are interpolated from.
-    pub fn around(&self, layers: &Range<usize>) -> &[f32] {
-        let [first, last] = [layers.start, layers.end - 1].map(|layer| self.stencils[1].taps[layer - self.first_layer]);
-        let points = self.stencils[0].points.len() * self.stencils[2].points.len();
-        &self.values[first.low as usize * points..(last.high as usize + 1) * points]
+    fn size(&self) -> [usize; 3] {
+        [0, 1, 2].map(|axis| self.stencils[axis].points.len())
     }
 
-    /// Interpolates along x, then z, then y, for the layers from `first_layer` up.
+    /// The lattice points along an axis that these positions of the area, at its first offset, are interpolated from.
+    fn around(&self, axis: usize, positions: &Range<usize>) -> Range<usize> {
+        let taps = &self.stencils[axis].taps;
+        taps[positions.start].low as usize..taps[positions.end - 1].high as usize + 1
+    }
+
+    /// Computes the lattice points around the area's `layers`, as far as no earlier tile has asked for them.
+    pub fn sample<S: Simd>(&mut self, simd: S, program: &Program, lattice: &Lattice, layers: Range<usize>) {
+        let wanted = self.around(1, &layers);
+        let held = if self.sampled.is_empty() { wanted.start..wanted.start } else { self.sampled.clone() };
+        self.sampled = wanted.start.min(held.start)..wanted.end.max(held.end);
+        let [xs, ys, zs] = self.stencils.each_ref().map(|stencil| &stencil.points[..]);
+        // A lattice with several layers has one output, so any of them can be written alone.
+        for new in [wanted.start..held.start, held.end..wanted.end].into_iter().filter(|new| !new.is_empty()) {
+            let (row, layer) = (xs.len(), xs.len() * zs.len());
+            let target = Target { values: &mut self.values[new.start * layer..], row, layer };
+            self.evaluator.values(simd, program, &lattice.tape, [xs, &ys[new], zs], target);
+        }
+    }
+
+    /// Bounds on the points of a solid lattice that `lookup` reads for these `layers` of a tile.
+    #[inline(never)]
+    pub fn bounds<S: Simd>(&self, simd: S, lookup: Lookup, tile: &Tile, layers: &Range<usize>) -> Interval {
+        let moved = |span: &Range<usize>, axis: usize| {
+            let by = lookup.offset[axis] * self.area[axis];
+            span.start + by..span.end + by
+        };
+        let (xs, zs) = (self.around(0, &moved(&tile.xs, 0)), self.around(2, &moved(&tile.zs, 1)));
+        let ([width, _, depth], ys) = (self.size(), self.around(1, layers));
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut bounds = Interval::point(self.values[(ys.start * depth + zs.start) * width + xs.start]);
+                for x in xs.clone().step_by(LANES) {
+                    let mut extremes = Extremes::new(simd);
+                    for y in ys.clone() {
+                        let rows = &self.values[(y * depth + zs.start) * width + x..];
+                        for z in 0..zs.len() {
+                            extremes.add(f32x16::from_slice(simd, &rows[z * width..][..LANES]));
+                        }
+                    }
+                    bounds = bounds.union(extremes.of_first(xs.end - x));
+                }
+                bounds
+            },
+        )
+    }
+
+    /// Interpolates along x, then z, then y, for the area's layers from `first_layer` up.
     #[inline(always)]
     pub fn look_up<S: Simd>(
         &mut self,
@@ -81,7 +135,7 @@ impl SampledLattice {
         }
         let cache = lookup.offset[0] * lattice.offsets[1].len() + lookup.offset[1];
         for layer in 0..out.layers {
-            let Tap { low, high, t } = self.stencils[1].taps[first_layer + layer - self.first_layer];
+            let Tap { low, high, t } = self.stencils[1].taps[first_layer + layer];
             for needed in [low, high] {
                 let slot = needed as usize % 2;
                 if self.spread[cache][slot].layer != Some(needed) {
@@ -91,8 +145,8 @@ impl SampledLattice {
                     self.spread[cache][slot] = Spread { layer: Some(needed), packs };
                 }
             }
-            let [below, above] = [low, high].map(|needed| &self.spread[cache][needed as usize % 2].packs);
-            for ((pack, below), above) in out.layer(layer).iter_mut().zip(below).zip(above) {
+            let (below, above) = (&self.spread[cache][low as usize % 2], &self.spread[cache][high as usize % 2]);
+            for ((pack, below), above) in out.layer(layer).iter_mut().zip(&below.packs).zip(&above.packs) {
                 pack.store(blend(Vector(simd), lattice.cell.up, below.load(simd), above.load(simd), t));
             }
         }
@@ -101,7 +155,7 @@ impl SampledLattice {
     /// Interpolates one layer of the lattice to every column of `plane`.
     #[inline(never)]
     fn spread_layer<S: Simd>(
-        &mut self,
+        &self,
         simd: S,
         lattice: &Lattice,
         lookup: Lookup,
@@ -112,28 +166,36 @@ impl SampledLattice {
         simd.vectorize(
             #[inline(always)]
             || {
-                let [width, height, depth] = self.stencils.each_ref().map(|stencil| stencil.points.len());
-                let values = &self.values[(lookup.output * height + layer) * width * depth..][..width * depth];
-                let x_taps = &self.stencils[0].taps[lookup.offset[0] * plane.xs.len()..][..plane.xs.len()];
-                let z_taps = &self.stencils[2].taps[lookup.offset[1] * plane.zs.len()..][..plane.zs.len()];
-                let (spacing, row_packs) = (lattice.cell.across, plane.xs.len().div_ceil(LANES));
-                grow(&mut self.rows, depth * row_packs);
-                for (row, points) in self.rows.chunks_exact_mut(row_packs).zip(values.chunks_exact(width)) {
-                    for (value, tap) in bytemuck::cast_slice_mut::<_, f32>(row).iter_mut().zip(x_taps) {
-                        *value = blend(Scalar, spacing, points[tap.low as usize], points[tap.high as usize], tap.t);
+                let ([width, height, depth], spacing) = (self.size(), lattice.cell.across);
+                let values = &self.values[(lookup.output * height + layer) * width * depth..];
+                let z_taps = &self.stencils[2].taps[lookup.offset[1] * self.area[1]..][plane.tile.zs.clone()];
+                for n in plane.strips() {
+                    let picker = &self.pickers.1[lookup.offset[0] * plane.xs.len().div_ceil(LANES) + n];
+                    if spacing == 1 {
+                        for (z, tap) in z_taps.iter().enumerate() {
+                            plane.store(out, z, n, picker.copy(simd, &values[tap.low as usize * width..]));
+                        }
+                        continue;
+                    }
+                    // The latest two rows of the lattice, interpolated along x.
+                    let (mut held, mut north, mut south) =
+                        ([u32::MAX; 2], Vector(simd).float(0.0), Vector(simd).float(0.0));
+                    for (z, &Tap { low, high, t }) in z_taps.iter().enumerate() {
+                        if held[0] != low {
+                            north = if held[1] == low {
+                                south
+                            } else {
+                                picker.blend(simd, &values[low as usize * width..])
+                            };
+                        }
+                        if held[1] != high {
+                            south =
+                                if high == low { north } else { picker.blend(simd, &values[high as usize * width..]) };
+                        }
+                        held = [low, high];
+                        plane.store(out, z, n, Vector(simd).lerp(north, south, Vector(simd).float(t)));
                     }
                 }
-                let rows = &self.rows[..];
-                plane.fill(
-                    out,
-                    #[inline(always)]
-                    |z, n| {
-                        let Tap { low, high, t } = z_taps[z];
-                        let (north, south) =
-                            (&rows[low as usize * row_packs + n], &rows[high as usize * row_packs + n]);
-                        blend(Vector(simd), spacing, north.load(simd), south.load(simd), t)
-                    },
-                );
             },
         );
     }
@@ -142,27 +204,4 @@ impl SampledLattice {
 #[inline(always)]
 fn blend<L: Lanes>(lanes: L, spacing: i32, low: L::Float, high: L::Float, t: f32) -> L::Float {
     if spacing == 1 { low } else { lanes.lerp(low, high, lanes.float(t)) }
-}
-
-/// The tightest bounds on `values`.
-#[inline(never)]
-pub fn bounds<S: Simd>(simd: S, values: &[f32]) -> Interval {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let Some(tail) = values.last_chunk::<LANES>() else {
-                return values
-                    .iter()
-                    .map(|&value| Interval::point(value))
-                    .fold(Interval::point(values[0]), Interval::union);
-            };
-            let tail = f32x16::load_array_ref(simd, tail);
-            let (mut low, mut high, mut nan) = (tail, tail, tail.is_nan());
-            for pack in values.as_chunks::<LANES>().0 {
-                let pack = f32x16::load_array_ref(simd, pack);
-                (low, high, nan) = (low.min(pack), high.max(pack), nan | pack.is_nan());
-            }
-            if nan.any_true() { Interval::ANY } else { Interval::new(low.reduce_min(), high.reduce_max()) }
-        },
-    )
 }

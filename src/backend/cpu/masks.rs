@@ -9,151 +9,174 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
 
-use super::evaluator::{Evaluator, Step};
-use super::lattice::bounds;
-use super::pruner::Pruner;
-use crate::field::{Axes, Id, Op, Program, Tape};
+use super::evaluator::Evaluator;
+use super::extremes::bounds;
+use super::pack::{LANES, View};
+use super::pruner::{List, Pruner};
+use crate::field::{Id, Interval, Lookup, Op, Program};
 
-/// The layers that are decided together. It divides 32, so a section lies within one word of a mask.
-const SECTION: usize = 8;
+/// The layers that each pass decides together. They divide 32, so a section lies within one word of a mask.
+const FIRST_SECTION: usize = 16;
+const SECOND_SECTION: usize = 8;
 
 /// One word of a mask, for every column of a tile.
-type Words = [[u32; 16]; super::TILE];
+type Words = [[u32; LANES]; super::TILE];
+
+/// Some layers of the tile, and what is left to do there.
+#[derive(Clone)]
+struct Section {
+    layers: Range<usize>,
+    /// A bit for each mask that is still undecided.
+    open: u32,
+    steps: List,
+}
+
+impl Section {
+    fn part(&self, layers: Range<usize>) -> Self {
+        Self { layers, ..self.clone() }
+    }
+
+    /// The place and id of each undecided mask.
+    fn masks<'a>(&self, program: &'a Program) -> impl Iterator<Item = (usize, Id)> + use<'a> {
+        let (open, all) = (self.open, &program.tape.outputs[program.values()..]);
+        all.iter().copied().enumerate().filter(move |(index, _)| open >> index & 1 == 1)
+    }
+}
 
 pub struct Masks {
     pruner: Pruner,
     /// The per-column values that masks rest on.
     kept: Vec<Id>,
     /// The sections that the first pass left open.
-    open: Vec<Range<usize>>,
+    sections: Vec<Section>,
     /// For each lattice, the layers from the first to the last that needs it.
     wanted: Vec<Option<Range<usize>>>,
-    steps: Vec<Step>,
-    /// For each word of each mask: the bits that bounds set in all columns, and those that sampling set in each.
-    certain: Vec<u32>,
-    sampled: Vec<Words>,
+    /// For each word of each mask: the bits that bounds set in all columns.
+    pub certain: Vec<u32>,
+    /// The words that needed sampling: each one's place, and the further bits that it has in each column.
+    pub sampled: Vec<(usize, Words)>,
 }
 
 impl Masks {
-    pub fn new(tape: &Tape) -> Self {
+    pub fn new(program: &Program) -> Self {
+        let tape = &program.tape;
+        let read = tape.ops[tape.per_block.clone()].iter().flat_map(Op::operands);
+        let read: Vec<_> = read.chain(tape.outputs[program.values()..].iter().copied()).collect();
         Self {
             pruner: Pruner::new(tape),
-            kept: tape.kept_per_column(),
-            open: Vec::new(),
+            kept: tape.kept_per_column().into_iter().filter(|id| read.contains(id)).collect(),
+            sections: Vec::new(),
             wanted: vec![None; tape.lattices.len()],
-            steps: Vec::new(),
             certain: Vec::new(),
             sampled: Vec::new(),
         }
     }
 
+    /// For the tile that `evaluator` has started.
     #[inline(never)]
-    pub fn compute<S: Simd>(&mut self, simd: S, program: &Program, evaluator: &mut Evaluator, [xs, ys, zs]: Axes<'_>) {
-        let (tape, words) = (&program.tape, ys.len().div_ceil(32));
-        let masks = &tape.outputs[program.values()..];
-        evaluator.start(simd, program, tape, xs, zs);
+    pub fn compute<S: Simd>(&mut self, simd: S, program: &Program, evaluator: &mut Evaluator, ys: &[i32]) {
+        let (tape, plane) = (&program.tape, &evaluator.plane);
         for &id in &self.kept {
-            self.pruner.bounds[id.index()] = bounds(simd, evaluator.view(id).columns(0, xs.len() * zs.len()));
+            let values = evaluator.registers.view(plane, id).columns(0, plane.columns());
+            self.pruner.bounds[id.index()] = bounds(simd, values);
         }
         self.certain.clear();
-        self.certain.resize(masks.len() * words, 0);
+        self.certain.resize(program.masks * ys.len().div_ceil(32), 0);
         self.sampled.clear();
-        self.sampled.resize(masks.len() * words, Words::default());
-        self.open.clear();
+        self.sections.clear();
         self.wanted.fill(None);
 
-        self.settle(tape, masks, ys, 0..ys.len());
+        let whole = Section { layers: 0..ys.len(), open: (1 << program.masks) - 1, steps: self.pruner.restart(tape) };
+        self.settle(program, ys, whole);
         for (index, wanted) in self.wanted.iter().enumerate() {
             if let Some(layers) = wanted {
-                evaluator.lattices[index].sample(simd, program, &tape.lattices[index], ys, layers.clone());
+                evaluator.lattices[index].sample(simd, program, &tape.lattices[index], layers.clone());
             }
         }
-        for index in 0..self.open.len() {
-            self.sample(simd, program, evaluator, ys, self.open[index].clone());
+        for index in 0..self.sections.len() {
+            let section = self.sections[index].clone();
+            for start in section.layers.clone().step_by(SECOND_SECTION) {
+                let layers = start..section.layers.end.min(start + SECOND_SECTION);
+                self.sample(simd, program, evaluator, ys, section.part(layers));
+            }
         }
     }
 
-    /// Writes a column's masks, one after the other.
-    pub fn copy_column(&self, column: usize, out: &mut [u32]) {
-        for ((word, certain), sampled) in out.iter_mut().zip(&self.certain).zip(&self.sampled) {
-            *word = certain | sampled.as_flattened()[column];
+    /// The first pass.
+    fn settle(&mut self, program: &Program, ys: &[i32], section: Section) {
+        let Some(section) = self.decide(program, ys, section, |index, _| program.tape.bounds[index]) else { return };
+        let layers = section.layers.clone();
+        if layers.len() > FIRST_SECTION {
+            let middle = layers.start + layers.len().div_ceil(2).next_multiple_of(FIRST_SECTION);
+            self.settle(program, ys, section.part(layers.start..middle));
+            return self.settle(program, ys, section.part(middle..layers.end));
         }
-    }
-
-    fn settle(&mut self, tape: &Tape, masks: &[Id], ys: &[i32], layers: Range<usize>) {
-        self.pruner.narrow(tape, [ys[layers.start], ys[layers.end - 1]], |index, _| tape.bounds[index]);
-        if self.record_certain(masks, &layers) {
-            return;
-        }
-        if layers.len() > SECTION {
-            let middle = layers.start + layers.len().div_ceil(2).next_multiple_of(SECTION);
-            self.settle(tape, masks, ys, layers.start..middle);
-            return self.settle(tape, masks, ys, middle..layers.end);
-        }
-        self.pruner.steps(tape, masks, &mut self.steps);
-        for &(index, _) in &self.steps {
-            if let Op::Lookup(lookup) = tape.ops[index] {
+        for &(index, _) in self.pruner.steps(&section.steps) {
+            if let Op::Lookup(lookup) = program.tape.ops[index] {
                 self.wanted[lookup.lattice].get_or_insert(layers.clone()).end = layers.end;
             }
         }
-        self.open.push(layers);
+        self.sections.push(section);
     }
 
-    /// Records the masks that the latest bounds decide, and says whether that is all of them.
-    fn record_certain(&mut self, masks: &[Id], layers: &Range<usize>) -> bool {
-        let words = self.certain.len() / masks.len();
-        for (&mask, certain) in masks.iter().zip(self.certain.chunks_exact_mut(words)) {
-            if self.pruner.truth(mask) == Some(true) {
-                for start in layers.clone().step_by(SECTION) {
-                    certain[start / 32] |= ((1 << SECTION.min(layers.end - start)) - 1) << (start % 32);
-                }
-            }
-        }
-        masks.iter().all(|&mask| self.pruner.truth(mask).is_some())
-    }
-
-    fn sample<S: Simd>(
+    /// Records the masks that bounds decide in `section`, and returns what that leaves of it.
+    fn decide(
         &mut self,
-        simd: S,
         program: &Program,
-        evaluator: &mut Evaluator,
         ys: &[i32],
-        section: Range<usize>,
-    ) {
-        let (tape, words) = (&program.tape, ys.len().div_ceil(32));
-        let masks = &tape.outputs[program.values()..];
-        // These bounds are within the first pass's, so they need no lattice that it did not ask for.
-        self.pruner.narrow(tape, [ys[section.start], ys[section.end - 1]], |index, lookup| {
-            match &self.wanted[lookup.lattice] {
-                Some(layers) if layers.contains(&section.start) => {
-                    bounds(simd, evaluator.lattices[lookup.lattice].around(&section)).blended()
-                }
-                _ => tape.bounds[index],
+        mut section: Section,
+        lookup: impl Fn(usize, Lookup) -> Interval,
+    ) -> Option<Section> {
+        let Range { start, end } = section.layers;
+        let steps = self.pruner.narrow(&program.tape, &section.steps, [ys[start], ys[end - 1]], lookup);
+        for (index, mask) in section.masks(program) {
+            let Some(truth) = self.pruner.truth(mask) else { continue };
+            section.open &= !(1 << index);
+            for word in (start / 32..end.div_ceil(32)).filter(|_| truth) {
+                let below = |layer: usize| ((1u64 << layer.saturating_sub(32 * word).min(32)) - 1) as u32;
+                self.certain[index * ys.len().div_ceil(32) + word] |= below(end) & !below(start);
             }
-        });
-        if self.record_certain(masks, &section) {
-            return;
         }
-        self.pruner.steps(tape, masks, &mut self.steps);
-        for slab in evaluator.slabs(section) {
-            evaluator.run(simd, program, tape, &mut self.steps.iter().copied(), ys, slab.clone());
-            for (index, &mask) in masks.iter().enumerate().filter(|&(_, &mask)| self.pruner.truth(mask).is_none()) {
-                let (view, packs) = (evaluator.view(mask), evaluator.plane.packs());
-                let sampled = &mut self.sampled[index * words + slab.start / 32][..packs];
-                simd.vectorize(
-                    #[inline(always)]
-                    || {
-                        for layer in slab.clone() {
-                            let (view, bit) = (view.layer(layer - slab.start), 1 << (layer % 32));
-                            for (pack, words) in sampled.iter_mut().enumerate() {
-                                let set =
-                                    view.load(simd, pack).simd_gt(f32x16::splat(simd, 0.0)).to_vector().cast_unsigned();
-                                (u32x16::load_array_ref(simd, words) | (set & bit)).store_array(words);
-                            }
-                        }
-                    },
-                );
+        (section.open != 0).then(|| {
+            let steps = self.pruner.prune(&program.tape, steps, section.masks(program).map(|(_, mask)| mask));
+            Section { steps, ..section }
+        })
+    }
+
+    /// The second pass.
+    fn sample<S: Simd>(&mut self, simd: S, program: &Program, evaluator: &mut Evaluator, ys: &[i32], section: Section) {
+        let (layers, tile) = (section.layers.clone(), &evaluator.plane.tile);
+        let lookup =
+            |_, lookup: Lookup| evaluator.lattices[lookup.lattice].bounds(simd, lookup, tile, &layers).blended();
+        let Some(section) = self.decide(program, ys, section, lookup) else { return };
+        for slab in evaluator.slabs(layers) {
+            evaluator.run(simd, program, &program.tape, self.pruner.steps(&section.steps), ys, slab.clone());
+            for (index, mask) in section.masks(program) {
+                let word = index * ys.len().div_ceil(32) + slab.start / 32;
+                let place = self.sampled.iter().rposition(|sampled| sampled.0 == word).unwrap_or_else(|| {
+                    self.sampled.push((word, Words::default()));
+                    self.sampled.len() - 1
+                });
+                let words = &mut self.sampled[place].1[..evaluator.plane.packs()];
+                set_bits(simd, evaluator.registers.view(&evaluator.plane, mask), slab.clone(), words);
             }
         }
     }
+}
+
+/// Sets the bit of each of these `layers` at which `mask` is true.
+#[inline(never)]
+fn set_bits<S: Simd>(simd: S, mask: View<'_>, layers: Range<usize>, words: &mut [[u32; LANES]]) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            for layer in layers.clone() {
+                let (view, bit) = (mask.layer(layer - layers.start), 1 << (layer % 32));
+                for (pack, words) in words.iter_mut().enumerate() {
+                    let set = view.load(simd, pack).simd_gt(f32x16::splat(simd, 0.0)).to_vector().cast_unsigned();
+                    (u32x16::load_array_ref(simd, words) | (set & bit)).store_array(words);
+                }
+            }
+        },
+    );
 }

@@ -2,12 +2,17 @@
 //! a time, which keeps the values in the first-level cache and the cost of interpreting the tape small.
 
 mod arithmetic;
+mod bumps;
 mod evaluator;
+mod extremes;
+mod faces;
 mod lattice;
 mod masks;
 mod noise;
 mod pack;
+mod picker;
 mod pruner;
+mod registers;
 mod rows;
 
 use std::sync::Arc;
@@ -19,8 +24,13 @@ use super::{Backend, Device, DeviceError, DeviceKind, Pending, RecordLayout, Sam
 use crate::field::{Axes, Program};
 use evaluator::{Evaluator, Target};
 use masks::Masks;
+use pack::{Tile, tiles};
 
+/// The side of a tile whose masks are decided together.
 const TILE: usize = 16;
+
+/// The side of an area. Wider ones waste less on their lattices' rims, until those outgrow the second-level cache.
+const AREA: usize = 64;
 
 pub struct Cpu(Level);
 
@@ -76,45 +86,59 @@ struct Loaded {
 
 impl Loaded {
     fn scratch(&self) -> (Evaluator, Masks) {
-        (Evaluator::new(&self.program.tape), Masks::new(&self.program.tape))
+        (Evaluator::new(&self.program, &self.program.tape), Masks::new(&self.program))
     }
-}
-
-/// Each tile's coordinates, and the index of its first column among all of them.
-fn tiles([xs, ys, zs]: Axes<'_>) -> impl Iterator<Item = (Axes<'_>, usize)> {
-    zs.chunks(TILE).enumerate().flat_map(move |(row, tile_zs)| {
-        xs.chunks(TILE).enumerate().map(move |(n, tile_xs)| ([tile_xs, ys, tile_zs], (row * xs.len() + n) * TILE))
-    })
 }
 
 impl Sampler for Loaded {
     fn values(&self, axes @ [xs, _, zs]: Axes<'_>, out: &mut [f32]) -> Result<(), DeviceError> {
-        let (evaluator, _) = &mut *self.evaluators.lend_or(|| self.scratch());
-        for (tile, first) in tiles(axes) {
-            let target = Target { values: &mut out[first..], row: xs.len(), layer: xs.len() * zs.len() };
-            dispatch!(self.level, simd => evaluator.values(simd, &self.program, &self.program.tape, tile, target));
+        let ((evaluator, _), program) = (&mut *self.evaluators.lend_or(|| self.scratch()), &*self.program);
+        for area in tiles(axes, [AREA; 2]) {
+            let values = &mut out[area.zs.start * xs.len() + area.xs.start..];
+            let target = Target { values, row: xs.len(), layer: xs.len() * zs.len() };
+            dispatch!(self.level, simd => evaluator.values(simd, program, &program.tape, area.of(axes), target));
         }
         Ok(())
     }
 
     fn survey(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Pending, DeviceError> {
-        let (evaluator, masks) = &mut *self.evaluators.lend_or(|| self.scratch());
-        let layout = RecordLayout::new(&self.program, ys.len());
+        let ((evaluator, masks), program) = (&mut *self.evaluators.lend_or(|| self.scratch()), &*self.program);
+        let words = RecordLayout::new(program, ys.len()).words();
         let mut records = self.records.lend_or(Vec::new);
-        pack::grow(&mut records, xs.len() * zs.len() * layout.words());
-        for (tile, first) in tiles(axes) {
-            dispatch!(self.level, simd => masks.compute(simd, &self.program, evaluator, tile));
-            let values: Vec<_> =
-                self.program.tape.outputs[..layout.values].iter().map(|&id| evaluator.view(id)).collect();
-            for row in 0..tile[2].len() {
-                let records = records[(first + row * xs.len()) * layout.words()..].chunks_exact_mut(layout.words());
-                for (column, record) in (row * tile[0].len()..).zip(records.take(tile[0].len())) {
-                    let (value_words, mask_words) = record.split_at_mut(layout.values);
-                    value_words.iter_mut().zip(&values).for_each(|(word, view)| *word = view.at(column).to_bits());
-                    masks.copy_column(column, mask_words);
-                }
+        pack::grow(&mut records, xs.len() * zs.len() * words);
+        for area in tiles(axes, [AREA; 2]) {
+            dispatch!(self.level, simd => evaluator.cover(simd, program, &program.tape, area.of(axes)));
+            for tile in tiles(area.of(axes), [TILE; 2]) {
+                let first = (area.zs.start + tile.zs.start) * xs.len() + area.xs.start + tile.xs.start;
+                dispatch!(self.level, simd => {
+                    evaluator.start(simd, program, &program.tape, area.of(axes), tile);
+                    masks.compute(simd, program, evaluator, ys);
+                });
+                write_records(program, evaluator, masks, &mut records[first * words..], xs.len() * words);
             }
         }
         Ok(Box::new(|| Ok(Box::new(records))))
+    }
+}
+
+/// Writes the records of the tile that has just been computed, with `stride` words from one row to the next.
+fn write_records(program: &Program, evaluator: &Evaluator, masks: &Masks, out: &mut [u32], stride: usize) {
+    let (plane, values) = (&evaluator.plane, program.values());
+    let (Tile { xs, zs }, words) = (&plane.tile, values + masks.certain.len());
+    for row in 0..zs.len() {
+        let (records, first) = (&mut out[row * stride..][..xs.len() * words], row * xs.len());
+        records.chunks_exact_mut(words).for_each(|record| record[values..].copy_from_slice(&masks.certain));
+        for (word, &id) in program.tape.outputs[..values].iter().enumerate() {
+            match evaluator.registers.view(plane, id).columns(first, xs.len()) {
+                &[all] => (0..xs.len()).for_each(|column| records[column * words + word] = all.to_bits()),
+                each => {
+                    each.iter().enumerate().for_each(|(column, own)| records[column * words + word] = own.to_bits())
+                }
+            }
+        }
+        for (word, bits) in &masks.sampled {
+            let each = &bits.as_flattened()[first..][..xs.len()];
+            each.iter().enumerate().for_each(|(column, own)| records[column * words + values + word] |= own);
+        }
     }
 }

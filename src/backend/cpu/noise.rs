@@ -1,10 +1,15 @@
 //! Noise over slabs, octave by octave. The x and z parts of each octave's sites are found once for all layers.
 
+use std::collections::HashMap;
+
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
+use super::bumps::Bumps;
+use super::faces::Faces;
 use super::pack::{LANES, Pack, Plane, Slab, View, grow};
 use super::{arithmetic, rows};
+use crate::field::Program;
 use crate::noise::lattice::Site;
 use crate::noise::{Basis, Fractal, Lanes, Octave, Period, Vector};
 
@@ -28,11 +33,26 @@ pub struct NoiseScratch {
     slope: [Vec<Pack>; 2],
     /// An octave that was made row by row.
     by_rows: Vec<Pack>,
+    bumps: Bumps,
+    /// For each call of Perlin noise.
+    faces: HashMap<usize, Faces>,
 }
 
 impl NoiseScratch {
     #[inline(never)]
-    pub fn sample<S: Simd>(&mut self, simd: S, fractal: &Fractal, operands: Operands<'_>, mut out: Slab<'_>) {
+    pub fn sample<S: Simd>(
+        &mut self,
+        simd: S,
+        program: &Program,
+        call: usize,
+        operands: Operands<'_>,
+        mut out: Slab<'_>,
+    ) {
+        let (fractal, Operands { plane, ys, .. }) = (&program.fractals[call], operands);
+        let unwarped = operands.warp.iter().all(Option::is_none);
+        if unwarped && fractal.basis == Basis::Perlin3d {
+            return self.faces.entry(call).or_default().sample(simd, fractal, plane, ys, out);
+        }
         simd.vectorize(
             #[inline(always)]
             || {
@@ -40,23 +60,28 @@ impl NoiseScratch {
                 if basis.tracks_slope() {
                     self.start_slope(simd, operands.slope, &out);
                 }
-                let unwarped = operands.warp.iter().all(Option::is_none);
                 out.fill(0.0);
                 for octave in &fractal.octaves {
-                    self.place(octave, periods, operands.plane);
-                    if unwarped && basis == Basis::Simplex2d && rows::pays(operands.plane, &self.column) {
-                        self.add_by_rows(simd, fractal, octave, operands.plane, &mut out);
+                    if unwarped
+                        && basis == Basis::Simplex3d
+                        && self.bumps.add(simd, fractal, octave, plane, ys, &mut out)
+                    {
                         continue;
                     }
-                    self.spread(simd, operands.plane);
+                    self.place(octave, periods, plane);
+                    if unwarped && basis == Basis::Simplex2d && rows::pays(plane, &self.column) {
+                        self.add_by_rows(simd, fractal, octave, plane, &mut out);
+                        continue;
+                    }
+                    self.spread(simd, plane);
                     // The commonest cases get loops with nothing else in them.
                     let plain = Operands { warp: [None; 3], ..operands };
                     match basis {
                         Basis::Simplex2d if unwarped => {
                             self.add_octave(simd, fractal, Basis::Simplex2d, octave, plain, &mut out)
                         }
-                        Basis::Simplex3d if unwarped => {
-                            self.add_octave(simd, fractal, Basis::Simplex3d, octave, plain, &mut out)
+                        Basis::Simplex3d => {
+                            self.add_octave(simd, fractal, Basis::Simplex3d, octave, operands, &mut out)
                         }
                         _ => self.add_octave(simd, fractal, basis, octave, operands, &mut out),
                     }

@@ -1,11 +1,16 @@
 //! How the CPU backend holds values: planes of columns, in packs of sixteen.
 
-use fearless_simd::f32x16;
-use fearless_simd::prelude::*;
+use std::ops::Range;
 
-use crate::field::Varies;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x16};
+
+use crate::field::{Axes, Varies};
 
 pub const LANES: usize = 16;
+
+/// The lanes that every instruction set can load and shuffle as one.
+pub const QUAD: usize = 4;
 
 /// Sixteen values on a cache line of their own.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -24,25 +29,68 @@ impl Pack {
     }
 }
 
+/// Four values from each of four places.
+#[inline(always)]
+pub fn load_quads<S: Simd>(simd: S, values: &[f32], [a, b, c, d]: [usize; 4]) -> f32x16<S> {
+    let quad = |first: usize| &values[first..first + QUAD];
+    let north = f32x4::from_slice(simd, quad(a)).combine(f32x4::from_slice(simd, quad(b)));
+    north.combine(f32x4::from_slice(simd, quad(c)).combine(f32x4::from_slice(simd, quad(d))))
+}
+
 /// Lengthens `buffer` to at least `length`, without touching what it holds.
+#[inline(always)]
 pub fn grow<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) {
-    if buffer.len() < length {
+    #[cold]
+    fn resize<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) {
         buffer.resize(length, T::default());
     }
+    if buffer.len() < length {
+        resize(buffer, length);
+    }
+}
+
+/// Some of an area's columns, by their places along its axes.
+#[derive(Clone, Default)]
+pub struct Tile {
+    pub xs: Range<usize>,
+    pub zs: Range<usize>,
+}
+
+impl Tile {
+    pub fn of<'a>(&self, [xs, ys, zs]: Axes<'a>) -> Axes<'a> {
+        [&xs[self.xs.clone()], ys, &zs[self.zs.clone()]]
+    }
+}
+
+/// Cuts an area into tiles of at most this size. They come z fastest, since those share their x.
+pub fn tiles([xs, _, zs]: Axes<'_>, [width, depth]: [usize; 2]) -> impl Iterator<Item = Tile> + use<> {
+    let cuts = |count: usize, size: usize| (0..count).step_by(size).map(move |start| start..count.min(start + size));
+    let rows = zs.len();
+    cuts(xs.len(), width).flat_map(move |xs| cuts(rows, depth).map(move |zs| Tile { xs: xs.clone(), zs }))
 }
 
 /// The columns that are being evaluated. A plane holds one value for each, x fastest, and is padded to whole packs.
 #[derive(Default)]
 pub struct Plane {
+    pub tile: Tile,
     pub xs: Vec<i32>,
     pub zs: Vec<i32>,
 }
 
 impl Plane {
+    pub fn move_to(&mut self, area: Axes<'_>, tile: Tile) {
+        let [xs, _, zs] = tile.of(area);
+        xs.clone_into(&mut self.xs);
+        zs.clone_into(&mut self.zs);
+        self.tile = tile;
+    }
+
+    #[inline(always)]
     pub fn columns(&self) -> usize {
         self.xs.len() * self.zs.len()
     }
 
+    #[inline(always)]
     pub fn packs(&self) -> usize {
         self.columns().div_ceil(LANES)
     }
@@ -81,6 +129,7 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
+    #[inline(always)]
     pub fn new(packs: &'a [Pack], varies: Varies, plane_packs: usize) -> Self {
         let (per_plane, mask) = if varies.across { (plane_packs, usize::MAX) } else { (1, 0) };
         Self { packs, per_layer: if varies.up { per_plane } else { 0 }, mask }
@@ -98,12 +147,14 @@ impl<'a> View<'a> {
         self.packs[pack & self.mask].load(simd)
     }
 
-    /// One column of the first layer.
-    pub fn at(self, column: usize) -> f32 {
-        self.packs[(column / LANES) & self.mask].0[column % LANES]
+    /// The first layer's `count` packs, or the one that stands for them all.
+    #[inline(always)]
+    pub fn packs(self, count: usize) -> &'a [Pack] {
+        &self.packs[..if self.mask == 0 { 1 } else { count }]
     }
 
     /// The first layer's values for a range of columns, or the one value of them all.
+    #[inline(always)]
     pub fn columns(self, first: usize, count: usize) -> &'a [f32] {
         let floats: &[f32] = bytemuck::cast_slice(self.packs);
         if self.mask == 0 { &floats[..1] } else { &floats[first..first + count] }
@@ -123,6 +174,7 @@ impl Slab<'_> {
         &mut self.packs[layer * self.per_layer..][..self.per_layer]
     }
 
+    #[inline(always)]
     pub fn fill(&mut self, value: f32) {
         self.packs[..self.layers * self.per_layer].fill(Pack([value; LANES]));
     }
