@@ -48,14 +48,26 @@ INLINE float fold(enum Fold kind, float value) {
     return kind == RIDGED ? crest * crest * 2.0f - 1.0f : kind == BILLOW ? fabs(value) * 2.0f - 1.0f : value;
 }
 
-INLINE float sum_octaves(Fractal fractal, global const Octave *octave, int3 block, float3 warp, float2 slope) {
+INLINE float share(Fractal fractal, global const Octave *octave, int3 block, float3 warp, float2 *slope) {
+    Site site = {0, (float3)(0.0f)};
+    site.offset.x = place(fractal, octave, 0, block.x, warp.x, &site.point);
+    site.offset.y = place(fractal, octave, 1, block.y, warp.y, &site.point);
+    site.offset.z = place(fractal, octave, 2, block.z, warp.z, &site.point);
+    return fold(fractal.fold, basis(fractal, site, slope)) * octave->amplitude;
+}
+
+INLINE float finish(float sum) { return op_min(op_max(sum, -1.0f), 1.0f); }
+
+INLINE float sum_octaves(Fractal fractal, global const Octave *octaves, int3 block, float3 warp, float2 slope) {
     float sum = 0.0f;
-    for (int n = 0; n < fractal.octaves; n++, octave++) {
-        Site site = {0, (float3)(0.0f)};
-        site.offset.x = place(fractal, octave, 0, block.x, warp.x, &site.point);
-        site.offset.y = place(fractal, octave, 1, block.y, warp.y, &site.point);
-        site.offset.z = place(fractal, octave, 2, block.z, warp.z, &site.point);
-        sum += fold(fractal.fold, basis(fractal, site, &slope)) * octave->amplitude;
-    }
-    return op_min(op_max(sum, -1.0f), 1.0f);
+    for (int n = 0; n < fractal.octaves; n++) sum += share(fractal, octaves + n, block, warp, &slope);
+    return finish(sum);
+}
+
+// The same for use in a loop over y. Unrolling lets the compiler move all that depends only on x and z out of that.
+INLINE float sum_unrolled(Fractal fractal, global const Octave *octaves, int3 block, float3 warp, float2 slope) {
+    float sum = 0.0f;
+#pragma unroll
+    for (int n = 0; n < fractal.octaves; n++) sum += share(fractal, octaves + n, block, warp, &slope);
+    return finish(sum);
 }

@@ -31,22 +31,24 @@ INLINE float bump_3d(uint point, float3 d) {
     return (squared * squared) * ((flip(d.x, signs.x) + flip(d.z, signs.z)) + flip(d.y, signs.y));
 }
 
-// A step along the chosen axis: what it adds to a point's number, and its length on each axis.
-INLINE Site one_step(bool x, bool y, bool z) {
-    Site step = {x ? STRIDE_X : y ? STRIDE_Y : STRIDE_Z, (float3)(x ? 6.0f : 0.0f, y ? 6.0f : 0.0f, z ? 6.0f : 0.0f)};
+// A step along the chosen axis: what it adds to a point's number; and as the offset, `along` there and else `other`.
+INLINE Site one_step(bool x, bool y, bool z, float along, float other) {
+    Site step = {x ? STRIDE_X : y ? STRIDE_Y : STRIDE_Z, (float3)(x ? along : other, y ? along : other, z ? along : other)};
     return step;
 }
 
 INLINE float simplex_3d(Site site) {
     float3 p = site.offset;
     float3 corner = floor(p * SIXTH + ((p.x + p.z) + p.y) * EIGHTEENTH);
-    float3 d = p - (corner * 6.0f - (corner.x + corner.y + corner.z));
+    // These are whole numbers, so fusing changes no bit.
+    float3 d = p - mad(corner, 6.0f, -(corner.x + corner.y + corner.z));
     uint first = site.point + stride((int)corner.x, (int)corner.y, (int)corner.z), last = first + stride(1, 1, 1);
     bool xy = d.y <= d.x, yz = d.z <= d.y, xz = d.z <= d.x;
-    Site greatest = one_step(xy && xz, !xy && yz, !(xz || yz)), least = one_step(!(xy || xz), xy && !yz, xz && yz);
+    Site greatest = one_step(xy && xz, !xy && yz, !(xz || yz), 5.0f, -1.0f);
+    Site least = one_step(!(xy || xz), xy && !yz, xz && yz, 2.0f, -4.0f);
     float sum = bump_3d(first, d)
-        + bump_3d(first + greatest.point, (d + 1.0f) - greatest.offset)
-        + bump_3d(last - least.point, (d - 4.0f) + least.offset)
+        + bump_3d(first + greatest.point, d - greatest.offset)
+        + bump_3d(last - least.point, d + least.offset)
         + bump_3d(last, d - 3.0f);
     return sum * SIMPLEX_SCALE_3D;
 }

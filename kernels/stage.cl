@@ -9,6 +9,7 @@ typedef struct {
     int inputs;         // where the inputs' planes are in the plan
     int kept;           // where the per-column values are in the scratch buffer
     int outputs;        // where the outputs are in the scratch buffer
+    int rulebook;       // for the program's own stage: where the rules for building columns are in the plan
 } Header;
 
 typedef struct {

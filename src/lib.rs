@@ -39,6 +39,8 @@
 //! All are on by default.
 
 // The way of a chunk. A module uses only those above it.
+mod profile;
+
 mod chunk;
 
 mod noise;
@@ -72,6 +74,7 @@ pub use pregen::ChunkSource;
 pub use pregen::{
     Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, Subject, Verification, Verifier, compare,
 };
+pub use profile::StageTime;
 pub use scheduler::{DeviceShare, FieldNoise, Fields, GenerateError, Generator, UnknownField};
 pub use store::{SavedWorld, StoreError};
 pub use terrain::{Column, ColumnBuilder, Dice, Feature, PluginError, Plugins, Site, Surface};

@@ -134,6 +134,14 @@ impl DeviceInfo {
     }
 }
 
+/// Whether there can be OpenCL devices at all.
+pub(super) fn check_opencl() -> Result<(), DeviceError> {
+    cfg_select! {
+        feature = "opencl" => super::opencl::check_library(),
+        _ => Err(DeviceError::NotBuilt),
+    }
+}
+
 fn opencl_devices() -> Result<Vec<DeviceInfo>, DeviceError> {
     cfg_select! {
         feature = "opencl" => super::opencl::list(),

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 pub use device::{Device, DeviceInfo, DeviceKind};
 pub use error::DeviceError;
+pub(crate) use selection::Opener;
 pub use selection::Selection;
 
 use crate::field::{Axes, Program};
@@ -29,32 +30,65 @@ pub(crate) trait Sampler: Send + Sync {
     /// Writes the outputs of a program without masks, in the order output, y, z, x.
     fn values(&self, axes: Axes<'_>, out: &mut [f32]) -> Result<(), DeviceError>;
 
+    /// The shape of its records, for columns of this height.
+    fn layout(&self, layers: usize) -> RecordLayout;
+
     /// Starts making a record for each column, x fastest, for a program with masks. A device with memory of its own
     /// returns at once and works in the background.
-    fn survey(&self, axes: Axes<'_>) -> Result<Pending, DeviceError>;
+    fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError>;
 }
 
-/// Waits for a survey.
-pub(crate) type Pending = Box<dyn FnOnce() -> Result<Records, DeviceError> + Send>;
+/// A survey that has been started. It may be dropped at any time.
+pub(crate) trait Pending: Send {
+    /// Whether it has ended, well or badly.
+    fn is_done(&self) -> bool;
+
+    fn wait(self: Box<Self>) -> Result<Records, DeviceError>;
+}
+
+/// A survey that the host has made there and then.
+struct Done(Records);
+
+impl Pending for Done {
+    fn is_done(&self) -> bool {
+        true
+    }
+
+    fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
+        Ok(self.0)
+    }
+}
 
 /// A survey's result, in memory that goes back to its backend when this is dropped. It may be longer than needed.
 pub(crate) type Records = Box<dyn AsRef<[u32]> + Send>;
 
 /// The shape of a column's record: the bits of each value, then each mask, whose bit `n` is the truth at the `n`th
-/// height. Floats per block would be 32 times as much to move.
+/// height. Floats per block would be 32 times as much to move. A GPU may add the number of the column's
+/// runs, and those runs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RecordLayout {
     pub values: usize,
     pub masks: usize,
+    /// It is even, so that the host can read two at a time.
     pub mask_words: usize,
+    /// 0, or [`Self::RUN_WORDS`].
+    pub run_words: usize,
 }
 
 impl RecordLayout {
+    /// Room for nearly any column. The host builds those that have more runs.
+    pub const RUN_WORDS: usize = 32;
+
     pub fn new(program: &Program, layers: usize) -> Self {
-        Self { values: program.values(), masks: program.masks, mask_words: layers.div_ceil(32) }
+        Self { values: program.values(), masks: program.masks, mask_words: 2 * layers.div_ceil(64), run_words: 0 }
+    }
+
+    /// The layout on a device that builds columns where it can.
+    pub fn with_runs(program: &Program, layers: usize) -> Self {
+        Self { run_words: if program.rulebook.is_some() { Self::RUN_WORDS } else { 0 }, ..Self::new(program, layers) }
     }
 
     pub fn words(&self) -> usize {
-        self.values + self.masks * self.mask_words
+        self.values + self.masks * self.mask_words + self.run_words
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Backend, DeviceError, Pending, RecordLayout, Sampler};
+use super::{Backend, DeviceError, Done, Pending, RecordLayout, Sampler};
 use crate::field::{Axes, Program, Reference};
 
 pub struct ReferenceBackend;
@@ -43,8 +43,12 @@ impl Sampler for Loaded {
         Ok(())
     }
 
-    fn survey(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Pending, DeviceError> {
-        let layout = RecordLayout::new(&self.0, ys.len());
+    fn layout(&self, layers: usize) -> RecordLayout {
+        RecordLayout::new(&self.0, layers)
+    }
+
+    fn survey(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
+        let layout = self.layout(ys.len());
         let mut records = vec![0; xs.len() * zs.len() * layout.words()];
         self.each(axes, |column, layer, output, value| {
             let record = &mut records[column * layout.words()..];
@@ -56,6 +60,6 @@ impl Sampler for Loaded {
                 }
             }
         });
-        Ok(Box::new(|| Ok(Box::new(records))))
+        Ok(Box::new(Done(Box::new(records))))
     }
 }

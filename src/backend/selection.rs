@@ -1,22 +1,30 @@
 //! Which devices a job runs on.
 
+use std::fmt;
+use std::sync::Arc;
+
+use super::device::check_opencl;
 use super::{Device, DeviceError, DeviceInfo, DeviceKind};
 
-/// The devices that a [`Generator`](crate::Generator) works on, and whether the CPU steps in if they all fail.
-///
-/// A single [`Device`] converts to a selection that never falls back.
-#[derive(Clone, Debug)]
+/// Starts a device.
+pub(crate) type Opener = Arc<dyn Fn() -> Result<Device, DeviceError> + Send + Sync>;
+
+/// The devices that a [`Generator`](crate::Generator) works on. They share each job by their measured speeds, and one
+/// that fails hands its work back. A single [`Device`] converts to a selection of itself alone.
+#[derive(Clone)]
 pub struct Selection {
     devices: Vec<Device>,
-    falls_back: bool,
+    on_demand: Option<Opener>,
     passed_over: Vec<DeviceError>,
 }
 
 impl Selection {
-    /// A GPU that passes its self-test, or else the CPU. If the GPU fails later, the CPU takes over its work.
+    /// The CPU, and the strongest GPU that passes its self-test once a job is long enough to gain from it. That starts
+    /// in the background, so nothing waits for it. If it cannot,
+    /// [`Generator::failures`](crate::Generator::failures) says why.
     pub fn auto() -> Self {
-        match Device::gpu() {
-            Ok(gpu) => Self { falls_back: true, ..gpu.into() },
+        match check_opencl() {
+            Ok(()) => Self::from(Device::cpu()).and_on_demand(Arc::new(Device::gpu)),
             Err(reason) => Self { passed_over: vec![reason], ..Device::cpu().into() },
         }
     }
@@ -37,9 +45,9 @@ impl Selection {
     /// Opens the devices in a comma-separated list of `auto`, `all`, `cpu`, `gpu`, `opencl`, `reference`, indexes
     /// into [`Device::list`], and parts of devices' names.
     pub fn open(list: &str) -> Result<Self, DeviceError> {
-        let mut selection = Self { devices: Vec::new(), falls_back: false, passed_over: Vec::new() };
+        let mut selection = Self { devices: Vec::new(), on_demand: None, passed_over: Vec::new() };
         for name in list.split(',') {
-            let Self { devices, falls_back, passed_over } = match name.trim().to_lowercase().as_str() {
+            let Self { devices, on_demand, passed_over } = match name.trim().to_lowercase().as_str() {
                 "auto" => Self::auto(),
                 "all" => Self::all(),
                 "cpu" => Device::cpu().into(),
@@ -48,19 +56,18 @@ impl Selection {
                 "reference" => Device::reference().into(),
                 name => named(name, &Device::list().0)?.open()?.into(),
             };
-            selection.falls_back |= falls_back;
+            selection.on_demand = selection.on_demand.or(on_demand);
             selection.passed_over.extend(passed_over);
             selection = devices.into_iter().fold(selection, Self::and);
         }
         Ok(selection)
     }
 
-    /// Adds a device, unless it is here already. Devices share the work, and one that fails hands its part back.
+    /// Adds a device, unless it is here already.
     #[must_use]
     pub fn and(mut self, device: Device) -> Self {
         let same = |other: &Device| {
-            std::sync::Arc::ptr_eq(&other.backend, &device.backend)
-                || (device.is_host() && other.name() == device.name())
+            Arc::ptr_eq(&other.backend, &device.backend) || (device.is_host() && other.name() == device.name())
         };
         if !self.devices.iter().any(same) {
             self.devices.push(device);
@@ -68,7 +75,7 @@ impl Selection {
         self
     }
 
-    /// The devices, of which there is at least one.
+    /// The devices, of which there is at least one. A GPU that [`auto`](Self::auto) may add is not among them.
     pub fn devices(&self) -> &[Device] {
         &self.devices
     }
@@ -78,20 +85,31 @@ impl Selection {
         &self.passed_over
     }
 
-    /// The device that takes over when all the others have failed.
-    pub(crate) fn spare(&self) -> Option<Device> {
-        (self.falls_back && !self.devices.iter().any(Device::is_host)).then(Device::cpu)
+    /// Whether a GPU is started for a job that is long enough.
+    pub fn adds_gpu(&self) -> bool {
+        self.on_demand().is_some()
     }
 
-    #[cfg(test)]
-    pub(crate) fn falling_back(self) -> Self {
-        Self { falls_back: true, ..self }
+    pub(crate) fn and_on_demand(self, opener: Opener) -> Self {
+        Self { on_demand: Some(opener), ..self }
+    }
+
+    /// The GPU to add for a long job, unless one is here already.
+    pub(crate) fn on_demand(&self) -> Option<Opener> {
+        self.on_demand.clone().filter(|_| self.devices.iter().all(|device| device.kind() != DeviceKind::Gpu))
+    }
+}
+
+impl fmt::Debug for Selection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Selection");
+        fields.field("devices", &self.devices).field("passed_over", &self.passed_over).finish_non_exhaustive()
     }
 }
 
 impl From<Device> for Selection {
     fn from(device: Device) -> Self {
-        Self { devices: vec![device], falls_back: false, passed_over: Vec::new() }
+        Self { devices: vec![device], on_demand: None, passed_over: Vec::new() }
     }
 }
 

@@ -56,6 +56,7 @@ pub struct Run {
 
 /// A run as it is held: it starts where the one below it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub(crate) struct PackedRun {
     pub block: BlockId,
     /// The height of the first block above the run, counted from the world's floor.
@@ -98,9 +99,10 @@ impl Chunk {
         Self { position, min_y, runs: Vec::with_capacity(expected_runs), starts, biomes: Vec::with_capacity(COLUMNS) }
     }
 
+    /// `add` appends the column's runs to those that it is given.
     #[inline]
-    pub(crate) fn push_column(&mut self, biome: BiomeId, runs: &[PackedRun]) {
-        self.runs.extend_from_slice(runs);
+    pub(crate) fn push_column(&mut self, biome: BiomeId, add: impl FnOnce(&mut Vec<PackedRun>)) {
+        add(&mut self.runs);
         self.starts.push(self.runs.len() as u32);
         self.biomes.push(biome);
     }

@@ -53,7 +53,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
 }
 
 fn pair(list: &str) -> Outcome<[Device; 2]> {
-    let selection = if list == "auto" { Device::opencl().map(Selection::from) } else { Selection::open(list) };
+    let selection = if list.trim().eq_ignore_ascii_case("auto") {
+        Device::opencl().map(Selection::from)
+    } else {
+        Selection::open(list)
+    };
     let selection = selection.map_err(|error| match error {
         DeviceError::Unknown { .. } => Failure::usage(error),
         _ => Failure::new(error)

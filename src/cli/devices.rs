@@ -1,7 +1,7 @@
 //! `terrane devices`
 
 use serde_json::json;
-use terrane::{Device, DeviceKind, Selection};
+use terrane::{Device, DeviceKind};
 
 use crate::failure::Outcome;
 use crate::options::Options;
@@ -27,12 +27,12 @@ pub fn run(options: &Options) -> Outcome {
             "problem": problem,
         }));
     }
-    let auto = Selection::auto();
-    let (chosen, reason) = (auto.devices()[0].name(), no_opencl.as_ref().or(auto.passed_over().first()));
-    lines.push(format!(
-        "\n`auto` uses {chosen}{}",
-        reason.map_or(String::new(), |reason| format!(", not a GPU: {reason}"))
-    ));
+    let (cpu, gpu) = (found[0].name(), Device::gpu());
+    let (chosen, reason) = (gpu.as_ref().map_or(cpu, Device::name), no_opencl.as_ref().or(gpu.as_ref().err()));
+    lines.push(match reason {
+        Some(reason) => format!("\n`auto` uses {cpu}, not a GPU: {reason}"),
+        None => format!("\n`auto` uses {cpu}, and adds {chosen} for a long job"),
+    });
     let json = json!({ "devices": entries, "auto": chosen, "reason": reason.map(ToString::to_string) });
     options.console.result(json, lines.join("\n"))
 }

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use terrane::{DeviceError, GenerateError, JobError, PluginError, RangeError, StoreError, UnknownField, WorldError};
 
@@ -26,9 +25,10 @@ impl Failure {
         Self { message: format!("{}\nhelp: {help}", self.message), ..self }
     }
 
-    pub fn report(self) -> ExitCode {
+    /// Returns the exit code.
+    pub fn report(self) -> u8 {
         let _ = writeln!(io::stderr(), "error: {}", self.message);
-        self.code.into()
+        self.code
     }
 }
 

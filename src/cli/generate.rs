@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
-use terrane::{Pregen, PregenReport, SavedWorld, Seed};
+use terrane::{Generator, Pregen, PregenReport, SavedWorld, Seed};
 
 use crate::area::{AreaFlags, describe};
-use crate::console::{Console, count};
+use crate::console::count;
 use crate::failure::{Failure, Outcome};
 use crate::options::{Opened, Options, WorldArgument};
+use crate::profile;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,6 +26,9 @@ pub struct Arguments {
     /// Show the bounds, chunk count and estimated size, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Show where the time went, by device and stage
+    #[arg(long, conflicts_with = "dry_run")]
+    profile: bool,
 }
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -40,7 +44,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     // A second Ctrl-C does not wait. Files are replaced whole, so that loses only unsaved work.
     let _ = ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
+            crate::end(1);
         }
     });
     let console = &options.console;
@@ -49,11 +53,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
             true => Pregen::plan(generator, &arguments.out, area)?,
             false => Pregen::resume(generator, &arguments.out)?,
         };
+        let plan = if arguments.profile { plan.profiled() } else { plan };
         plan.areas().iter().for_each(|&area| console.notice(format_args!("The area is {}", describe(area))));
         let to_do = format!("{}, about {}", count(plan.missing(), "chunk"), DecimalBytes(plan.estimated_bytes()));
         console.notice(format_args!("{} in all; to generate: {to_do}", count(plan.chunks(), "chunk")));
         plan.check_room()?;
-        let report = if arguments.dry_run { None } else { Some(fill(&plan, console)?) };
+        let report = if arguments.dry_run { None } else { Some(fill(&plan, generator, options)?) };
         let text =
             report.as_ref().map_or(format!("Would generate {to_do}"), |report| summary(report, generator.seed()));
         console.result(to_json(&plan, report.as_ref(), generator.seed()), text).map(|()| report)
@@ -66,9 +71,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     }
 }
 
-fn fill(plan: &Pregen, console: &Console) -> Outcome<PregenReport> {
-    let bar = console.progress(plan.missing());
+fn fill(plan: &Pregen, generator: &Generator, options: &Options) -> Outcome<PregenReport> {
+    let bar = options.console.progress(plan.missing());
     let report = plan.run_with(|made| {
+        options.new_failures(generator).iter().for_each(|notice| bar.suspend(|| options.console.notice(notice)));
         bar.update(|state| state.set_pos(state.pos().max(made)));
         if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
@@ -79,7 +85,7 @@ fn fill(plan: &Pregen, console: &Console) -> Outcome<PregenReport> {
 fn to_json(plan: &Pregen, report: Option<&PregenReport>, seed: Seed) -> serde_json::Value {
     let generated = report.map_or(0, |report| report.generated);
     let shares = report.iter().flat_map(|report| &report.devices);
-    json!({
+    let mut json = json!({
         "seed": seed.to_string(),
         "chunks": plan.chunks(),
         "missing": plan.missing().saturating_sub(generated),
@@ -88,7 +94,11 @@ fn to_json(plan: &Pregen, report: Option<&PregenReport>, seed: Seed) -> serde_js
         "seconds": report.map_or(0.0, |report| report.elapsed.as_secs_f64()),
         "bytes": report.map_or(0, |report| report.bytes),
         "devices": shares.map(|share| json!({ "name": share.name, "chunks": share.chunks })).collect::<Vec<_>>(),
-    })
+    });
+    if let Some(report) = report.filter(|report| !report.profile.is_empty()) {
+        json["profile"] = profile::to_json(report);
+    }
+    json
 }
 
 fn summary(report: &PregenReport, seed: Seed) -> String {
@@ -104,5 +114,5 @@ fn summary(report: &PregenReport, seed: Seed) -> String {
             report.devices.iter().map(|share| format!("\n  {} on {}", count(share.chunks, "chunk"), share.name)),
         );
     }
-    text
+    text + &profile::table(report)
 }

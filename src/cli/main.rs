@@ -12,11 +12,12 @@ mod locate;
 mod map;
 mod options;
 mod presets;
+mod profile;
 mod render;
 mod sample;
 mod verify;
 
-use std::process::ExitCode;
+use std::io::{self, Write};
 
 use clap::{Parser, Subcommand};
 
@@ -58,7 +59,7 @@ enum Command {
     Export(export::Arguments),
 }
 
-fn main() -> ExitCode {
+fn main() {
     let Arguments { command, options } = Arguments::parse();
     let outcome = match command {
         Command::Generate(arguments) => generate::run(&arguments, &options),
@@ -73,5 +74,15 @@ fn main() -> ExitCode {
         Command::Sample(arguments) => sample::run(&arguments, &options),
         Command::Export(arguments) => export::run(&arguments, &options),
     };
-    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    end(outcome.map_or_else(failure::Failure::report, |()| 0));
+}
+
+/// Ends the process without the drivers' exit handlers, which take a while and can crash a device that is starting.
+fn end(code: u8) -> ! {
+    #[allow(unsafe_code, reason = "the standard library has no such exit")]
+    unsafe extern "C" {
+        safe fn _exit(code: i32) -> !;
+    }
+    let _ = io::stdout().flush();
+    _exit(code.into())
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use terrane::{ChunkSource, Generator, SavedWorld, Seed, Selection, World};
+use parking_lot::Mutex;
+use terrane::{ChunkSource, DeviceError, Generator, SavedWorld, Seed, Selection, World};
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
@@ -23,6 +24,9 @@ pub struct Options {
     pub threads: Option<u16>,
     #[command(flatten)]
     pub console: Console,
+    /// The failures of devices that the user has been told of.
+    #[arg(skip)]
+    told: Mutex<Vec<DeviceError>>,
 }
 
 #[derive(clap::Args)]
@@ -118,20 +122,34 @@ impl Options {
         let (generator, selection) = (self.cpu_generator(opened)?, Selection::open(&self.device)?);
         let names: Vec<_> = selection.devices().iter().map(|device| device.name()).collect();
         let reasons: Vec<_> = selection.passed_over().iter().map(|reason| format!(", not a GPU: {reason}")).collect();
-        self.console.notice(format_args!("Using {}{}", names.join(" and "), reasons.concat()));
-        Ok(generator.on(selection))
+        let later = if selection.adds_gpu() { ", and a GPU if the job is long enough to gain from one" } else { "" };
+        self.console.notice(format_args!("Using {}{later}{}", names.join(" and "), reasons.concat()));
+        let generator = generator.on(selection);
+        // Dropping the last clone would wait for a device that is still starting, and the process is about to end.
+        std::mem::forget(generator.clone());
+        Ok(generator)
     }
 
     /// Runs `job`, and then tells of any device that failed without failing the job.
     pub fn with_generator<T>(&self, opened: &Opened, job: impl FnOnce(&Generator) -> Outcome<T>) -> Outcome<T> {
         let generator = self.generator(opened)?;
         let result = job(&generator)?;
-        for failure in generator.failures() {
-            self.console.notice(format_args!(
-                "warning: {failure}\nIts work was done again on another device, with the same result."
-            ));
-        }
+        self.new_failures(&generator).iter().for_each(|notice| self.console.notice(notice));
         Ok(result)
+    }
+
+    /// A notice for each device that has failed since the last call.
+    pub fn new_failures(&self, generator: &Generator) -> Vec<String> {
+        let (mut told, mut failures) = (self.told.lock(), generator.failures());
+        failures.retain(|failure| !told.contains(failure));
+        told.extend_from_slice(&failures);
+        let notice = |failure| match failure {
+            DeviceError::NoPlatform | DeviceError::NoDevice | DeviceError::NoGpu => {
+                format!("Not using a GPU: {failure}")
+            }
+            _ => format!("warning: {failure}\nIts work is done on another device, with the same result."),
+        };
+        failures.into_iter().map(notice).collect()
     }
 
     /// Runs `job` on saved chunks where there are any, and on generated ones elsewhere.

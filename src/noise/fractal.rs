@@ -1,5 +1,7 @@
 //! Octaves of a basis, summed to a value in [−1, 1]. The twin of `kernels/fractal.cl`.
 
+use std::sync::Arc;
+
 use super::lattice::{Site, stride};
 use super::{Lanes, Measure, Scalar, Word, cellular, erosion, perlin, simplex};
 
@@ -107,6 +109,7 @@ impl Octave {
 /// A noise as an expression calls it, with its seed.
 #[derive(Clone, Debug)]
 pub struct Fractal {
+    pub name: Arc<str>,
     pub basis: Basis,
     pub fold: Fold,
     /// How strongly an octave's slope acts on the next, for a basis that tracks it.

@@ -84,7 +84,7 @@ impl Noise {
             octave
         });
         let octaves = octaves.filter(|octave| octave.amplitude > 0.0).collect();
-        Fractal { basis, fold: self.fold, strength: self.strength, octaves }
+        Fractal { name: self.name.as_str().into(), basis, fold: self.fold, strength: self.strength, octaves }
     }
 }
 

@@ -146,8 +146,8 @@ pub fn simplex_3d<L: Lanes>(lanes: L, site: Site<L>) -> L::Float {
     let (second, [sx, sy, sz]) = one_step(lanes, greatest, 1);
     let (third, [tx, ty, tz]) = one_step(lanes, least, -1);
     let sum = bump_3d(lanes, first, [dx, dy, dz])
-        + bump_3d(lanes, first + second, [(dx + 1.0) - sx, (dy + 1.0) - sy, (dz + 1.0) - sz])
-        + bump_3d(lanes, last + third, [(dx - 4.0) + tx, (dy - 4.0) + ty, (dz - 4.0) + tz])
+        + bump_3d(lanes, first + second, [dx - (sx - 1.0), dy - (sy - 1.0), dz - (sz - 1.0)])
+        + bump_3d(lanes, last + third, [dx + (tx - 4.0), dy + (ty - 4.0), dz + (tz - 4.0)])
         + bump_3d(lanes, last, [dx - 3.0, dy - 3.0, dz - 3.0]);
     sum * SCALE_3D
 }

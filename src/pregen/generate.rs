@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use super::JobError;
 use crate::backend::{Device, DeviceError};
 use crate::chunk::{Area, Areas, ChunkPos, RegionPos};
+use crate::profile::{self, Profile, Stage, StageTime};
 use crate::scheduler::{Batch, DeviceShare, Generator, in_parallel};
 use crate::store::{Chunks, Encoded, Encoder, Identity, SavedWorld, StoreError, check_room, stored_bytes};
 
@@ -37,6 +38,8 @@ pub struct PregenReport {
     pub devices: Vec<DeviceShare>,
     /// False if it was stopped before the area was whole.
     pub finished: bool,
+    /// Where the time went, if the job was [`profiled`](Pregen::profiled).
+    pub profile: Vec<StageTime>,
 }
 
 /// The job of filling an area of a saved world, planned but not started.
@@ -60,6 +63,7 @@ pub struct Pregen {
     chunks: u64,
     missing: u64,
     bytes_per_chunk: u64,
+    is_profiled: bool,
 }
 
 impl Pregen {
@@ -83,7 +87,21 @@ impl Pregen {
             }
         }
         let bytes_per_chunk = if missing == 0 { 0 } else { sample_size(generator, areas.all()[0])? };
-        Ok(Self { generator: generator.clone(), folder: folder.into(), areas, chunks, missing, bytes_per_chunk })
+        Ok(Self {
+            generator: generator.clone(),
+            folder: folder.into(),
+            areas,
+            chunks,
+            missing,
+            bytes_per_chunk,
+            is_profiled: false,
+        })
+    }
+
+    /// The same job, with a [`PregenReport::profile`]. Keeping the times slows it a little.
+    #[must_use]
+    pub fn profiled(self) -> Self {
+        Self { is_profiled: true, ..self }
     }
 
     /// The areas to fill, largest first.
@@ -123,15 +141,21 @@ impl Pregen {
         self.check_room()?;
         let saved = SavedWorld::create(&self.folder, &identity(&self.generator))?;
         self.areas().iter().try_for_each(|&area| saved.add_area(area))?;
-        let run =
-            Run { plan: self, saved, open: Mutex::default(), made: 0.into(), bytes: 0.into(), stopping: false.into() };
+        let run = Run {
+            plan: self,
+            saved,
+            open: Mutex::default(),
+            made: 0.into(),
+            bytes: 0.into(),
+            stopping: false.into(),
+            profile: self.is_profiled.then(Profile::default),
+        };
         let writers = (self.generator.threads / 2).clamp(*WRITERS.start(), *WRITERS.end());
         // With no room in the channel, workers wait for the disk, and finished regions never pile up.
         let (to_disk, from_workers) = crossbeam_channel::bounded(0);
         let (made, written) = thread::scope(|scope| {
-            let writing = scope.spawn(|| {
-                in_parallel(writers, from_workers.into_iter(), |(region, chunks)| run.saved.add_chunks(region, chunks))
-            });
+            let writing = scope
+                .spawn(|| in_parallel(writers, from_workers.into_iter(), |(region, chunks)| run.write(region, chunks)));
             (run.make(to_disk, &progress), writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         written?;
@@ -142,6 +166,7 @@ impl Pregen {
             elapsed: started.elapsed(),
             devices,
             finished,
+            profile: run.profile.as_ref().map_or(Vec::new(), Profile::stages),
         })
     }
 }
@@ -154,6 +179,7 @@ struct Run<'a> {
     made: AtomicU64,
     bytes: AtomicU64,
     stopping: AtomicBool,
+    profile: Option<Profile>,
 }
 
 impl Run<'_> {
@@ -172,17 +198,28 @@ impl Run<'_> {
             Ok(batches) => batches.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(JobError::from(error))],
         });
-        let devices = self.plan.generator.run(batches, &|batch, chunks| {
-            let (mut encoder, region) = (Encoder::new(), batch[0].region());
-            let encoded: Vec<_> = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(&chunk))).collect();
-            self.bytes.fetch_add(encoded.iter().map(|(_, chunk)| stored_bytes(chunk)).sum(), Relaxed);
-            let made = self.made.fetch_add(batch.len() as u64, Relaxed) + batch.len() as u64;
-            // The writers hang up only after an error, which is reported from their side.
-            let refused = self.collect(region, encoded).is_some_and(|chunks| to_disk.send((region, chunks)).is_err());
-            self.stopping.fetch_or(refused || progress(made).is_break(), Relaxed);
-            Ok(())
-        })?;
+        let devices =
+            self.plan.generator.run(batches, self.plan.missing, self.profile.as_ref(), &|batch, chunks| {
+                let _stage = profile::enter(|| Stage::Encoding);
+                let (mut encoder, region) = (Encoder::new(), batch[0].region());
+                let encoded: Vec<_> = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(&chunk))).collect();
+                self.bytes.fetch_add(encoded.iter().map(|(_, chunk)| stored_bytes(chunk)).sum(), Relaxed);
+                let made = self.made.fetch_add(batch.len() as u64, Relaxed) + batch.len() as u64;
+                let _stage = profile::enter(|| Stage::WaitingForDisk);
+                // The writers hang up only after an error, which is reported from their side.
+                let refused =
+                    self.collect(region, encoded).is_some_and(|chunks| to_disk.send((region, chunks)).is_err());
+                self.stopping.fetch_or(refused || progress(made).is_break(), Relaxed);
+                Ok(())
+            })?;
         Ok((devices, whole || self.made.load(Relaxed) == self.plan.missing))
+    }
+
+    fn write(&self, region: RegionPos, chunks: Chunks) -> Result<(), StoreError> {
+        profile::recording(self.profile.as_ref(), profile::HOST, || {
+            let _stage = profile::enter(|| Stage::Writing);
+            self.saved.add_chunks(region, chunks)
+        })
     }
 
     fn begin(&self, region: RegionPos) -> Result<Vec<Batch>, StoreError> {
@@ -235,7 +272,7 @@ fn sample_size(generator: &Generator, area: Area) -> Result<u64, DeviceError> {
     let (xs, zs) = (spread(first.x, last.x), spread(first.z, last.z));
     let samples: Vec<_> = zs.iter().flat_map(|&z| xs.iter().map(move |&x| Ok(vec![ChunkPos::new(x, z)]))).collect();
     let (count, bytes) = (samples.len() as u64, AtomicU64::new(0));
-    generator.on(Device::cpu()).run::<DeviceError>(samples.into_iter(), &|_, chunks| {
+    generator.on(Device::cpu()).run::<DeviceError>(samples.into_iter(), count, None, &|_, chunks| {
         bytes.fetch_add(chunks.map(|chunk| stored_bytes(&Encoder::new().encode(&chunk))).sum(), Relaxed);
         Ok(())
     })?;

@@ -1,84 +1,87 @@
-//! A generator's devices, and which of them are still in service.
+//! A generator's devices, and which of them are in service.
 
 use std::sync::{Arc, OnceLock};
+use std::thread::{self, JoinHandle};
 
-use crate::backend::{Device, DeviceError, Sampler, Selection};
-use crate::field::Program;
+use parking_lot::Mutex;
 
-/// A device that fails is never used again.
+use crate::backend::{Device, DeviceError, Opener, Selection};
+
+pub struct Member {
+    /// How to get the device, if that is put off until a job is long enough.
+    on_demand: Option<Opener>,
+    device: OnceLock<Result<Device, DeviceError>>,
+    failure: OnceLock<DeviceError>,
+}
+
+impl Member {
+    /// The device, if it has been started.
+    pub fn device(&self) -> Option<&Device> {
+        self.device.get()?.as_ref().ok()
+    }
+
+    /// The device, which this may have to start.
+    pub fn open(&self) -> Result<&Device, DeviceError> {
+        let opened = self.device.get_or_init(|| self.on_demand.as_ref().expect("the others are open")());
+        opened.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn is_on_demand(&self) -> bool {
+        self.on_demand.is_some()
+    }
+
+    /// Whether its work is done by the thread that asks for it.
+    pub fn is_host(&self) -> bool {
+        self.device().is_some_and(Device::is_host)
+    }
+
+    pub fn serves(&self) -> bool {
+        self.failure.get().is_none()
+    }
+
+    /// Takes the device out of service for good.
+    pub fn retire(&self, error: DeviceError) {
+        self.failure.get_or_init(|| error);
+    }
+}
+
 pub struct Crew {
-    /// The selected devices, and then the spare if there is one.
-    pub devices: Vec<Device>,
-    selected: usize,
-    failures: Vec<OnceLock<DeviceError>>,
+    pub members: Vec<Arc<Member>>,
+    /// Threads that start devices and build their kernels. No job waits for one, but a driver that is at work when the
+    /// program ends can crash it, so the crew does.
+    background: Mutex<Vec<JoinHandle<()>>>,
 }
 
 impl Crew {
     pub fn new(selection: &Selection) -> Self {
-        let devices: Vec<_> = selection.devices().iter().cloned().chain(selection.spare()).collect();
-        Self { selected: selection.devices().len(), failures: vec![OnceLock::new(); devices.len()], devices }
+        let open = selection.devices().iter().map(|device| (None, OnceLock::from(Ok(device.clone()))));
+        let on_demand = selection.on_demand().map(|opener| (Some(opener), OnceLock::new()));
+        let member = |(on_demand, device)| Arc::new(Member { on_demand, device, failure: OnceLock::new() });
+        Self { members: open.chain(on_demand).map(member).collect(), background: Mutex::default() }
     }
 
-    /// The devices to give work to now.
     pub fn in_service(&self) -> impl Iterator<Item = usize> {
-        let works = |&member: &usize| self.failures[member].get().is_none();
-        let members = if (0..self.selected).any(|member| works(&member)) { self.selected } else { self.devices.len() };
-        (0..members).filter(works)
+        (0..self.members.len()).filter(|&member| self.members[member].serves())
     }
 
-    pub fn serves(&self, member: usize) -> bool {
-        self.in_service().any(|other| other == member)
-    }
-
-    /// Takes a device out of service. That is an error only if it was the last.
-    pub fn retire(&self, member: usize, error: DeviceError) -> Result<(), DeviceError> {
-        let error = self.failures[member].get_or_init(|| error);
-        self.in_service().next().map(drop).ok_or_else(|| error.clone())
+    /// The first device in service, or else why the last one failed.
+    pub fn first(&self) -> Result<usize, DeviceError> {
+        self.in_service().next().ok_or_else(|| self.failures().last().expect("only failures empty a crew").clone())
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &DeviceError> {
-        self.failures.iter().filter_map(OnceLock::get)
+        self.members.iter().filter_map(|member| member.failure.get())
     }
 
-    /// A device in service. Successive `turn`s go round them.
-    pub fn pick(&self, turn: usize) -> Result<usize, DeviceError> {
-        let members: Vec<_> = self.in_service().collect();
-        match turn.checked_rem(members.len()) {
-            Some(index) => Ok(members[index]),
-            None => Err(self.failures().last().expect("only failures empty a crew").clone()),
-        }
+    pub fn in_background(&self, work: impl FnOnce() + Send + 'static) {
+        let mut threads = self.background.lock();
+        threads.retain(|thread| !thread.is_finished());
+        threads.push(thread::spawn(work));
     }
 }
 
-/// A program, loaded on each of a crew's devices when that is first needed.
-pub struct Assignment {
-    pub crew: Arc<Crew>,
-    program: Arc<Program>,
-    samplers: Vec<OnceLock<Result<Arc<dyn Sampler>, DeviceError>>>,
-}
-
-impl Assignment {
-    pub fn new(crew: Arc<Crew>, program: Arc<Program>) -> Self {
-        Self { samplers: vec![OnceLock::new(); crew.devices.len()], crew, program }
-    }
-
-    pub fn sampler(&self, member: usize) -> Result<&dyn Sampler, DeviceError> {
-        let loaded = self.samplers[member].get_or_init(|| self.crew.devices[member].backend.load(self.program.clone()));
-        loaded.as_deref().map_err(Clone::clone)
-    }
-
-    /// Does `work` on the device whose `turn` it is, and again on another for as long as devices fail.
-    pub fn attempt<T>(
-        &self,
-        turn: usize,
-        mut work: impl FnMut(&dyn Sampler) -> Result<T, DeviceError>,
-    ) -> Result<T, DeviceError> {
-        loop {
-            let member = self.crew.pick(turn)?;
-            match self.sampler(member).and_then(&mut work) {
-                Ok(result) => return Ok(result),
-                Err(error) => self.crew.retire(member, error)?,
-            }
-        }
+impl Drop for Crew {
+    fn drop(&mut self) {
+        self.background.get_mut().drain(..).for_each(|thread| drop(thread.join()));
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::crew::Assignment;
+use super::assignment::{Assignment, Share};
 use super::{GenerateError, Generator, in_parallel};
 use crate::backend::DeviceError;
 use crate::chunk::{Grid, RangeError};
@@ -71,7 +71,7 @@ impl Fields {
             return Err(RangeError::BufferSize { needed, found: out.len() }.into());
         }
         if out.len() <= PART_VALUES {
-            return Ok(if out.is_empty() { Ok(()) } else { self.sample_part(0, grid, out) }?);
+            return Ok(if out.is_empty() { Ok(()) } else { self.sample_part(grid, grid, out) }?);
         }
         let out = Mutex::new(out);
         self.for_each_part(grid, |part, values| {
@@ -87,15 +87,15 @@ impl Fields {
         take: impl Fn(Grid, &[f32]) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
         let parts = PART_VALUES.checked_div(self.count).into_iter().flat_map(|most| grid.parts(most.max(1)));
-        in_parallel(self.threads, parts.enumerate(), |(turn, part)| {
+        in_parallel(self.threads, parts, |part| {
             let mut values = vec![0.0; part.count() as usize * self.count];
-            self.sample_part(turn, part, &mut values)?;
+            self.sample_part(grid, part, &mut values)?;
             take(part, &values)
         })
     }
 
-    fn sample_part(&self, turn: usize, part: Grid, out: &mut [f32]) -> Result<(), DeviceError> {
+    fn sample_part(&self, whole: Grid, part: Grid, out: &mut [f32]) -> Result<(), DeviceError> {
         let [xs, ys, zs] = part.coordinates();
-        self.assignment.attempt(turn, |sampler| sampler.values([&xs, &ys, &zs], out))
+        self.assignment.attempt(Share::of(part, whole, self.threads), |sampler| sampler.values([&xs, &ys, &zs], out))
     }
 }

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::crew::{Assignment, Crew};
-use super::pipeline::{self, Deliver};
+use super::assignment::{Assignment, Share};
+use super::crew::Crew;
+use super::pipeline::{Deliver, Job};
 use super::queries::Queries;
 use super::{Batch, all_cores, batch};
 use crate::backend::{Device, DeviceError, Selection};
 use crate::chunk::{Area, Chunk, ChunkPos, RangeError};
+use crate::profile::Profile;
 use crate::terrain::{PluginError, Plugins, Terrain};
 use crate::world::{Seed, World};
 
@@ -99,7 +101,12 @@ impl Generator {
         self.terrain.seed
     }
 
-    /// Why devices have been taken out of service. Their work was done again on the others, if any were left.
+    /// The devices that have been started, which include a GPU once [`Selection::auto`] has added one.
+    pub fn devices(&self) -> Vec<Device> {
+        self.assignment.crew.members.iter().filter_map(|member| member.device()).cloned().collect()
+    }
+
+    /// Why devices could not start, or were taken out of service. Their work was done again on the others, if any were left.
     pub fn failures(&self) -> Vec<DeviceError> {
         self.assignment.crew.failures().cloned().collect()
     }
@@ -108,7 +115,7 @@ impl Generator {
     pub fn chunk(&self, position: ChunkPos) -> Result<Chunk, GenerateError> {
         position.check()?;
         let batch = [position];
-        let surveyed = self.assignment.attempt(0, |sampler| self.terrain.survey(sampler, &batch)?())?;
+        let surveyed = self.assignment.attempt(Share::ALONE, |sampler| self.terrain.survey(sampler, &batch)?.wait())?;
         Ok(self.terrain.build(&surveyed, &batch).next().expect("the batch has a chunk"))
     }
 
@@ -121,7 +128,7 @@ impl Generator {
     ) -> Result<Vec<DeviceShare>, GenerateError> {
         let (side, stopped) = (self.batch_side(area.chunk_count()), AtomicBool::new(false));
         let batches = area.regions().flat_map(|region| batch::group(area.chunks_in(region), side));
-        self.run(batches.take_while(|_| !stopped.load(Relaxed)).map(Ok), &|_, chunks| {
+        self.run(batches.take_while(|_| !stopped.load(Relaxed)).map(Ok), area.chunk_count(), None, &|_, chunks| {
             for chunk in chunks.take_while(|_| !stopped.load(Relaxed)) {
                 stopped.fetch_or(take(chunk).is_break(), Relaxed);
             }
@@ -136,7 +143,7 @@ impl Generator {
             chunks.for_each(&take);
             Ok(())
         };
-        self.run(batches.map(Ok), deliver).map(drop)
+        self.run(batches.map(Ok), chunks.len() as u64, None, deliver).map(drop)
     }
 
     /// Describes each column of a flat `grid`, without caves or features, and hands each part to `take` on a worker
@@ -151,9 +158,9 @@ impl Generator {
         let terrain = self.terrain.overview(grid.step());
         let assignment = Assignment::new(self.assignment.crew.clone(), terrain.program.clone());
         let side = batch::side(&terrain, u64::MAX, 1) as usize * crate::CHUNK_SIDE;
-        super::in_parallel(self.threads, grid.parts(side * side).enumerate(), |(turn, part)| {
+        super::in_parallel(self.threads, grid.parts(side * side), |part| {
             let mut columns = Vec::new();
-            assignment.attempt(turn, |sampler| {
+            assignment.attempt(Share::of(part, grid, self.threads), |sampler| {
                 terrain
                     .surfaces(sampler, part, |record, surface| columns.push(describe(&terrain.world, record, surface)))
             })?;
@@ -162,9 +169,9 @@ impl Generator {
         })
     }
 
-    /// Builds the kernels now, rather than in the first job.
+    /// Builds the first device's kernels now, rather than in the first job.
     pub(crate) fn load(&self) -> Result<(), DeviceError> {
-        self.assignment.attempt(0, |_| Ok(()))
+        self.assignment.sampler(self.assignment.crew.first()?).map(drop)
     }
 
     fn batch_side(&self, job: u64) -> i32 {
@@ -176,23 +183,31 @@ impl Generator {
         batch::group(chunks, self.batch_side(job))
     }
 
+    /// Makes `batches`, which hold about this many `chunks`.
     pub(crate) fn run<E: From<DeviceError> + Send>(
         &self,
         batches: impl Iterator<Item = Result<Batch, E>> + Send,
+        chunks: u64,
+        profile: Option<&Profile>,
         deliver: &Deliver<'_, E>,
     ) -> Result<Vec<DeviceShare>, E> {
-        let crew = &self.assignment.crew;
-        let at_first: Vec<_> = crew.in_service().collect();
-        let delivered = pipeline::run(&self.terrain, &self.assignment, self.threads, batches, deliver)?;
-        let members =
-            delivered.into_iter().enumerate().filter(|(member, chunks)| *chunks > 0 || at_first.contains(member));
-        Ok(members.map(|(member, chunks)| DeviceShare { name: crew.devices[member].name().into(), chunks }).collect())
+        let Self { terrain, assignment, threads, .. } = self;
+        let listed: Vec<_> =
+            assignment.crew.members.iter().map(|member| member.serves() && !member.is_on_demand()).collect();
+        let delivered = Job { terrain, assignment, threads: *threads, deliver, profile }.run(batches, chunks)?;
+        let shares = delivered.into_iter().enumerate().filter(|&(member, chunks)| chunks > 0 || listed[member]);
+        let share = |(member, chunks): (usize, u64)| {
+            Some(DeviceShare { name: assignment.crew.members[member].device()?.name().into(), chunks })
+        };
+        Ok(shares.filter_map(share).collect())
     }
 }
 
 impl fmt::Debug for Generator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let devices = &self.assignment.crew.devices;
-        f.debug_struct("Generator").field("seed", &self.seed()).field("devices", devices).finish_non_exhaustive()
+        f.debug_struct("Generator")
+            .field("seed", &self.seed())
+            .field("devices", &self.devices())
+            .finish_non_exhaustive()
     }
 }

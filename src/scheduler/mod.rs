@@ -1,12 +1,18 @@
 //! Which chunks are made, in which order, and on which device.
 //!
-//! [`Generator`] is the way in. It cuts work into batches, which `pipeline` moves through the devices of a `crew`.
+//! [`Generator`] is the way in. It cuts work into batches, which `pipeline` moves through the devices of a `crew` by
+//! the rules of `board`.
 
+mod assignment;
 mod batch;
+mod board;
 mod crew;
+#[cfg(test)]
+mod fake;
 mod field_noise;
 mod fields;
 mod generator;
+mod pace;
 mod parallel;
 mod pipeline;
 mod queries;

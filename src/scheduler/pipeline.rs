@@ -2,109 +2,79 @@
 //!
 //! Each OpenCL device has a thread that keeps a few surveys in flight. Worker threads build chunks from finished
 //! surveys, and survey on the CPU when it is in service and nothing is waiting. Everyone pulls work only when they
-//! have room for it, so faster devices take more, and memory does not grow with the job.
+//! have room for it, so memory does not grow with the job.
 
 use std::collections::VecDeque;
-use std::iter::Peekable;
 use std::thread;
+use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::Batch;
-use super::crew::Assignment;
+use super::assignment::Assignment;
+use super::board::{Board, Finished};
 use crate::backend::DeviceError;
 use crate::chunk::Chunk;
+use crate::profile::{self, Profile, Stage};
 use crate::terrain::{PendingSurvey, Surveyed, Terrain};
 
 /// Surveys that a device has in flight: one running, one being copied, and one queued.
 const IN_FLIGHT: usize = 3;
 
-/// Finished surveys that may wait for a worker before devices pause.
+/// Finished surveys that may wait for a worker before devices pause: this many, and one for every few workers.
 const MOST_WAITING: usize = 2;
+const WORKERS_PER_WAITING: usize = 4;
+
+/// How often a device's thread looks whether it is ready, and whether a survey has ended. A driver's own wait could
+/// not be broken off, and some keep a core spinning.
+const STARTING_POLL: Duration = Duration::from_millis(2);
+const SURVEY_POLL: Duration = Duration::from_micros(150);
 
 /// Takes a batch's chunks, which are built as it asks for them.
 pub type Deliver<'a, E> = dyn Fn(&Batch, &mut dyn Iterator<Item = Chunk>) -> Result<(), E> + Sync + 'a;
 
-struct Board<I: Iterator, E> {
-    fresh: Peekable<I>,
-    /// Batches that a failed device handed back.
-    returned: Vec<Batch>,
-    /// Batches that devices have taken, and neither finished nor handed back.
-    surveying: usize,
-    waiting: VecDeque<(usize, Batch, Surveyed)>,
-    /// Chunks delivered, for each device.
-    delivered: Vec<u64>,
-    stopped: bool,
-    error: Option<E>,
-}
-
-impl<I: Iterator<Item = Result<Batch, E>>, E> Board<I, E> {
-    fn take(&mut self) -> Option<Batch> {
-        let batch = match self.returned.pop() {
-            Some(batch) => batch,
-            None => self.fresh.next()?.map_err(|error| self.stop(error)).ok()?,
-        };
-        self.surveying += 1;
-        Some(batch)
-    }
-
-    fn stop(&mut self, error: E) {
-        self.stopped = true;
-        self.error.get_or_insert(error);
-    }
-
-    fn nothing_to_survey(&mut self) -> bool {
-        self.stopped || (self.surveying == 0 && self.returned.is_empty() && self.fresh.peek().is_none())
-    }
+pub struct Job<'a, E> {
+    pub terrain: &'a Terrain,
+    pub assignment: &'a Assignment,
+    pub threads: usize,
+    pub deliver: &'a Deliver<'a, E>,
+    pub profile: Option<&'a Profile>,
 }
 
 struct Pipeline<'a, I: Iterator, E> {
-    terrain: &'a Terrain,
-    assignment: &'a Assignment,
-    deliver: &'a Deliver<'a, E>,
-    board: Mutex<Board<I, E>>,
+    job: Job<'a, E>,
+    board: Mutex<Board<'a, I, E>>,
     changed: Condvar,
 }
 
-/// Makes every one of `batches`, and returns how many chunks each device surveyed.
-pub fn run<E: From<DeviceError> + Send>(
-    terrain: &Terrain,
-    assignment: &Assignment,
-    threads: usize,
-    batches: impl Iterator<Item = Result<Batch, E>> + Send,
-    deliver: &Deliver<'_, E>,
-) -> Result<Vec<u64>, E> {
-    let crew = &assignment.crew;
-    crew.pick(0)?;
-    let board = Board {
-        fresh: batches.fuse().peekable(),
-        returned: Vec::new(),
-        surveying: 0,
-        waiting: VecDeque::new(),
-        delivered: vec![0; crew.devices.len()],
-        stopped: false,
-        error: None,
-    };
-    let pipeline = Pipeline { terrain, assignment, deliver, board: Mutex::new(board), changed: Condvar::new() };
-    thread::scope(|scope| {
-        let pipeline = &pipeline;
-        for member in crew.in_service().filter(|&member| !crew.devices[member].is_host()) {
-            scope.spawn(move || pipeline.drive(member));
-        }
-        for _ in 1..threads {
-            scope.spawn(|| pipeline.work());
-        }
-        pipeline.work();
-    });
-    let board = pipeline.board.into_inner();
-    board.error.map_or(Ok(board.delivered), Err)
+impl<E: From<DeviceError> + Send> Job<'_, E> {
+    /// Makes every one of `batches`, which hold about this many `chunks`, and returns how many each device surveyed.
+    pub fn run(self, batches: impl Iterator<Item = Result<Batch, E>> + Send, chunks: u64) -> Result<Vec<u64>, E> {
+        let crew = &self.assignment.crew;
+        crew.first()?;
+        let board = Mutex::new(Board::new(self.assignment, self.threads, batches.fuse(), chunks));
+        let pipeline = Pipeline { job: self, board, changed: Condvar::new() };
+        thread::scope(|scope| {
+            let pipeline = &pipeline;
+            for member in crew.in_service().filter(|&member| !crew.members[member].is_host()) {
+                scope.spawn(move || pipeline.drive(member));
+            }
+            let work = || profile::recording(pipeline.job.profile, profile::HOST, || pipeline.work());
+            for _ in 1..pipeline.job.threads {
+                scope.spawn(work);
+            }
+            work();
+        });
+        let board = pipeline.board.into_inner();
+        board.error.map_or(Ok(board.delivered), Err)
+    }
 }
 
-impl<I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'_, I, E> {
+impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a, I, E> {
     fn work(&self) {
         let _leaving = Leaving(self);
         while let Some((member, batch, surveyed)) = self.next_survey() {
-            let delivered = (self.deliver)(&batch, &mut self.terrain.build(&surveyed, &batch));
+            let delivered = (self.job.deliver)(&batch, &mut self.job.terrain.build(&surveyed, &batch));
             let mut board = self.board.lock();
             match delivered {
                 Ok(()) => board.delivered[member] += batch.len() as u64,
@@ -114,28 +84,26 @@ impl<I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'_, I,
     }
 
     /// A survey that is waiting, or else one that this thread makes.
-    fn next_survey(&self) -> Option<(usize, Batch, Surveyed)> {
-        let crew = &self.assignment.crew;
+    fn next_survey(&self) -> Option<Finished> {
+        let _stage = profile::enter(|| Stage::WaitingForWork);
         let mut board = self.board.lock();
         while !board.stopped {
             if let Some(survey) = board.waiting.pop_front() {
                 self.changed.notify_all();
                 return Some(survey);
             }
-            if let Some(host) = crew.in_service().find(|&member| crew.devices[member].is_host())
-                && let Some(batch) = board.take()
+            if let Some(host) = board.host()
+                && let Some(batch) = board.take(host, 0)
             {
-                drop(board);
-                let surveyed = self.start(host, &batch).and_then(|pending| pending());
-                board = self.board.lock();
+                let started = Instant::now();
+                let surveyed = MutexGuard::unlocked(&mut board, || self.start(host, &batch)?.wait());
                 // This thread takes it straight back, while it is still in its cache.
-                if let Some(survey) = self.finish(&mut board, host, batch, surveyed) {
+                if let Some(survey) = self.finish(&mut board, host, batch, surveyed, started.elapsed()) {
                     return Some(survey);
                 }
             } else if board.nothing_to_survey() {
                 break;
-            } else if let Err(error) = crew.pick(0) {
-                // Another job on the same generator has seen the last device fail.
+            } else if let Err(error) = self.job.assignment.crew.first() {
                 board.stop(error.into());
             } else {
                 self.changed.wait(&mut board);
@@ -144,57 +112,98 @@ impl<I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'_, I,
         None
     }
 
-    /// Keeps one OpenCL device busy until the work runs out or the device fails.
+    /// Starts an OpenCL device, and keeps it busy until the work runs out or the device fails.
     fn drive(&self, member: usize) {
-        let _leaving = Leaving(self);
-        let mut in_flight = VecDeque::new();
-        loop {
-            let mut board = self.board.lock();
-            let in_service = self.assignment.crew.serves(member);
-            let has_room = in_flight.len() < IN_FLIGHT && board.waiting.len() < MOST_WAITING;
-            if in_service
-                && has_room
-                && !board.stopped
-                && let Some(batch) = board.take()
-            {
-                drop(board);
-                in_flight.push_back((self.start(member, &batch), batch));
-            } else if let Some((pending, batch)) = in_flight.pop_front() {
-                drop(board);
-                let surveyed = pending.and_then(|pending| pending());
-                let mut board = self.board.lock();
-                let survey = self.finish(&mut board, member, batch, surveyed);
-                board.waiting.extend(survey);
-            } else if !in_service || board.nothing_to_survey() {
-                return;
-            } else {
-                self.changed.wait(&mut board);
-            }
+        let (_leaving, started) = (Leaving(self), Instant::now());
+        let is_ready = self.await_readiness(member);
+        if let Some(device) = self.job.assignment.crew.members[member].device() {
+            profile::recording(self.job.profile, device.name(), || {
+                profile::add(Stage::Starting, started.elapsed());
+                if is_ready {
+                    self.keep_busy(member);
+                }
+            });
         }
     }
 
+    /// False if the job ends or the device fails first.
+    fn await_readiness(&self, member: usize) -> bool {
+        let (assignment, mut board) = (self.job.assignment, self.board.lock());
+        let device = &assignment.crew.members[member];
+        while device.serves() && !board.nothing_to_survey() {
+            if assignment.is_ready(member) {
+                return true;
+            }
+            if !device.is_on_demand() || board.is_worth_a_gpu() {
+                assignment.prepare(member);
+            }
+            self.changed.wait_for(&mut board, STARTING_POLL);
+        }
+        false
+    }
+
+    fn keep_busy(&self, member: usize) {
+        let device = &self.job.assignment.crew.members[member];
+        let most_waiting = MOST_WAITING + self.job.threads / WORKERS_PER_WAITING;
+        let mut in_flight: VecDeque<(Batch, Result<PendingSurvey, DeviceError>)> = VecDeque::new();
+        // When the device could begin on the first of those.
+        let mut begun = Instant::now();
+        let mut board = self.board.lock();
+        while device.serves() && !board.nothing_to_survey() {
+            let has_room = in_flight.len() < IN_FLIGHT && board.waiting.len() < most_waiting;
+            let ahead = in_flight.iter().map(|(batch, _)| batch.len()).sum();
+            let has_ended = |(_, pending): &mut (_, Result<PendingSurvey, _>)| {
+                pending.as_ref().map_or(true, PendingSurvey::is_done)
+            };
+            if let Some((batch, pending)) = MutexGuard::unlocked(&mut board, || in_flight.pop_front_if(has_ended)) {
+                let surveyed = MutexGuard::unlocked(&mut board, || pending?.wait());
+                let elapsed = std::mem::replace(&mut begun, Instant::now()).elapsed();
+                let survey = self.finish(&mut board, member, batch, surveyed, elapsed);
+                board.waiting.extend(survey);
+            } else if has_room && let Some(batch) = board.take(member, ahead) {
+                let pending = MutexGuard::unlocked(&mut board, || self.start(member, &batch));
+                begun = if in_flight.is_empty() { Instant::now() } else { begun };
+                in_flight.push_back((batch, pending));
+            } else if let Some((batch, _)) = in_flight.front()
+                && board.is_overdue(member, batch, begun.elapsed())
+            {
+                board.paces[member].note_unfinished(begun.elapsed(), batch.len() as f64);
+                in_flight.drain(..).for_each(|(batch, _)| board.hand_back(batch));
+                self.changed.notify_all();
+            } else {
+                self.changed.wait_for(&mut board, if in_flight.is_empty() { STARTING_POLL } else { SURVEY_POLL });
+            }
+        }
+        in_flight.into_iter().for_each(|(batch, _)| board.hand_back(batch));
+    }
+
     fn start(&self, member: usize, batch: &Batch) -> Result<PendingSurvey, DeviceError> {
-        self.terrain.survey(self.assignment.sampler(member)?, batch)
+        let _stage = profile::enter(|| Stage::Launching);
+        self.job.terrain.survey(self.job.assignment.sampler(member)?, batch)
     }
 
     /// Notes the end of a survey. If its device has failed, by now or in this survey, the batch goes back on the board.
     fn finish(
         &self,
-        board: &mut Board<I, E>,
+        board: &mut Board<'a, I, E>,
         member: usize,
         batch: Batch,
         surveyed: Result<Surveyed, DeviceError>,
-    ) -> Option<(usize, Batch, Surveyed)> {
-        let crew = &self.assignment.crew;
-        board.surveying -= 1;
+        elapsed: Duration,
+    ) -> Option<Finished> {
+        let device = &self.job.assignment.crew.members[member];
         self.changed.notify_all();
-        match surveyed {
-            Ok(surveyed) if crew.serves(member) => return Some((member, batch, surveyed)),
-            Ok(_) => drop(crew.pick(0).map_err(|error| board.stop(error.into()))),
-            Err(error) => drop(crew.retire(member, error).map_err(|error| board.stop(error.into()))),
+        match surveyed.map_err(|error| device.retire(error)) {
+            Ok(surveyed) if device.serves() => {
+                board.finish();
+                board.paces[member].note(elapsed, batch.len() as f64);
+                Some((member, batch, surveyed))
+            }
+            _ => {
+                board.hand_back(batch);
+                None
+            }
         }
-        board.returned.push(batch);
-        None
     }
 }
 

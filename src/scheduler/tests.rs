@@ -1,102 +1,16 @@
-//! The scheduler with devices that misbehave. They stand in for GPUs, and compute on the CPU.
+//! The scheduler with devices that misbehave.
 
 use std::collections::HashMap;
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::backend::{Backend, Pending, Sampler};
-use crate::field::{Axes, Program};
+use super::fake::{Fault, broken, fake, fake_host};
 use crate::*;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Fault {
-    None,
-    Build,
-    /// Launches fail after this many.
-    Launch(usize),
-    /// Waiting fails after this many launches.
-    Wait(usize),
-    /// The third value of the last field is a bit off.
-    WrongValue,
-    /// The first column loses its lowest rock.
-    WrongMask,
-}
-
-#[derive(Default)]
-struct Counts {
-    launched: AtomicUsize,
-    /// Surveys that have been launched and whose memory has not been given back.
-    held: AtomicUsize,
-    most_held: AtomicUsize,
-}
-
-#[derive(Clone)]
-struct Fake {
-    fault: Fault,
-    counts: Arc<Counts>,
-    loaded: Option<(Arc<dyn Sampler>, usize)>,
-}
-
-struct Held(Vec<u32>, Arc<Counts>);
-
-impl AsRef<[u32]> for Held {
-    fn as_ref(&self) -> &[u32] {
-        &self.0
-    }
-}
-
-impl Drop for Held {
-    fn drop(&mut self) {
-        self.1.held.fetch_sub(1, SeqCst);
-    }
-}
-
-fn broken() -> DeviceError {
-    DeviceError::Failed { device: "fake".into(), reason: "on purpose".into() }
-}
-
-impl Backend for Fake {
-    fn load(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
-        let values = program.values();
-        let loaded = Some((Device::cpu().backend.load(program)?, values));
-        if self.fault == Fault::Build { Err(broken()) } else { Ok(Arc::new(Self { loaded, ..self.clone() })) }
-    }
-}
-
-impl Sampler for Fake {
-    fn values(&self, axes: Axes<'_>, out: &mut [f32]) -> Result<(), DeviceError> {
-        let (cpu, fields) = self.loaded.as_ref().unwrap();
-        cpu.values(axes, out)?;
-        let wrong = out.len() / fields * (fields - 1) + 2;
-        match self.fault {
-            Fault::Launch(_) | Fault::Wait(_) => return Err(broken()),
-            Fault::WrongValue => out[wrong] = out[wrong].next_up(),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn survey(&self, axes: Axes<'_>) -> Result<Pending, DeviceError> {
-        let ((cpu, values), earlier) = (self.loaded.as_ref().unwrap(), self.counts.launched.fetch_add(1, SeqCst));
-        if matches!(self.fault, Fault::Launch(after) if earlier >= after) {
-            return Err(broken());
-        }
-        self.counts.most_held.fetch_max(self.counts.held.fetch_add(1, SeqCst) + 1, SeqCst);
-        let mut held = Held((*cpu.survey(axes)?()?).as_ref().to_vec(), self.counts.clone());
-        held.0[*values] ^= u32::from(self.fault == Fault::WrongMask);
-        let fails = matches!(self.fault, Fault::Wait(after) if earlier >= after);
-        Ok(Box::new(move || if fails { Err(broken()) } else { Ok(Box::new(held)) }))
-    }
-}
-
-fn fake(fault: Fault) -> (Device, Arc<Counts>) {
-    let counts = Arc::<Counts>::default();
-    (Device::new("fake", DeviceKind::Gpu, Fake { fault, counts: counts.clone(), loaded: None }), counts)
-}
 
 fn generator() -> Generator {
     let text = "min_y = 0\nmax_y = 31\nnoise.n.wavelength = 40\nfields = { h = '16 + 9 * n(x, z)', density = 'h - y' }";
@@ -116,21 +30,76 @@ fn make(generator: &Generator) -> Result<(HashMap<ChunkPos, Chunk>, Vec<u64>), G
     Ok((chunks.into_inner(), shares.iter().map(|share| share.chunks).collect()))
 }
 
+/// A generator whose host takes this long for each batch, with `gpu` ready beside it.
+fn beside_host(delay: Duration, gpu: Device) -> Generator {
+    let generator = generator().on(Selection::from(gpu).and(fake_host(Fault::Delay(delay))));
+    drop(generator.load());
+    generator
+}
+
+/// A generator whose host takes this long for each batch, and how often it has asked for its GPU on demand.
+fn on_demand(delay: Duration, gpu: Result<Device, DeviceError>) -> (Generator, Arc<AtomicUsize>) {
+    let opened = Arc::new(AtomicUsize::new(0));
+    let count = opened.clone();
+    let open = move || {
+        count.fetch_add(1, SeqCst);
+        gpu.clone()
+    };
+    (generator().on(Selection::from(fake_host(Fault::Delay(delay))).and_on_demand(Arc::new(open))), opened)
+}
+
 #[test]
 fn the_cpu_redoes_the_batches_of_a_gpu_that_fails_at_any_point() {
     let expected = make(&generator()).unwrap().0;
-    for fault in [0, 1, 7, 15].into_iter().flat_map(|n| [Fault::Launch(n), Fault::Wait(n)]).chain([Fault::Build]) {
-        let generator = generator().on(Selection::from(fake(fault).0).falling_back());
+    for fault in [0, 1, 3].into_iter().flat_map(|n| [Fault::Launch(n), Fault::Wait(n)]).chain([Fault::Build]) {
+        let generator = beside_host(Duration::from_millis(100), fake(fault).0);
         let (chunks, shares) = make(&generator).unwrap();
         assert!(chunks == expected);
-        assert!(shares[1] > 0 && shares[0] + shares[1] == 4096, "{shares:?}");
+        assert_eq!(shares.iter().sum::<u64>(), 4096);
         assert_eq!(generator.failures(), [broken()]);
     }
 }
 
 #[test]
-fn the_spare_does_nothing_while_the_gpu_works() {
-    assert_eq!(make(&generator().on(Selection::from(fake(Fault::None).0).falling_back())).unwrap().1, [4096]);
+fn a_device_that_is_too_slow_hands_its_batches_back_and_stays_in_service() {
+    let (stalled, counts) = fake(Fault::Stall);
+    let generator = beside_host(Duration::from_millis(20), stalled);
+    assert_eq!(make(&generator).unwrap().1, [0, 4096]);
+    assert!(counts.launched.load(SeqCst) > 0 && generator.failures().is_empty());
+}
+
+#[test]
+fn a_faster_device_takes_most_of_the_work() {
+    let shares = make(&beside_host(Duration::from_millis(700), fake(Fault::None).0)).unwrap().1;
+    assert!(shares[0] > 2 * shares[1], "{shares:?}");
+}
+
+#[test]
+fn no_job_waits_for_a_device_that_is_still_starting() {
+    let (release, held) = crossbeam_channel::bounded::<()>(0);
+    let open = move || Err(held.recv().map_or_else(|_| broken(), |()| unreachable!()));
+    let slow_host = fake_host(Fault::Delay(Duration::from_millis(200)));
+    let generator = generator().on(Selection::from(slow_host).and_on_demand(Arc::new(open)));
+    assert_eq!(make(&generator).unwrap().1, [4096]);
+    assert_eq!(generator.failures(), []);
+    drop(release);
+}
+
+#[test]
+fn a_gpu_on_demand_is_started_for_a_long_job_and_not_for_a_short_one() {
+    let (generator, opened) = on_demand(Duration::from_millis(200), Ok(fake(Fault::None).0));
+    generator.for_each_chunk(Area::square(ColumnPos::new(0, 0), 32).unwrap(), |_| Continue(())).unwrap();
+    generator.chunk(ChunkPos::new(0, 0)).unwrap();
+    assert_eq!(opened.load(SeqCst), 0);
+    let shares = make(&generator).unwrap().1;
+    assert!(opened.load(SeqCst) == 1 && shares[1] > 0, "{shares:?}");
+}
+
+#[test]
+fn a_gpu_on_demand_that_cannot_start_gives_its_reason() {
+    let (generator, _) = on_demand(Duration::from_millis(200), Err(DeviceError::NoGpu));
+    assert_eq!(make(&generator).unwrap().1, [4096]);
+    assert_eq!(generator.failures(), [DeviceError::NoGpu]);
 }
 
 #[test]
@@ -150,7 +119,7 @@ fn a_failing_device_hands_its_work_to_the_others_of_a_list() {
 
 #[test]
 fn single_chunks_and_fields_fall_back_too() {
-    let falling_back = || generator().on(Selection::from(fake(Fault::Wait(0)).0).falling_back());
+    let falling_back = || beside_host(Duration::ZERO, fake(Fault::Wait(0)).0);
     assert_eq!(falling_back().chunk(ChunkPos::new(3, -4)), generator().chunk(ChunkPos::new(3, -4)));
     let [found, expected] = [falling_back(), generator()].map(|generator| {
         let mut values = [0.0; 8];
@@ -168,7 +137,7 @@ fn single_chunks_and_fields_fall_back_too() {
 fn a_gpu_keeps_several_batches_in_flight_but_waits_for_slow_workers() {
     let (device, counts) = fake(Fault::None);
     let slowly = |_| {
-        std::thread::sleep(std::time::Duration::from_micros(100));
+        std::thread::sleep(Duration::from_micros(100));
         Continue(())
     };
     generator().on(device).with_threads(1).for_each_chunk(area(), slowly).unwrap();
@@ -210,7 +179,7 @@ fn a_job_ends_when_another_sees_its_only_device_fail() {
     let fail_elsewhere = |chunk: Chunk| {
         if chunk.position() == ChunkPos::new(0, 0) {
             // By then the device's thread is waiting for room.
-            std::thread::sleep(std::time::Duration::from_millis(200));
+            std::thread::sleep(Duration::from_millis(200));
             assert!(fields.sample(grid, &mut [0.0; 8]).is_err());
         }
         Continue(())

@@ -20,13 +20,12 @@ pub struct Encoded {
     pub bytes: Vec<u8>,
 }
 
-/// Like values compress better side by side than mixed.
 #[derive(Default, Serialize, Deserialize)]
 struct Columns {
     biomes: Numbers,
-    blocks: Numbers,
-    /// A column's top run, which reaches the ceiling, has 0.
-    lengths: Numbers,
+    /// Each run's block and length, which is 0 for a column's top run. Pairs make half as many matches for zstd as two
+    /// lists would, which saves it a third of its time.
+    runs: Numbers,
 }
 
 /// Numbers in bincode's variable-length form. Writing each through serde would take longer than compressing them all.
@@ -41,7 +40,7 @@ impl Numbers {
     #[inline]
     fn set(&mut self, numbers: &[u16]) {
         self.0.clear();
-        if numbers.iter().fold(0, |most, &number| number.max(most)) < Self::WIDE.into() {
+        if numbers.iter().fold(0, |any, number| any | number.saturating_sub(u16::from(Self::WIDE) - 1)) == 0 {
             return self.0.extend(numbers.iter().map(|&number| number as u8));
         }
         for &number in numbers {
@@ -70,7 +69,7 @@ fn config() -> impl bincode::config::Config {
 }
 
 pub struct Encoder {
-    numbers: Vec<u16>,
+    pairs: Vec<[u16; 2]>,
     columns: Columns,
     plain: Vec<u8>,
     zstd: Compressor<'static>,
@@ -79,7 +78,7 @@ pub struct Encoder {
 impl Encoder {
     pub fn new() -> Self {
         Self {
-            numbers: Vec::new(),
+            pairs: Vec::new(),
             columns: Columns::default(),
             plain: Vec::new(),
             zstd: Compressor::new(ZSTD_LEVEL).expect("the level is valid"),
@@ -87,23 +86,16 @@ impl Encoder {
     }
 
     pub fn encode(&mut self, chunk: &Chunk) -> Encoded {
-        let ((biomes, runs), numbers) = (chunk.packed(), &mut self.numbers);
-        numbers.clear();
-        numbers.extend(biomes.iter().map(|biome| u16::from(biome.0)));
-        self.columns.biomes.set(numbers);
-
-        numbers.clear();
-        numbers.extend(runs.iter().map(|run| run.block.0));
-        self.columns.blocks.set(numbers);
+        let (biomes, runs) = chunk.packed();
+        self.columns.biomes.set(&std::array::from_fn::<_, COLUMNS, _>(|column| biomes[column].0.into()));
 
         let height = runs[runs.len() - 1].end;
         let below_ceiling = |run: &PackedRun| if run.end == height { 0 } else { run.end };
-        numbers.clear();
-        numbers.push(below_ceiling(&runs[0]));
-        numbers.extend(
-            runs.iter().zip(&runs[1..]).map(|(last, run)| below_ceiling(run).saturating_sub(below_ceiling(last))),
-        );
-        self.columns.lengths.set(numbers);
+        let pair = |(last, run): (_, &PackedRun)| [run.block.0, below_ceiling(run).saturating_sub(below_ceiling(last))];
+        self.pairs.clear();
+        self.pairs.push([runs[0].block.0, below_ceiling(&runs[0])]);
+        self.pairs.extend(runs.iter().zip(&runs[1..]).map(pair));
+        self.columns.runs.set(self.pairs.as_flattened());
 
         self.plain.clear();
         bincode::serde::encode_into_std_write(&self.columns, &mut self.plain, config())
@@ -142,16 +134,15 @@ impl<'a> Decoder<'a> {
     fn assemble(&self, position: ChunkPos, columns: &Columns) -> Option<Chunk> {
         let world = &self.world.0;
         let height = world.height() as u16;
-        let Columns { biomes, blocks, lengths } = columns;
-        let [mut biomes, mut blocks, mut lengths] = [biomes, blocks, lengths].map(|numbers| &numbers.0[..]);
+        let (mut biomes, mut pairs) = (&columns.biomes.0[..], &columns.runs.0[..]);
         let (mut chunk, mut runs) =
-            (Chunk::without_columns(position, world.min_y, blocks.len()), Vec::<PackedRun>::new());
+            (Chunk::without_columns(position, world.min_y, pairs.len() / 2), Vec::<PackedRun>::new());
         for _ in 0..COLUMNS {
             runs.clear();
             while runs.last().is_none_or(|top| top.end < height) {
-                let (block, below) = (BlockId(Numbers::take(&mut blocks)?), runs.last());
+                let (block, below) = (BlockId(Numbers::take(&mut pairs)?), runs.last());
                 let start = below.map_or(0, |below| below.end);
-                let end = match Numbers::take(&mut lengths)? {
+                let end = match Numbers::take(&mut pairs)? {
                     0 => height,
                     length => start.checked_add(length).filter(|&end| end < height)?,
                 };
@@ -160,9 +151,9 @@ impl<'a> Decoder<'a> {
             }
             let biome = Numbers::take(&mut biomes)?;
             let valid = usize::from(biome) < world.biomes.all.len();
-            chunk.push_column(valid.then_some(BiomeId(biome as u8))?, &runs);
+            chunk.push_column(valid.then_some(BiomeId(biome as u8))?, |all| all.extend_from_slice(&runs));
         }
-        [biomes, blocks, lengths].iter().all(|rest| rest.is_empty()).then_some(chunk)
+        (biomes.is_empty() && pairs.is_empty()).then_some(chunk)
     }
 }
 

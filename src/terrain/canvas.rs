@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::features;
-use super::ground::{Ground, Surface};
-use super::stack::Stack;
+use super::ground::{Bench, Ground, Surface};
+use super::stack::{COPY, Stack};
 use crate::chunk::{BiomeId, Chunk, ColumnPos};
+use crate::world::WorldFile;
 
 pub struct Canvas {
     corner: ColumnPos,
@@ -17,17 +18,19 @@ pub struct Canvas {
     pub surfaces: Vec<Option<Surface>>,
     /// For looking at other columns.
     pub spare: Stack,
+    pub bench: Bench,
 }
 
 impl Canvas {
-    pub fn new(side: usize) -> Self {
+    pub fn new(world: &WorldFile, side: usize) -> Self {
         Self {
             corner: ColumnPos::new(0, 0),
             side: side as i32,
-            stacks: vec![Stack::default(); side * side],
+            stacks: vec![Stack::new(world); side * side],
             biomes: Vec::new(),
             surfaces: Vec::new(),
-            spare: Stack::default(),
+            spare: Stack::new(world),
+            bench: Bench::new(world),
         }
     }
 
@@ -38,8 +41,8 @@ impl Canvas {
         self.surfaces.clear();
         for (row, z) in self.stacks.chunks_exact_mut(self.side as usize).zip(corner.z..) {
             for (stack, x) in row.iter_mut().zip(corner.x..) {
-                self.biomes.push(ground.build(&ground.sheet.record(ColumnPos::new(x, z)), stack));
-                self.surfaces.push(stack.surface(&ground.terrain.world.0));
+                self.biomes.push(ground.build(&ground.sheet.record(ColumnPos::new(x, z)), &mut self.bench, stack));
+                self.surfaces.push(stack.surface(ground.world));
             }
         }
         features::decorate(ground, self);
@@ -57,9 +60,12 @@ impl Canvas {
     }
 
     pub fn to_chunk(&self) -> Chunk {
-        let runs = self.stacks.iter().map(|stack| stack.packed().len()).sum();
-        let mut chunk = Chunk::without_columns(self.corner.chunk(), self.stacks[0].min_y(), runs);
-        self.biomes.iter().zip(&self.stacks).for_each(|(&biome, stack)| chunk.push_column(biome, stack.packed()));
+        let runs: usize = self.stacks.iter().map(|stack| stack.packed().len()).sum();
+        let mut chunk = Chunk::without_columns(self.corner.chunk(), self.stacks[0].min_y(), runs + COPY);
+        self.biomes
+            .iter()
+            .zip(&self.stacks)
+            .for_each(|(&biome, stack)| chunk.push_column(biome, |runs| stack.append_to(runs)));
         chunk
     }
 }

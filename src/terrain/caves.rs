@@ -3,22 +3,40 @@
 //! Sealing only ever keeps rock, and asks only what its neighbours would hold unsealed. So each column decides alone,
 //! and no decision can spoil another.
 
+use super::bits::{WORD, below, stretches};
 use super::stack::Stack;
-use super::surveyed::{Record, Sheet, each_stretch};
-use crate::chunk::{BlockId, ColumnPos};
+use super::surveyed::{Record, Sheet};
+use crate::chunk::BlockId;
 use crate::world::{MOST_LAKES, WorldFile};
 
-/// What 32 blocks of a column hold, as a bit for each. All the rest is rock.
+/// What a word's blocks of a column hold, as a bit for each. All the rest is rock.
 #[derive(Clone, Copy, Default)]
 struct Contents {
-    sky: u32,
-    sea: u32,
-    cave_air: u32,
-    lakes: [u32; MOST_LAKES],
+    sky: u64,
+    sea: u64,
+    cave_air: u64,
+    lakes: [u64; MOST_LAKES],
 }
 
 impl Contents {
-    fn zip(self, other: Self, merge: impl Fn(u32, u32) -> u32) -> Self {
+    /// Before sealing. Nothing is beyond the floor and the ceiling.
+    #[inline(always)]
+    fn of(world: &WorldFile, record: &Record<'_>, word: usize) -> Self {
+        if word >= record.solid().0.len() {
+            return Self::default();
+        }
+        let (open, sea) = (!record.solid().word(word), below(world.sea_level + 1 - world.min_y, word));
+        let mut contents =
+            Self { sky: open & !sea, sea: open & sea, cave_air: record.carved().word(word), ..Self::default() };
+        for (bits, lake) in contents.lakes.iter_mut().zip(&world.lakes) {
+            *bits = contents.cave_air & below(record.blocks(lake.level) + 1 - world.min_y, word);
+            contents.cave_air &= !*bits;
+        }
+        contents
+    }
+
+    #[inline(always)]
+    fn zip(self, other: Self, merge: impl Fn(u64, u64) -> u64) -> Self {
         Self {
             sky: merge(self.sky, other.sky),
             sea: merge(self.sea, other.sea),
@@ -27,96 +45,77 @@ impl Contents {
         }
     }
 
-    fn liquid(self) -> u32 {
+    fn liquid(self) -> u64 {
         self.lakes.iter().fold(self.sea, |all, lake| all | lake)
     }
 }
 
-/// A column with the number of blocks from the floor up that each liquid reaches.
-#[derive(Clone, Copy)]
-struct Shaft<'a> {
-    solid: &'a [u32],
-    carved: &'a [u32],
-    sea: i32,
-    lakes: [i32; MOST_LAKES],
-}
-
-impl<'a> Shaft<'a> {
-    #[inline]
-    fn new(world: &WorldFile, record: &Record<'a>) -> Self {
-        let mut lakes = [0; MOST_LAKES];
-        for (reach, lake) in lakes.iter_mut().zip(&world.lakes) {
-            *reach = record.blocks(lake.level) + 1 - world.min_y;
-        }
-        Self { solid: record.solid(), carved: record.carved(), sea: world.sea_level + 1 - world.min_y, lakes }
-    }
-
-    /// Nothing is beyond the floor and the ceiling.
-    #[inline]
-    fn contents(&self, word: usize) -> Contents {
-        let (Some(&solid), Some(&carved)) = (self.solid.get(word), self.carved.get(word)) else {
-            return Contents::default();
-        };
-        let below = |reach| below(reach, word);
-        let mut contents = Contents {
-            sky: !solid & !below(self.sea),
-            sea: !solid & below(self.sea),
-            cave_air: carved,
-            ..Default::default()
-        };
-        for (lake, &reach) in contents.lakes.iter_mut().zip(&self.lakes) {
-            *lake = contents.cave_air & below(reach);
-            contents.cave_air &= !*lake;
-        }
-        contents
-    }
-}
-
-/// The bits of a mask's `word` that lie within `reach` blocks of the floor.
-#[inline]
-fn below(reach: i32, word: usize) -> u32 {
-    ((1u64 << (reach - 32 * word as i32).clamp(0, 32)) - 1) as u32
-}
-
-#[inline]
+#[inline(always)]
 pub fn carve(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, stack: &mut Stack) {
-    if record.carved().iter().fold(0, |any, word| any | word) != 0 {
+    if record.carved().words().fold(0, |any, word| any | word) != 0 {
         carve_some(world, sheet, record, stack);
     }
 }
 
+#[inline(never)]
 fn carve_some(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, stack: &mut Stack) {
-    let ColumnPos { x, z } = record.position;
-    let beside = |dx, dz| if world.seal_caves { sheet.record(ColumnPos::new(x + dx, z + dz)) } else { *record };
-    let five = [*record, beside(-1, 0), beside(1, 0), beside(0, -1), beside(0, 1)];
-    let levels = world.lakes.iter().map(|lake| five.iter().fold(i32::MIN, |top, at| top.max(at.blocks(lake.level))));
-    let [lakes, sea] = [levels.max().unwrap_or(world.min_y - 1), world.sea_level].map(|top| top + 1 - world.min_y);
-    for (word, &carved) in record.carved().iter().enumerate().filter(|(_, carved)| **carved != 0) {
-        let base = world.min_y + 32 * word as i32;
-        let mut fill =
-            |bits: u32, block| each_stretch(&[bits], |y| stack.paint(base + y.start..base + y.end, block, |_| true));
-        // Most caves are above every lake, and walled and roofed by rock or else above the sea.
-        let roofed = record.solid()[word] >> 1 | record.solid().get(word + 1).map_or(0, |above| above << 31);
-        let enclosed = five[1..].iter().fold(roofed, |all, other| all & other.solid()[word]);
-        if carved & (below(lakes, word) | below(sea, word) & !enclosed) == 0 {
-            fill(carved, BlockId::AIR);
-            continue;
+    let neighbours = if world.seal_caves { sheet.neighbours(record) } else { [*record; 4] };
+    // How far the lakes reach, and whether each reaches equally far in all five columns.
+    let (mut reach, mut are_level) = (0, true);
+    for lake in &world.lakes {
+        let level = record.blocks(lake.level);
+        reach = reach.max(level + 1 - world.min_y);
+        if !lake.level.is_constant() {
+            are_level &= neighbours.iter().fold(0, |differ, other| differ | (other.blocks(lake.level) ^ level)) == 0;
         }
-        let [shaft, neighbours @ ..] = &five.each_ref().map(|record| Shaft::new(world, record));
-        let contents = if world.seal_caves { sealed(world, shaft, neighbours, word) } else { shaft.contents(word) };
-        fill(contents.cave_air, BlockId::AIR);
-        contents.lakes.iter().zip(&world.lakes).for_each(|(&bits, lake)| fill(bits, lake.block));
     }
+    let (mut cursor, solid) = (stack.cursor(), record.solid());
+    for (word, carved) in record.carved().words().enumerate().filter(|&(_, carved)| carved != 0) {
+        // Most caves have level lakes or none, and wherever there is liquid they are walled, roofed and floored by rock.
+        let wet = carved & below(reach.max(world.sea_level + 1 - world.min_y), word);
+        let enclosed = || {
+            let roofed = solid.word(word) >> 1 | solid.word(word + 1) << (WORD - 1);
+            let floored = solid.word(word) << 1 | solid.word(word.wrapping_sub(1)) >> (WORD - 1);
+            neighbours.iter().fold(roofed & floored, |all, other| all & other.solid().word(word))
+        };
+        let is_plain = are_level && (wet == 0 || wet & !enclosed() == 0);
+        let contents = if is_plain && carved & below(reach, word) == 0 {
+            Contents { cave_air: carved, ..Contents::default() }
+        } else if !world.seal_caves || (is_plain && !lakes_meet(world, record, word)) {
+            Contents::of(world, record, word)
+        } else {
+            sealed(world, record, &neighbours, word)
+        };
+        for levels in stretches(carved, word).filter(|_| contents.cave_air == carved) {
+            cursor.paint(levels, BlockId::AIR, |_| true);
+        }
+        if contents.cave_air != carved {
+            let lakes = contents.lakes.into_iter().zip(world.lakes.iter().map(|lake| lake.block));
+            for (bits, block) in lakes.chain([(contents.cave_air, BlockId::AIR)]).filter(|&(bits, _)| bits != 0) {
+                cursor.rewind();
+                stretches(bits, word).for_each(|levels| cursor.paint(levels, block, |_| true));
+            }
+        }
+    }
+}
+
+/// Whether a cave within this word lies just above the top of one lake, and within the reach of another.
+fn lakes_meet(world: &WorldFile, record: &Record<'_>, word: usize) -> bool {
+    let reaches = || world.lakes.iter().map(|lake| record.blocks(lake.level) + 1 - world.min_y);
+    let highest = reaches().max().unwrap_or(0);
+    reaches()
+        .any(|reach| (0..highest).contains(&reach) && (reach / WORD) as usize == word && record.carved().is_set(reach))
 }
 
 /// The contents without cave air that has liquid beside or above it, and without lake that has open air beside or
 /// below it or touches an earlier liquid of another kind.
-fn sealed(world: &WorldFile, shaft: &Shaft<'_>, neighbours: &[Shaft<'_>; 4], word: usize) -> Contents {
-    let mut own = shaft.contents(word);
+#[inline(never)]
+fn sealed(world: &WorldFile, record: &Record<'_>, neighbours: &[Record<'_>; 4], word: usize) -> Contents {
+    let mut own = Contents::of(world, record, word);
     let either = |a: Contents, b| a.zip(b, |a, b| a | b);
-    let beside = neighbours.iter().map(|other| other.contents(word)).fold(Contents::default(), either);
-    let above = own.zip(shaft.contents(word + 1), |own, next| own >> 1 | next << 31);
-    let below = own.zip(shaft.contents(word.wrapping_sub(1)), |own, last| own << 1 | last >> 31);
+    let beside = neighbours.iter().map(|other| Contents::of(world, other, word)).fold(Contents::default(), either);
+    let above = own.zip(Contents::of(world, record, word + 1), |own, next| own >> 1 | next << (WORD - 1));
+    let below = own.zip(Contents::of(world, record, word.wrapping_sub(1)), |own, last| own << 1 | last >> (WORD - 1));
     let around = either(beside, either(above, below));
     own.cave_air &= !(beside.liquid() | above.liquid());
     for (index, lake) in world.lakes.iter().enumerate() {

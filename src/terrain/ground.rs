@@ -1,15 +1,20 @@
-//! Builds one column from its record: rock, sea and air, then its biome's builders, then caves.
+//! Builds one column from its record: bands of rock, the layers on each piece of ground, the sea, and then caves.
+//!
+//! This is where a chunk spends most of its time on the host, so a column is laid in one sweep from the floor up, and
+//! only caves are cut into it afterwards. Heights here are levels, which count from the floor.
+//!
+//! The twin of `kernels/column.cl`, with which a GPU spares the host this work.
 
-use std::cell::Cell;
 use std::ops::Range;
 
+use super::bits::find_edges;
 use super::column::Column;
 use super::nearby::NearbyBiomes;
 use super::stack::Stack;
-use super::surveyed::{Record, Sheet, each_stretch};
+use super::surveyed::{Record, Sheet};
 use super::{Terrain, caves};
 use crate::chunk::{BiomeId, BlockId, PackedRun};
-use crate::world::{BlockKind, Layer, Work, WorldFile};
+use crate::world::{Bands, BlockKind, Layer, Recipe, Work, WorldFile};
 
 /// The highest ground of a column: its top block that is neither air nor liquid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,9 +31,7 @@ pub struct Surface {
 impl Surface {
     /// Whether a player can stand here: on rock or soil rather than sea ice, out of the water, and under the ceiling.
     pub(crate) fn is_dry_land(self, world: &WorldFile, record: &Record<'_>) -> bool {
-        let level = (self.y - world.min_y) as usize;
-        let is_rock = record.solid()[level / 32] >> (level % 32) & 1 == 1;
-        is_rock
+        record.solid().is_set(self.y - world.min_y)
             && self.cover == BlockId::AIR
             && self.y + 2 <= world.max_y
             && world.blocks.kind(self.block) == BlockKind::Solid
@@ -49,125 +52,176 @@ impl Stack {
     }
 }
 
-/// A body of rock, whose top is a piece of ground.
-struct Rock {
-    y: Range<i32>,
-    covered: bool,
-}
-
-/// Builds columns, one after another.
+/// What columns are built from.
 pub struct Ground<'a> {
     pub terrain: &'a Terrain,
+    pub world: &'a WorldFile,
     pub sheet: Sheet<'a>,
     pub nearby: NearbyBiomes<'a>,
-    /// Working memory.
-    rocks: Cell<Vec<Rock>>,
+}
+
+/// Working memory for building columns.
+pub struct Bench {
+    /// Where each body of rock starts and ends.
+    edges: Vec<i32>,
+    /// The column as it would be if it were all rock, without layers.
+    strata: Stack,
+}
+
+impl Bench {
+    pub fn new(world: &WorldFile) -> Self {
+        Self { edges: Vec::new(), strata: Stack::new(world) }
+    }
 }
 
 impl<'a> Ground<'a> {
     pub fn new(terrain: &'a Terrain, sheet: Sheet<'a>) -> Self {
         Self {
             terrain,
+            world: &terrain.world.0,
             sheet,
             nearby: NearbyBiomes::new(sheet, terrain.world.0.biomes.surveyed),
-            rocks: Cell::default(),
         }
     }
 
     /// Replaces `stack` with the column of `record`, as it is before features.
-    pub fn build(&self, record: &Record<'_>, stack: &mut Stack) -> BiomeId {
-        let (world, mut rocks) = (&*self.terrain.world.0, self.rocks.take());
-        let biome = record.biome(world);
-        let builders = world.biomes.all[biome.index()].builders.iter().map(|&index| (index, &world.builders[index]));
-        let builders = builders.filter(|(_, builder)| record.holds(builder.condition));
-        lay_rock(world, record, &mut rocks, stack);
-        for (_, builder) in builders.clone() {
-            match &builder.work {
-                Work::Layers { under, layers } => {
-                    for rock in rocks.iter_mut().filter(|rock| !rock.covered) {
-                        let above = if rock.y.end <= world.sea_level { BlockId::WATER } else { BlockId::AIR };
-                        if under.is_none_or(|wanted| wanted == above) {
-                            rock.covered = true;
-                            lay_layers(rock.y.clone(), layers, record, stack);
-                        }
-                    }
-                }
-                Work::Bands { from, to, bands } => {
-                    let top = rocks.last().map_or(world.min_y, |rock| rock.y.end);
-                    let floor = if self.terrain.is_overview { top - 1 } else { world.min_y };
-                    lay_bands(record.blocks(*from)..record.blocks(*to).min(top), floor, bands, record, stack);
-                }
-                Work::Ice(ice) => stack.paint(world.sea_level..world.sea_level + 1, *ice, |old| old == BlockId::WATER),
-                Work::Plugin(_) => {}
-            }
+    #[inline(always)]
+    pub fn build(&self, record: &Record<'_>, bench: &mut Bench, stack: &mut Stack) -> BiomeId {
+        let biome = record.biome(self.world);
+        match record.built() {
+            Some(runs) => stack.set(runs),
+            None => self.lay(&self.world.biomes.recipes[biome.index()], record, bench, stack),
         }
-        self.rocks.set(rocks);
-        caves::carve(world, &self.sheet, record, stack);
         if !self.terrain.plugins.builders.is_empty() {
-            for (index, builder) in builders {
-                if let Work::Plugin(fields) = &builder.work {
-                    let mut column = Column { world: &self.terrain.world, stack, record: *record, biome, fields };
-                    self.terrain.plugins.builders[&index].build(&mut column);
-                }
-            }
+            self.run_plugins(record, biome, stack);
         }
         biome
     }
-}
 
-fn lay_rock(world: &WorldFile, record: &Record<'_>, rocks: &mut Vec<Rock>, stack: &mut Stack) {
-    let sea = world.sea_level + 1 - world.min_y;
-    let lay_open = |stack: &mut Stack, levels: Range<i32>| {
-        let surface = sea.max(levels.start).min(levels.end);
-        if levels.start < surface {
-            stack.push(BlockId::WATER, surface);
-        }
-        if surface < levels.end {
-            stack.push(BlockId::AIR, levels.end);
-        }
-    };
-    stack.clear(world.min_y, world.height());
-    rocks.clear();
-    let mut reached = 0;
-    each_stretch(record.solid(), |levels| {
-        lay_open(stack, reached..levels.start);
-        stack.push(BlockId::STONE, levels.end);
-        rocks.push(Rock { y: world.min_y + levels.start..world.min_y + levels.end, covered: false });
-        reached = levels.end;
-    });
-    lay_open(stack, reached..world.height() as i32);
-}
+    #[inline(never)]
+    fn lay(&self, recipe: &Recipe, record: &Record<'_>, Bench { edges, strata }: &mut Bench, stack: &mut Stack) {
+        let (world, sea) = (self.world, self.world.sea_level + 1 - self.world.min_y);
+        find_edges(record.solid(), edges);
+        let top = edges.last().copied().unwrap_or(0);
+        let floor = if self.terrain.is_overview { top - 1 } else { 0 };
+        lay_strata(recipe, record, floor.max(0)..top, strata);
 
-fn lay_layers(rock: Range<i32>, layers: &[Layer], record: &Record<'_>, stack: &mut Stack) {
-    let mut top = rock.end;
-    for layer in layers {
-        let bottom = (top - record.blocks(layer.depth).max(0)).max(rock.start);
-        stack.paint(bottom..top, layer.block, |_| true);
-        top = bottom;
+        let (mut pile, mut strata) = (stack.pile(), strata.packed());
+        let mut ice = recipe.ices.iter().filter(|(condition, _)| record.holds(*condition)).map(|ice| ice.1);
+        // Each gap lies below a body of rock, except the last.
+        for next in edges.chunks_exact(2).map(Some).chain([None]) {
+            let gap_end = next.map_or(world.height() as i32, |rock| rock[0]);
+            if pile.level() < sea {
+                if sea <= gap_end
+                    && let Some(ice) = ice.next()
+                {
+                    pile.raise(BlockId::WATER, sea - 1);
+                    pile.raise(ice, sea);
+                }
+                pile.raise(BlockId::WATER, sea.min(gap_end));
+            }
+            pile.raise(BlockId::AIR, gap_end);
+            let Some(&[_, end]) = next else { break };
+
+            let mut covers = recipe.covers[usize::from(end < sea)].iter();
+            let layers = covers.find(|(condition, _)| record.holds(*condition)).map_or(&[][..], |cover| &cover.1);
+            let depth = |layer: &Layer| record.blocks(layer.depth).max(0).min(end);
+            let mut level = layers.iter().fold(end, |level, layer| level - depth(layer));
+            while let [run, above @ ..] = strata {
+                pile.raise(run.block, level.min(run.end.into()));
+                if level <= run.end.into() {
+                    break;
+                }
+                strata = above;
+            }
+            for layer in layers.iter().rev() {
+                level += depth(layer);
+                pile.raise(layer.block, level);
+            }
+        }
+        drop(pile);
+
+        caves::carve(world, &self.sheet, record, stack);
+    }
+
+    #[inline(never)]
+    fn run_plugins(&self, record: &Record<'_>, biome: BiomeId, stack: &mut Stack) {
+        let (world, recipe) = (&self.terrain.world, &self.world.biomes.recipes[biome.index()]);
+        for &(_, index) in recipe.plugins.iter().filter(|(condition, _)| record.holds(*condition)) {
+            if let Work::Plugin(fields) = &world.0.builders[index].work {
+                self.terrain.plugins.builders[&index].build(&mut Column {
+                    world,
+                    stack,
+                    record: *record,
+                    biome,
+                    fields,
+                });
+            }
+        }
     }
 }
 
-/// What lies below `floor` does not matter.
-fn lay_bands(y: Range<i32>, floor: i32, bands: &[Layer], record: &Record<'_>, stack: &mut Stack) {
-    let is_stone = |old| old == BlockId::STONE;
-    if y.end <= floor {
-        return;
+/// Fills `strata` with stone and bands. Only the levels of `rock` matter.
+#[inline(always)]
+fn lay_strata(recipe: &Recipe, record: &Record<'_>, rock: Range<i32>, strata: &mut Stack) {
+    let min_y = strata.min_y();
+    // No stone that a later builder could turn lies at or above this level, until the top of the pile.
+    let (mut pile, mut stone_end) = (strata.pile(), 0);
+    for (_, bands) in recipe.bands.iter().filter(|(condition, _)| record.holds(*condition)) {
+        let levels = record.blocks(bands.from) - min_y..rock.end.min(record.blocks(bands.to) - min_y);
+        if levels.start.max(0) >= stone_end {
+            if levels.start > pile.level() {
+                stone_end = levels.start.min(rock.end);
+                pile.raise(BlockId::STONE, stone_end);
+            }
+            each_band(bands, record, levels, rock.start, |block, levels| {
+                stone_end = if block == BlockId::STONE { levels.end } else { stone_end };
+                pile.raise(block, levels.end);
+            });
+        } else {
+            pile.raise(BlockId::STONE, rock.end);
+            drop(pile);
+            paint_bands(bands, record, levels, rock.start, strata);
+            (pile, stone_end) = (strata.pile_on(), rock.end);
+        }
     }
-    if let [only] = bands {
-        return stack.paint(y, only.block, is_stone);
+    pile.raise(BlockId::STONE, rock.end);
+}
+
+/// For bands that reach down among those of an earlier builder.
+#[inline(never)]
+fn paint_bands(bands: &Bands, record: &Record<'_>, levels: Range<i32>, floor: i32, strata: &mut Stack) {
+    let mut cursor = strata.cursor();
+    each_band(bands, record, levels, floor, |block, levels| cursor.paint(levels, block, |old| old == BlockId::STONE));
+}
+
+/// Visits the bands that fill `levels`, from the bottom up. What lies below `floor` does not matter.
+#[inline(always)]
+fn each_band(
+    bands: &Bands,
+    record: &Record<'_>,
+    levels: Range<i32>,
+    floor: i32,
+    mut visit: impl FnMut(BlockId, Range<i32>),
+) {
+    let Range { start: mut bottom, end } = levels;
+    if let [only] = &bands.layers[..] {
+        return visit(only.block, bottom.max(0)..end);
     }
     let depth = |band: &Layer| record.blocks(band.depth).max(0);
-    let period = bands.iter().map(depth).fold(0, i32::saturating_add);
-    if period == 0 {
-        return;
+    if bottom < floor {
+        let period = bands.layers.iter().map(depth).fold(0, i32::saturating_add);
+        bottom += (floor - bottom).checked_div(period).unwrap_or(0) * period;
     }
-    let (mut bottom, mut place) = (y.start + (floor - y.start).max(0) / period * period, 1);
-    for band in bands.iter().cycle() {
-        if bottom >= y.end {
-            break;
+    let mut last_round = i32::MIN;
+    while bottom > last_round {
+        last_round = bottom;
+        for band in bands.layers.iter() {
+            if bottom >= end {
+                return;
+            }
+            visit(band.block, bottom.max(0)..end.min(bottom + depth(band)));
+            bottom += depth(band);
         }
-        let top = bottom + depth(band);
-        place = stack.paint_from(place, bottom.max(floor)..y.end.min(top), band.block, is_stone);
-        bottom = top;
     }
 }

@@ -1,5 +1,6 @@
 //! From a backend's survey to chunks: biomes, column builders, caves and features.
 
+mod bits;
 mod canvas;
 mod caves;
 mod column;
@@ -7,6 +8,7 @@ mod features;
 mod ground;
 mod nearby;
 mod plugins;
+mod rulebook;
 mod stack;
 mod surveyed;
 
@@ -16,15 +18,16 @@ pub use column::{Column, ColumnBuilder};
 pub use features::{Dice, Feature, Site};
 pub use ground::Surface;
 pub use plugins::{PluginError, Plugins};
-pub(crate) use surveyed::{Record, Surveyed};
+pub(crate) use surveyed::{PendingSurvey, Record, Surveyed};
 
 use crate::backend::{DeviceError, RecordLayout, Sampler};
 use crate::chunk::{CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, Grid};
 use crate::field::{Id, Program};
+use crate::profile::{self, Stage};
 use crate::world::{Seed, World};
 use canvas::Canvas;
 use features::Scatter;
-use ground::Ground;
+use ground::{Bench, Ground};
 use plugins::Resolved;
 use stack::Stack;
 
@@ -44,15 +47,12 @@ pub(crate) struct Terrain {
     is_overview: bool,
 }
 
-/// Waits for a survey.
-pub(crate) type PendingSurvey = Box<dyn FnOnce() -> Result<Surveyed, DeviceError> + Send>;
-
 impl Terrain {
     pub fn new(world: &World, seed: Seed, plugins: &Plugins) -> Result<Self, PluginError> {
         let (file, survey) = (&*world.0, &world.0.survey);
         let plugins = Resolved::new(file, plugins)?;
-        let program =
-            Arc::new(Program::compile(&file.graph, &survey.values, &survey.masks, seed.bits(), &plugins.inputs));
+        let fields = Program::compile(&file.graph, &survey.values, &survey.masks, seed.bits(), &plugins.inputs);
+        let program = Arc::new(Program { rulebook: rulebook::write(file), ..fields });
         let features = Scatter::all(file, seed, &plugins);
         let margin = features.iter().map(Scatter::margin).max().unwrap_or(0) + i32::from(file.seal_caves);
         let margin = (margin as u32).next_multiple_of(MARGIN_STEP) as i32;
@@ -73,21 +73,19 @@ impl Terrain {
         Arc::new(Program::compile(&self.world.0.graph, fields, &[], self.seed.bits(), &self.plugins.inputs))
     }
 
-    fn layout(&self) -> RecordLayout {
-        RecordLayout::new(&self.program, self.world.0.height())
-    }
-
     /// For the survey of a square of chunks: the bytes of its records, and those that a device needs beside them.
     pub fn survey_bytes(&self, side: i32) -> [usize; 2] {
+        let layout = RecordLayout::with_runs(&self.program, self.world.0.height());
         let side = side as usize * CHUNK_SIDE + 2 * self.margin as usize;
-        [side * side * self.layout().words(), self.program.tape.working_values(side, self.world.0.height())]
+        [side * side * layout.words(), self.program.tape.working_values(side, self.world.0.height())]
             .map(|words| 4 * words)
     }
 
     fn survey_at(&self, sampler: &dyn Sampler, xs: &[i32], zs: &[i32]) -> Result<PendingSurvey, DeviceError> {
         let pending = sampler.survey([xs, &Vec::from_iter(self.world.heights()), zs])?;
-        let (layout, corner, size) = (self.layout(), ColumnPos::new(xs[0], zs[0]), [xs.len(), zs.len()]);
-        Ok(Box::new(move || Ok(Surveyed { records: pending()?, layout, corner, size })))
+        let (layout, corner, size) =
+            (sampler.layout(self.world.0.height()), ColumnPos::new(xs[0], zs[0]), [xs.len(), zs.len()]);
+        Ok(PendingSurvey { pending, layout, corner, size })
     }
 
     /// Starts the survey that `chunks` need. They should be close together, since it covers a rectangle.
@@ -102,8 +100,9 @@ impl Terrain {
 
     /// Builds the `chunks` that `surveyed` was made for, one at a time.
     pub fn build<'a>(&'a self, surveyed: &'a Surveyed, chunks: &'a [ChunkPos]) -> impl Iterator<Item = Chunk> {
-        let (ground, mut canvas) = (Ground::new(self, surveyed.sheet()), Canvas::new(CHUNK_SIDE));
+        let (ground, mut canvas) = (Ground::new(self, surveyed.sheet()), Canvas::new(&self.world.0, CHUNK_SIDE));
         chunks.iter().map(move |position| {
+            let _stage = profile::enter(|| Stage::Columns);
             canvas.paint(&ground, position.origin());
             canvas.to_chunk()
         })
@@ -111,20 +110,24 @@ impl Terrain {
 
     fn survey_around(&self, sampler: &dyn Sampler, column: ColumnPos, margin: i32) -> Result<Surveyed, DeviceError> {
         let [xs, zs] = [column.x, column.z].map(|middle| Vec::from_iter(middle - margin..=middle + margin));
-        self.survey_at(sampler, &xs, &zs)?()
+        self.survey_at(sampler, &xs, &zs)?.wait()
     }
 
     /// One column's surface, before features.
     pub fn surface(&self, sampler: &dyn Sampler, column: ColumnPos) -> Result<Option<Surface>, DeviceError> {
         let (surveyed, mut stack) =
-            (self.survey_around(sampler, column, self.world.0.seal_caves.into())?, Stack::default());
-        Ground::new(self, surveyed.sheet()).build(&surveyed.sheet().record(column), &mut stack);
+            (self.survey_around(sampler, column, self.world.0.seal_caves.into())?, Stack::new(&self.world.0));
+        Ground::new(self, surveyed.sheet()).build(
+            &surveyed.sheet().record(column),
+            &mut Bench::new(&self.world.0),
+            &mut stack,
+        );
         Ok(stack.surface(&self.world.0))
     }
 
     /// One column's surface, if it is on rock and features leave nothing but air above it.
     pub fn open_ground(&self, sampler: &dyn Sampler, column: ColumnPos) -> Result<Option<Surface>, DeviceError> {
-        let (surveyed, mut canvas) = (self.survey_around(sampler, column, self.margin)?, Canvas::new(1));
+        let (surveyed, mut canvas) = (self.survey_around(sampler, column, self.margin)?, Canvas::new(&self.world.0, 1));
         canvas.paint(&Ground::new(self, surveyed.sheet()), column);
         let (world, record) = (&self.world.0, surveyed.sheet().record(column));
         Ok(canvas.surfaces[0]
@@ -139,11 +142,11 @@ impl Terrain {
         mut visit: impl FnMut(&Record<'_>, Option<Surface>),
     ) -> Result<(), DeviceError> {
         let [xs, _, zs] = grid.coordinates();
-        let (surveyed, mut stack) = (self.survey_at(sampler, &xs, &zs)?()?, Stack::default());
-        let ground = Ground::new(self, surveyed.sheet());
+        let (surveyed, mut stack) = (self.survey_at(sampler, &xs, &zs)?.wait()?, Stack::new(&self.world.0));
+        let (ground, mut bench) = (Ground::new(self, surveyed.sheet()), Bench::new(&self.world.0));
         for (index, position) in zs.iter().flat_map(|&z| xs.iter().map(move |&x| ColumnPos::new(x, z))).enumerate() {
             let record = ground.sheet.nth(index, position);
-            ground.build(&record, &mut stack);
+            ground.build(&record, &mut bench, &mut stack);
             visit(&record, stack.surface(&self.world.0));
         }
         Ok(())

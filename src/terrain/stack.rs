@@ -2,38 +2,135 @@
 
 use std::ops::Range;
 
+use crate::backend::RecordLayout;
 use crate::chunk::{BlockId, PackedRun, Run, block_at, unpack};
+use crate::world::WorldFile;
 
 /// Runs move this many at a time. A fixed count is a few instructions, where `memmove` is a call and several branches.
 const MOVE: usize = 12;
+
+/// The same for copying a whole column.
+pub const COPY: usize = 16;
 
 /// Stands below the lowest run and above the highest, so that neither needs a test. No world has so many blocks.
 const EDGE: PackedRun = PackedRun { block: BlockId(u16::MAX), end: 0 };
 
 /// Neighbouring runs always differ.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Stack {
     min_y: i32,
-    height: u16,
-    /// An edge, the runs, an edge, and room to spare.
-    slots: Vec<PackedRun>,
+    height: i32,
+    /// An edge, the runs, an edge, and room for a run at every level and for a move beyond.
+    slots: Box<[PackedRun]>,
     /// The place of the upper edge.
     top: usize,
 }
 
-impl Stack {
-    /// Starts a column afresh. It must be [`push`](Self::push)ed up to the ceiling before anything else.
-    #[inline]
-    pub fn clear(&mut self, min_y: i32, height: usize) {
-        (self.min_y, self.height, self.top) = (min_y, height as u16, 1);
+/// Adds runs to the top of a stack, which has them once this is dropped.
+pub struct Pile<'a> {
+    slots: &'a mut [PackedRun],
+    top: &'a mut usize,
+    /// The top run, and its place.
+    last: PackedRun,
+    place: usize,
+}
+
+/// Paints a series of stretches that rises, without searching from the floor for each.
+pub struct Cursor<'a> {
+    stack: &'a mut Stack,
+    place: usize,
+}
+
+impl Pile<'_> {
+    /// How many blocks high it is.
+    #[inline(always)]
+    pub fn level(&self) -> i32 {
+        self.last.end.into()
     }
 
-    /// Adds a run of another block than the last, which ends `end` blocks above the floor.
-    #[inline]
-    pub fn push(&mut self, block: BlockId, end: i32) {
-        self.make_room();
-        self.slots[self.top..][..2].copy_from_slice(&[PackedRun { block, end: end as u16 }, EDGE]);
-        self.top += 1;
+    /// Adds as much of `block` as it takes to reach `level`, which may be none.
+    #[inline(always)]
+    pub fn raise(&mut self, block: BlockId, level: i32) {
+        if level > self.level() {
+            self.place += usize::from(block != self.last.block);
+            self.last = PackedRun { block, end: level as u16 };
+            self.slots[self.place] = self.last;
+        }
+    }
+}
+
+impl Drop for Pile<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.top = self.place + 1;
+        self.slots[*self.top] = EDGE;
+    }
+}
+
+impl Cursor<'_> {
+    /// Puts `block` at these `levels`, wherever `replaces` accepts what is there. They must lie within the stack.
+    #[inline(always)]
+    pub fn paint(&mut self, levels: Range<i32>, block: BlockId, replaces: impl Fn(BlockId) -> bool) {
+        let mut low = levels.start;
+        while low < levels.end {
+            while i32::from(self.stack.slots[self.place].end) <= low {
+                self.place += 1;
+            }
+            let run = self.stack.slots[self.place];
+            let end = levels.end.min(run.end.into());
+            if run.block != block && replaces(run.block) {
+                self.place = self.stack.overwrite(self.place, low as u16..end as u16, block);
+            }
+            low = end;
+        }
+    }
+
+    /// Starts a new series.
+    pub fn rewind(&mut self) {
+        self.place = 1;
+    }
+}
+
+impl Stack {
+    /// It has no runs until they are [`pile`](Self::pile)d up.
+    pub fn new(world: &WorldFile) -> Self {
+        let (height, slots) =
+            (world.height() as i32, vec![EDGE; world.height().max(RecordLayout::RUN_WORDS) + MOVE + 4].into());
+        Self { min_y: world.min_y, height, slots, top: 1 }
+    }
+
+    /// Takes the runs that a device has built.
+    #[inline(always)]
+    pub fn set(&mut self, [count, runs @ ..]: &[u32; RecordLayout::RUN_WORDS]) {
+        let copy = |slots: &mut [PackedRun], runs: &[u32]| {
+            for (slot, &run) in slots.iter_mut().zip(runs) {
+                *slot = PackedRun { block: BlockId(run as u16), end: (run >> 16) as u16 };
+            }
+        };
+        self.top = *count as usize + 1;
+        copy(&mut self.slots[1..=COPY], &runs[..COPY]);
+        if self.top - 1 > COPY {
+            copy(&mut self.slots[COPY + 1..RecordLayout::RUN_WORDS], &runs[COPY..]);
+        }
+        self.slots[self.top] = EDGE;
+    }
+
+    /// Starts afresh from the floor.
+    #[inline(always)]
+    pub fn pile(&mut self) -> Pile<'_> {
+        Pile { slots: &mut self.slots, top: &mut self.top, last: EDGE, place: 0 }
+    }
+
+    /// Goes on from the top.
+    #[inline(always)]
+    pub fn pile_on(&mut self) -> Pile<'_> {
+        let place = self.top - 1;
+        Pile { last: self.slots[place], slots: &mut self.slots, top: &mut self.top, place }
+    }
+
+    #[inline(always)]
+    pub fn cursor(&mut self) -> Cursor<'_> {
+        Cursor { stack: self, place: 1 }
     }
 
     #[inline]
@@ -58,39 +155,15 @@ impl Stack {
     /// Puts `block` at the heights `y`, wherever `replaces` accepts what is there.
     #[inline]
     pub fn paint(&mut self, y: Range<i32>, block: BlockId, replaces: impl Fn(BlockId) -> bool) {
-        self.paint_from(1, y, block, replaces);
-    }
-
-    /// [`paint`](Self::paint) for a series that rises. `place` is 1, or what the last call returned.
-    #[inline]
-    pub fn paint_from(
-        &mut self,
-        mut place: usize,
-        y: Range<i32>,
-        block: BlockId,
-        replaces: impl Fn(BlockId) -> bool,
-    ) -> usize {
-        let level = |y: i32| (i64::from(y) - i64::from(self.min_y)).clamp(0, self.height.into()) as u16;
-        let (mut low, high) = (level(y.start), level(y.end));
-        while low < high {
-            while self.slots[place].end <= low {
-                place += 1;
-            }
-            let run = self.slots[place];
-            let end = run.end.min(high);
-            if run.block != block && replaces(run.block) {
-                place = self.overwrite(place, low..end, block);
-            }
-            low = end;
-        }
-        place
+        let level = |y: i32| y.max(self.min_y).min(self.min_y + self.height) - self.min_y;
+        let levels = level(y.start)..level(y.end);
+        self.cursor().paint(levels, block, replaces);
     }
 
     /// Changes `levels` of the run at `place` to another block, and returns the place of the run that then holds them.
     /// The cases are as good as random, so they are worked out without branches.
-    #[inline]
+    #[inline(always)]
     fn overwrite(&mut self, place: usize, levels: Range<u16>, block: BlockId) -> usize {
-        self.make_room();
         let near: &mut [PackedRun; MOVE + 4] = self.slots[place - 1..].first_chunk_mut().expect("there is room");
         let (below, old, above) = (near[0], near[1], near[2]);
         let (keeps_foot, keeps_head) = (levels.start > below.end, levels.end < old.end);
@@ -119,16 +192,15 @@ impl Stack {
         }
     }
 
-    #[inline]
-    fn make_room(&mut self) {
-        if self.slots.len() < self.top + MOVE + 3 {
-            self.grow();
+    /// Adds the runs to `runs`.
+    #[inline(always)]
+    pub fn append_to(&self, runs: &mut Vec<PackedRun>) {
+        let length = runs.len() + self.top - 1;
+        runs.extend_from_slice(&self.slots[1..=COPY]);
+        if self.top - 1 > COPY {
+            runs.extend_from_slice(&self.slots[COPY + 1..self.top]);
         }
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.slots.resize(2 * (self.top + MOVE + 3), EDGE);
+        runs.truncate(length);
     }
 }
 
@@ -143,9 +215,9 @@ mod tests {
     fn painting_runs_equals_painting_blocks_and_leaves_no_equal_neighbours() {
         let mut dice = Pcg32::new(1, 1);
         let mut below = |bound: u32| (dice.next_u32() % bound) as i32;
-        let (mut stack, mut blocks, mut most_runs) = (Stack::default(), [BlockId::AIR; 90], 0);
-        stack.clear(-10, blocks.len());
-        stack.push(BlockId::AIR, blocks.len() as i32);
+        let world = crate::World::parse("min_y = -10\nmax_y = 79\nfields.density = 0").unwrap();
+        let (mut stack, mut blocks, mut most_runs) = (Stack::new(&world.0), [BlockId::AIR; 90], 0);
+        stack.pile().raise(BlockId::AIR, blocks.len() as i32);
         for _ in 0..20_000 {
             let (start, block, spared) = (below(100) - 15, BlockId(below(3) as u16), BlockId(below(5) as u16));
             let y = start..start + below(12) - 1;

@@ -1,26 +1,33 @@
 //! Reads what a backend found out about a rectangle of columns.
 
-use std::ops::Range;
-
-use crate::backend::{RecordLayout, Records};
+use super::bits::Bits;
+use crate::backend::{DeviceError, Pending, RecordLayout, Records};
 use crate::chunk::{BiomeId, ColumnPos};
 use crate::world::{Amount, Condition, PluginFields, Whole, WorldFile};
 
-pub struct Surveyed {
-    pub records: Records,
+/// A survey that has been started.
+pub struct PendingSurvey {
+    pub pending: Box<dyn Pending>,
     pub layout: RecordLayout,
     pub corner: ColumnPos,
     /// Columns along x and z.
     pub size: [usize; 2],
 }
 
+pub struct Surveyed {
+    records: Records,
+    layout: RecordLayout,
+    corner: ColumnPos,
+    size: [usize; 2],
+}
+
 /// A [`Surveyed`] that is ready to be read quickly.
 #[derive(Clone, Copy)]
 pub struct Sheet<'a> {
     all: &'a [u32],
-    /// The words in a record, and where its two masks start.
+    /// The words in a record, and where its two masks and its runs start.
     record_words: usize,
-    mask_starts: [usize; 2],
+    starts: [usize; 3],
     pub corner: ColumnPos,
     pub size: [usize; 2],
 }
@@ -30,92 +37,96 @@ pub struct Sheet<'a> {
 pub struct Record<'a> {
     pub position: ColumnPos,
     words: &'a [u32],
-    mask_starts: [usize; 2],
+    starts: [usize; 3],
+}
+
+impl PendingSurvey {
+    pub fn is_done(&self) -> bool {
+        self.pending.is_done()
+    }
+
+    pub fn wait(self) -> Result<Surveyed, DeviceError> {
+        let Self { pending, layout, corner, size } = self;
+        Ok(Surveyed { records: pending.wait()?, layout, corner, size })
+    }
 }
 
 impl Surveyed {
     pub fn sheet(&self) -> Sheet<'_> {
         let Self { layout, corner, size, .. } = *self;
-        let mask_starts = [layout.values, layout.values + layout.mask_words];
-        Sheet { all: (*self.records).as_ref(), record_words: layout.words(), mask_starts, corner, size }
+        let starts = [layout.values, layout.values + layout.mask_words, layout.words() - layout.run_words];
+        Sheet { all: (*self.records).as_ref(), record_words: layout.words(), starts, corner, size }
     }
 }
 
 impl<'a> Sheet<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn record(&self, position: ColumnPos) -> Record<'a> {
         let (x, z) = ((position.x - self.corner.x) as usize, (position.z - self.corner.z) as usize);
         debug_assert!(x < self.size[0], "{position} was not surveyed");
         self.nth(z * self.size[0] + x, position)
     }
 
-    /// A record by its place in the survey, for one whose columns are not side by side.
-    #[inline]
-    pub fn nth(&self, index: usize, position: ColumnPos) -> Record<'a> {
-        Record { position, words: self.words(index), mask_starts: self.mask_starts }
+    /// The records on the four sides of one.
+    #[inline(always)]
+    pub fn neighbours(&self, record: &Record<'_>) -> [Record<'a>; 4] {
+        let ColumnPos { x, z } = record.position;
+        let at = |x, z| self.record(ColumnPos::new(x, z));
+        [at(x - 1, z), at(x + 1, z), at(x, z - 1), at(x, z + 1)]
     }
 
-    #[inline]
+    /// A record by its place in the survey, for one whose columns are not side by side.
+    #[inline(always)]
+    pub fn nth(&self, index: usize, position: ColumnPos) -> Record<'a> {
+        Record { position, words: self.words(index), starts: self.starts }
+    }
+
+    #[inline(always)]
     pub fn words(&self, index: usize) -> &'a [u32] {
         &self.all[index * self.record_words..][..self.record_words]
     }
 }
 
 impl<'a> Record<'a> {
-    /// A bit for each height from the floor up: rock, before caves are carved.
-    #[inline]
-    pub fn solid(&self) -> &'a [u32] {
-        &self.words[self.mask_starts[0]..self.mask_starts[1]]
+    /// Where there is rock, before caves are carved.
+    #[inline(always)]
+    pub fn solid(&self) -> Bits<'a> {
+        Bits(self.words[self.starts[0]..self.starts[1]].as_chunks().0)
     }
 
-    /// The same for caves. It is empty in a world without them.
-    #[inline]
-    pub fn carved(&self) -> &'a [u32] {
-        &self.words[self.mask_starts[1]..]
+    /// Where caves are carved. It is empty in a world without them.
+    #[inline(always)]
+    pub fn carved(&self) -> Bits<'a> {
+        Bits(self.words[self.starts[1]..self.starts[2]].as_chunks().0)
     }
 
-    #[inline]
+    /// The column as the device has built it, if it has: the number of its runs, and then those.
+    #[inline(always)]
+    pub fn built(&self) -> Option<&'a [u32; RecordLayout::RUN_WORDS]> {
+        self.words[self.starts[2]..].first_chunk().filter(|runs| runs[0] != 0)
+    }
+
+    #[inline(always)]
     pub fn amount(&self, amount: Amount) -> f32 {
         amount.of(self.words)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn blocks(&self, whole: Whole) -> i32 {
         whole.of(self.words)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, condition: Condition) -> bool {
         condition.holds(self.words)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn biome(&self, world: &WorldFile) -> BiomeId {
         BiomeId(world.biomes.surveyed.of(self.words) as u8)
     }
 
     pub fn field(&self, fields: &PluginFields, name: &str) -> Option<f32> {
         fields.iter().find(|field| field.0 == name).map(|field| self.amount(field.1))
-    }
-}
-
-/// Calls `visit` with each stretch of set bits in a mask, from the bottom up.
-#[inline]
-pub fn each_stretch(mask: &[u32], mut visit: impl FnMut(Range<i32>)) {
-    // `state` is all ones within a stretch, and most words leave it as it is.
-    let (mut start, mut state) = (0, 0);
-    for (index, &word) in mask.iter().enumerate() {
-        let mut ahead = word ^ state;
-        while ahead != 0 {
-            let bit = ahead.trailing_zeros();
-            let level = (32 * index as u32 + bit) as i32;
-            if state != 0 {
-                visit(start..level);
-            }
-            (start, state, ahead) = (level, !state, !ahead & (u32::MAX << bit));
-        }
-    }
-    if state != 0 {
-        visit(start..32 * mask.len() as i32);
     }
 }

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::Color;
 use super::builders::Builder;
+use super::recipe::Recipe;
 use super::survey::{Surveyor, Whole};
 use super::table::{Name, Table};
 use crate::chunk::BiomeId;
@@ -20,8 +21,6 @@ pub struct Biome {
     id: BiomeId,
     name: String,
     color: Color,
-    /// The places of its builders among the world's, in the order in which they run.
-    pub(crate) builders: Vec<usize>,
 }
 
 impl Biome {
@@ -72,6 +71,7 @@ impl BiomeSet {
 #[derive(Debug)]
 pub struct Biomes {
     pub all: IndexMap<String, Biome>,
+    pub recipes: Vec<Recipe>,
     /// The field that gives each column's [`BiomeId`].
     pub field: Id,
     pub surveyed: Whole,
@@ -86,12 +86,13 @@ impl Biomes {
     ) -> Result<Self, Mistake> {
         let sections = root.ordered_sections("biomes", "biome", MOST_BIOMES)?;
         let everywhere = || (0..builders.len()).filter(|&builder| builders[builder].everywhere);
-        let (mut all, mut conditions) = (IndexMap::new(), Vec::new());
+        let (mut all, mut recipes, mut conditions) = (IndexMap::new(), Vec::new(), Vec::new());
         let mut add = |name: &str, color: Option<Color>, own: Vec<usize>| {
             let color =
                 color.unwrap_or_else(|| std::array::from_fn(|n| 64 + blake3::hash(name.as_bytes()).as_bytes()[n] / 2));
-            let builders = own.iter().copied().chain(everywhere().filter(|builder| !own.contains(builder))).collect();
-            all.insert(name.into(), Biome { id: BiomeId(all.len() as u8), name: name.into(), color, builders });
+            let places = own.iter().copied().chain(everywhere().filter(|builder| !own.contains(builder)));
+            recipes.push(Recipe::new(places.map(|place| (place, &builders[place]))));
+            all.insert(name.into(), Biome { id: BiomeId(all.len() as u8), name: name.into(), color });
         };
         for (index, (name, table)) in sections.iter().enumerate() {
             table.allow(&["where", "builders", "color"])?;
@@ -126,7 +127,7 @@ impl Biomes {
             .iter()
             .enumerate()
             .rfold(last, |later, (index, &holds)| graph.choose(holds, index as f32, later));
-        Ok(Self { all, field, surveyed: surveyor.whole(field) })
+        Ok(Self { all, recipes, field, surveyed: surveyor.whole(field) })
     }
 }
 

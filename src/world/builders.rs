@@ -1,5 +1,7 @@
 //! `[builders.NAME]` and `[lakes.NAME]`: what columns are made of.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 use super::blocks::Blocks;
@@ -22,13 +24,23 @@ pub struct Builder {
 #[derive(Debug)]
 pub enum Work {
     /// Covers ground that no earlier builder has covered. `under` is what must lie on that ground.
-    Layers { under: Option<BlockId>, layers: Vec<Layer> },
-    /// Turns the stone from `from` up to but excluding `to` into bands, which repeat from the bottom up.
-    Bands { from: Whole, to: Whole, bands: Vec<Layer> },
+    Layers {
+        under: Option<BlockId>,
+        layers: Arc<[Layer]>,
+    },
+    Bands(Bands),
     /// Turns the top block of the sea into this one.
     Ice(BlockId),
     /// A game's own, which can read these fields.
     Plugin(PluginFields),
+}
+
+/// Turns the stone from `from` up to but excluding `to` into `layers`, which repeat from the bottom up.
+#[derive(Clone, Debug)]
+pub struct Bands {
+    pub from: Whole,
+    pub to: Whole,
+    pub layers: Arc<[Layer]>,
 }
 
 pub type PluginFields = Vec<(String, Amount)>;
@@ -81,7 +93,7 @@ pub fn read(
                 if bands.is_empty() {
                     return Err(table.mistake("bands", "`bands` must hold at least one band"));
                 }
-                Work::Bands { from, to, bands }
+                Work::Bands(Bands { from, to, layers: bands })
             }
             Kind::Ice => {
                 allow(&["block"])?;
@@ -98,7 +110,7 @@ pub fn read(
     Ok(builders)
 }
 
-fn layers(table: &Table<'_>, key: &str, blocks: &Blocks, surveyor: &mut Surveyor) -> Result<Vec<Layer>, Mistake> {
+fn layers(table: &Table<'_>, key: &str, blocks: &Blocks, surveyor: &mut Surveyor) -> Result<Arc<[Layer]>, Mistake> {
     let layer = |table: Table<'_>| {
         table.allow(&["block", "depth"])?;
         Ok(Layer { block: blocks.find(&table.required("block")?)?, depth: surveyor.blocks(&table, "depth", Some(1))? })

@@ -11,6 +11,7 @@ mod image;
 mod inputs;
 mod noises;
 mod presets;
+mod recipe;
 mod seed;
 mod setting;
 mod survey;
@@ -28,7 +29,7 @@ pub use biomes::Biome;
 pub(crate) use biomes::BiomeSet;
 use blocks::Color;
 pub use blocks::{Block, BlockKind};
-pub(crate) use builders::{Layer, MOST_LAKES, PluginFields, Work};
+pub(crate) use builders::{Bands, Layer, MOST_LAKES, PluginFields, Work};
 use definition::Definition;
 pub use error::WorldError;
 pub(crate) use features::{BlockList, Boulder, Form, Habitat, Ore, Placement, Plant, Tree, TreeShape};
@@ -36,7 +37,10 @@ pub(crate) use file::WorldFile;
 use inputs::ImageReader;
 pub(crate) use inputs::Source;
 use presets::PRESETS;
+pub(crate) use recipe::Recipe;
 pub use seed::{Seed, SeedError};
+#[cfg(feature = "opencl")]
+pub(crate) use survey::WHOLE_ZERO;
 pub(crate) use survey::{Amount, Condition, Whole};
 pub(crate) use template::Template;
 

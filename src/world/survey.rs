@@ -14,7 +14,7 @@ const LAST_FLAG: u32 = 1 << 22;
 
 /// A [`Whole`] is held within this of 0, so sums of them cannot overflow.
 const WHOLE_LIMIT: f32 = (1 << 22) as f32;
-const WHOLE_ZERO: f32 = NO_FLAGS + WHOLE_LIMIT;
+pub const WHOLE_ZERO: f32 = NO_FLAGS + WHOLE_LIMIT;
 
 /// A number for each column.
 #[derive(Clone, Copy, Debug)]
@@ -28,15 +28,11 @@ pub enum Amount {
 #[derive(Clone, Copy, Debug)]
 pub struct Whole(Amount);
 
-/// A yes or no for each column.
+/// A yes or no for each column: whether one of the survey's values has a flag.
 #[derive(Clone, Copy, Debug)]
-pub enum Condition {
-    Always,
-    /// One bit of one of the survey's values.
-    Surveyed {
-        value: usize,
-        flag: u32,
-    },
+pub struct Condition {
+    value: usize,
+    flag: u32,
 }
 
 impl Amount {
@@ -56,6 +52,21 @@ impl Amount {
 }
 
 impl Whole {
+    pub const ZERO: Self = Self(Amount::Constant(WHOLE_ZERO));
+
+    /// For a kernel: its place among the survey's values or else −1, and the bits of its constant.
+    pub fn words(self) -> [u32; 2] {
+        match self.0 {
+            Amount::Constant(value) => [u32::MAX, value.to_bits()],
+            Amount::Surveyed(index) => [index as u32, 0],
+        }
+    }
+
+    #[inline]
+    pub fn is_constant(self) -> bool {
+        matches!(self.0, Amount::Constant(_))
+    }
+
     #[inline]
     pub fn of(self, values: &[u32]) -> i32 {
         self.0.bits(values).wrapping_sub(WHOLE_ZERO.to_bits()) as i32
@@ -63,12 +74,17 @@ impl Whole {
 }
 
 impl Condition {
+    /// Any word has all of no flags.
+    const ALWAYS: Self = Self { value: 0, flag: 0 };
+
+    /// For a kernel.
+    pub fn words(self) -> [u32; 2] {
+        [self.value as u32, self.flag]
+    }
+
     #[inline]
     pub fn holds(self, values: &[u32]) -> bool {
-        match self {
-            Self::Always => true,
-            Self::Surveyed { value, flag } => values[value] & flag != 0,
-        }
+        self.flag & !values[self.value] == 0
     }
 }
 
@@ -145,7 +161,7 @@ impl Surveyor {
 
     /// The table's `where`.
     pub fn condition(&mut self, table: &Table<'_>) -> Result<Condition, Mistake> {
-        let Some(expression) = table.optional("where")? else { return Ok(Condition::Always) };
+        let Some(expression) = table.optional("where")? else { return Ok(Condition::ALWAYS) };
         let (id, graph) = (self.per_column(&expression)?, &mut self.scope.graph);
         Ok(*self.conditions.entry(id).or_insert_with(|| {
             let (value, flag) = self.next_flag.unwrap_or_else(|| {
@@ -155,7 +171,7 @@ impl Surveyor {
             self.next_flag = (flag < LAST_FLAG).then_some((value, flag << 1));
             let bit = graph.choose(id, flag as f32, 0.0);
             self.values[value] = graph.sum(self.values[value], bit);
-            Condition::Surveyed { value, flag }
+            Condition { value, flag }
         }))
     }
 

@@ -65,7 +65,7 @@ unsafe extern "C" fn clBuildProgram(
     }
 }
 
-/// The self-test makes one download, and each batch another.
+/// A self-test makes one download, and each batch another. One of the first batches fails.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clEnqueueReadBuffer(
     a: Ptr,
@@ -80,7 +80,7 @@ unsafe extern "C" fn clEnqueueReadBuffer(
 ) -> i32 {
     const OUT_OF_RESOURCES: i32 = -5;
     static CALLS: AtomicUsize = AtomicUsize::new(0);
-    if fault("dies") && CALLS.fetch_add(1, Ordering::Relaxed) >= 7 {
+    if fault("dies") && CALLS.fetch_add(1, Ordering::Relaxed) == 7 {
         return OUT_OF_RESOURCES;
     }
     unsafe {

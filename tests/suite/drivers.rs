@@ -1,13 +1,18 @@
 //! The binary with OpenCL drivers that work, are absent, or go wrong.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use crate::shell::Shell;
 
 const JOB: &str = "small.toml --radius 256 --seed 1 --threads 8";
+
+/// Minutes of work, which `auto` wants a GPU for.
+const LONG_JOB: &str = "small.toml --radius 32768 --seed 1 --threads 1";
 
 static FAULTY_DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
     let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("faulty_driver_{}.so", std::process::id()));
@@ -32,34 +37,58 @@ fn with_gpu(fault: &str) -> Shell {
     Shell::new().with("TERRANE_OPENCL_LIBRARY", &*FAULTY_DRIVER).with("FAULT", fault)
 }
 
-/// `auto` makes the right world on the CPU and gives `reason`, and `gpu` fails with it.
+/// `auto` gives `reason` and goes on, `all` makes the right world on the CPU, and `gpu` fails with that reason.
 #[track_caller]
-fn check_fallback(shell: &Shell, reason: &str) -> serde_json::Value {
-    let finished = shell.run(&format!("generate {JOB} --out auto --json"));
-    assert!(finished.code == Some(0) && finished.stderr.contains(reason), "{finished:?}");
-    assert_eq!(shell.digest("auto"), shell.digest_of("cpu", &format!("{JOB} --device cpu")));
+fn check_fallback(shell: &Shell, reason: &str) {
+    let mut auto = shell.command(&format!("generate {LONG_JOB} --out auto")).spawn().unwrap();
+    let is_told = BufReader::new(auto.stderr.as_mut().unwrap()).lines().any(|line| line.unwrap().contains(reason));
+    let goes_on = auto.try_wait().unwrap().is_none();
+    auto.kill().and_then(|()| auto.wait()).unwrap();
+    assert!(is_told && goes_on);
+    assert_eq!(
+        shell.digest_of("all", &format!("{JOB} --device all")),
+        shell.digest_of("cpu", &format!("{JOB} --device cpu"))
+    );
     shell.fails(&format!("generate {JOB} --out gpu --device gpu"), 1, reason);
-    finished.json()
 }
 
 #[test]
-#[ignore = "needs OpenCL"]
-fn opencl_writes_the_same_world_as_the_cpu_alone_or_beside_it() {
-    let shell = with_opencl();
-    let [cpu, opencl, both] =
-        ["cpu", "opencl", "cpu,1"].map(|device| shell.digest_of(device, &format!("{JOB} --device {device}")));
-    assert!(cpu == opencl && cpu == both);
+#[ignore = "needs PoCL as the only OpenCL driver"]
+fn opencl_devices_write_the_same_world_as_the_cpu_alone_or_together() {
+    let shell = with_opencl().with("POCL_DEVICES", "pthread pthread");
+    let digests =
+        ["cpu", "opencl", "1,2", "cpu,1,2"].map(|device| shell.digest_of(device, &format!("{JOB} --device {device}")));
+    assert!(digests.iter().all(|digest| *digest == digests[0]), "{digests:?}");
     assert_eq!(shell.json("compare small.toml --center 999999968,-999999968 --radius 32")["identical"], true);
 }
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn auto_takes_a_gpu_that_passes() {
-    let devices = with_gpu("none").json(&format!("generate {JOB} --out w"))["devices"].clone();
-    assert!(
-        devices.as_array().unwrap().len() == 1 && !devices[0]["name"].as_str().unwrap().starts_with("CPU ("),
-        "{devices}"
-    );
+fn auto_starts_a_gpu_for_a_long_job_and_not_for_a_short_one() {
+    let shell = with_gpu("none");
+    shell.json("generate small.toml --radius 16 --out short");
+    assert!(!shell.path("cache").exists());
+    let mut long = shell.command(&format!("generate {LONG_JOB} --out long")).spawn().unwrap();
+    // One entry is the self-test's, and the other the world's.
+    let is_built = || fs::read_dir(shell.path("cache")).is_ok_and(|entries| entries.count() >= 2);
+    while !is_built() && long.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    long.kill().and_then(|()| long.wait()).unwrap();
+    assert!(is_built());
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_profile_has_the_times_of_a_devices_kernels_and_copies() {
+    let report = with_opencl().json(&format!("generate {JOB} --out w --device opencl --profile"));
+    for stage in
+        ["upload", "fields per column: hills", "fields every 4x4x4 blocks: hills", "builders and caves", "download"]
+    {
+        let is_it = |it: &&serde_json::Value| it["stage"] == stage && it["device"] == report["devices"][0]["name"];
+        let entry = report["profile"].as_array().unwrap().iter().find(is_it);
+        assert!(entry.is_some_and(|entry| entry["seconds"].as_f64() > Some(0.0)), "{stage} in {report}");
+    }
 }
 
 #[test]
@@ -86,10 +115,13 @@ fn a_gpu_with_other_arithmetic_is_not_trusted() {
 }
 
 #[test]
-#[ignore = "needs OpenCL"]
-fn a_gpu_that_fails_in_mid_run_hands_its_batches_to_the_cpu() {
-    let report = check_fallback(&with_gpu("dies"), "CL_OUT_OF_RESOURCES");
-    assert!([0, 1].iter().all(|&device| report["devices"][device]["chunks"].as_u64() > Some(0)), "{report}");
+#[ignore = "needs PoCL as the only OpenCL driver"]
+fn a_gpu_that_fails_in_mid_run_hands_its_batches_to_another() {
+    let shell = with_gpu("dies").with("POCL_DEVICES", "pthread pthread");
+    let finished = shell.run(&format!("generate {JOB} --out two --device 1,2"));
+    assert!(finished.code == Some(0) && finished.stderr.contains("CL_OUT_OF_RESOURCES"), "{finished:?}");
+    assert_eq!(shell.digest("two"), shell.digest_of("cpu", &format!("{JOB} --device cpu")));
+    shell.fails(&format!("generate {JOB} --out one --device 1"), 1, "CL_OUT_OF_RESOURCES");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The suite that every backend answers to: each must give the plain evaluator's bits, on every instruction set.
 //!
-//! The plain evaluator skips nothing, so the checks of masks also show that pruning changes no result.
+//! The plain evaluator skips nothing, so the checks of masks also show that pruning changes no result. It also
+//! takes each sample by itself, so those of noise show that going by rows, faces or lattice points changes none.
 
 mod random;
 
@@ -18,6 +19,7 @@ macro_rules! suite {
             use super::*;
             suite!(@test every_operator_agrees_on_edge_values, $devices $(, $attribute)?);
             suite!(@test every_noise_agrees_near_and_far, $devices $(, $attribute)?);
+            suite!(@test noise_agrees_on_random_grids, $devices $(, $attribute)?);
             suite!(@test random_expressions_agree, $devices $(, $attribute)?);
             suite!(@test masks_of_random_worlds_agree, $devices $(, $attribute)?);
             suite!(@test every_preset_agrees, $devices $(, $attribute)?);
@@ -136,7 +138,7 @@ fn check_records(devices: &[Device], world: &World, program: &Arc<Program>, axes
     let axes @ [xs, ys, zs]: Axes<'_> = axes.each_ref().map(Vec::as_slice);
     let words = RecordLayout::new(program, ys.len()).words();
     let records = |device: &Device| {
-        let records = device.backend.load(program.clone()).unwrap().survey(axes).unwrap()().unwrap();
+        let records = device.backend.load(program.clone()).unwrap().survey(axes).unwrap().wait().unwrap();
         (*records).as_ref()[..xs.len() * zs.len() * words].to_vec()
     };
     let expected = records(&Device::reference());
@@ -177,6 +179,15 @@ fn every_noise_agrees_near_and_far(devices: &[Device]) {
     }
 }
 
+/// The CPU shares work between the samples of a grid, in ways that depend on its shape and on the wavelength.
+fn noise_agrees_on_random_grids(devices: &[Device]) {
+    for seed in 0..rounds(devices, 60) {
+        let (settings, grids) = random::grids(seed);
+        let calls = ["simplex(x, y, z)", "perlin(x, y, z)", "simplex(x, z)", "simplex(x, 7, z) + perlin(3, y, z)"];
+        check_values(devices, &world_of(&settings, &calls.map(String::from)), &grids);
+    }
+}
+
 fn random_expressions_agree(devices: &[Device]) {
     for seed in 0..rounds(devices, 60) {
         let (settings, expressions) = random::fields(seed, 12);
@@ -194,7 +205,9 @@ fn masks_of_random_worlds_agree(devices: &[Device]) {
         let masks = ["f1", "f4", "f5", "f6"].map(|name| world.0.fields[name]);
         let program = compile(&world, &[world.0.fields["a"], world.0.fields["density"]], &masks);
         let from = seed as i32 * 37 - 900;
-        check_records(devices, &world, &program, &[line(from, 19, 1), line(-61, 141, 1), line(-from, 5, 1)]);
+        // Some are wide enough for several tiles to share their lattices.
+        let [width, depth] = [[19, 5], [19, 5], [67, 2], [2, 67], [17, 17]][seed as usize % 5];
+        check_records(devices, &world, &program, &[line(from, width, 1), line(-61, 141, 1), line(-from, depth, 1)]);
     }
 }
 

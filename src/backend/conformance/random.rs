@@ -37,6 +37,24 @@ pub fn fields(seed: u64, count: usize) -> (String, Vec<String>) {
     (settings, expressions.collect())
 }
 
+/// The settings of a simplex and a Perlin noise, and grids to sample them on.
+pub fn grids(seed: u64) -> (String, [[Vec<i32>; 3]; 3]) {
+    let mut writer = Writer { dice: Pcg32::new(seed, 1), earlier: 0 };
+    let wavelength = [(); 3].map(|()| writer.pick(&["9", "16", "31.7", "64", "150", "4000"])).join(", ");
+    let fractal = writer.pick(&["fbm", "fbm", "ridged", "billow"]);
+    let noise = |kind| {
+        format!(
+            "noise.{kind} = {{ kind = '{kind}', wavelength = [{wavelength}], octaves = 3, fractal = '{fractal}' }}\n"
+        )
+    };
+    let mut axis = |counts: &[i32]| {
+        let (count, step) = (counts[writer.below(counts.len())], [1, 1, 1, 2, 5][writer.below(5)]);
+        super::line(writer.below(1_999_000_000) as i32 - 1_000_000_000, count, step)
+    };
+    let grids = [(); 3].map(|()| [axis(&[3, 8, 16, 33, 70]), axis(&[1, 8, 17, 70]), axis(&[1, 4, 9, 16])]);
+    (noise("simplex") + &noise("perlin"), grids)
+}
+
 impl Writer {
     fn below(&mut self, bound: usize) -> usize {
         self.dice.next_u32() as usize % bound

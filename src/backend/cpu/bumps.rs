@@ -4,6 +4,7 @@
 //! [`simplex_3d`](crate::noise::simplex::simplex_3d): every offset is exact either way, a point that is not one of a
 //! sample's corners adds 0, and corners arrive in the same order, that of their diagonals `i + j + k`.
 
+use std::mem;
 use std::ops::Range;
 
 use fearless_simd::f32x16;
@@ -47,39 +48,62 @@ pub struct Bumps {
     windows: Vec<[Pack; 2]>,
     /// For each pack, a stack of its sums in each layer. All are 0 between octaves.
     sums: Vec<Pack>,
+    /// In the same order, the sum of the octaves so far.
+    totals: Vec<Pack>,
 }
 
 impl Bumps {
-    /// Adds an octave to `out`, unless sample by sample is less work.
+    /// Writes the sum of the first octaves to `out`, and returns how many those are. The rest are less work sample by
+    /// sample.
     #[inline(never)]
-    pub fn add<S: Simd>(
-        &mut self,
-        simd: S,
-        fractal: &Fractal,
-        octave: &Octave,
-        plane: &Plane,
-        ys: &[i32],
-        out: &mut Slab<'_>,
-    ) -> bool {
+    pub fn sum<S: Simd>(&mut self, simd: S, fractal: &Fractal, plane: &Plane, ys: &[i32], out: &mut Slab<'_>) -> usize {
         let is_square = plane.xs.len().is_multiple_of(QUAD) && plane.zs.len().is_multiple_of(QUAD);
-        if !self.place(octave, [&plane.xs, &ys[..out.layers], &plane.zs]) || !self.pays(is_square) {
-            return false;
-        }
+        let (layers, mut done) = (out.layers, 0);
+        self.share_out(plane, is_square, layers);
         simd.vectorize(
             #[inline(always)]
             || {
-                self.arrange(simd, plane, is_square, out.layers);
-                let spans = self.places.each_ref().map(|places| [places[0], places[places.len() - 1]]);
-                self.places[1].extend([NOWHERE; LANES]);
-                each_point(
-                    spans,
-                    #[inline(always)]
-                    |number, place| self.add_bump(simd, self.origin.wrapping_add(number), place, out.layers),
-                );
-                self.drain(simd, fractal, octave, out);
+                while let Some(octave) = fractal.octaves.get(done)
+                    && self.place(octave, [&plane.xs, &ys[..layers], &plane.zs])
+                    && self.pays(is_square)
+                {
+                    self.arrange(simd);
+                    let spans = self.places.each_ref().map(|places| [places[0], places[places.len() - 1]]);
+                    self.places[1].extend([NOWHERE; LANES]);
+                    each_point(
+                        spans,
+                        #[inline(always)]
+                        |number, place| self.add_bump(simd, self.origin.wrapping_add(number), place, layers),
+                    );
+                    let count = self.quads.len() * stack_length(layers);
+                    for (total, sum) in self.totals[..count].iter_mut().zip(&mut self.sums) {
+                        let value = fractal.fold.apply(Vector(simd), mem::take(sum).load(simd) * SCALE_3D);
+                        total.store(total.load(simd) + value * octave.amplitude);
+                    }
+                    done += 1;
+                }
+                self.drain(out);
             },
         );
-        true
+        done
+    }
+
+    /// Shares the plane's columns out among packs.
+    fn share_out(&mut self, plane: &Plane, is_square: bool, layers: usize) {
+        let width = plane.xs.len();
+        self.quads.clear();
+        if is_square {
+            for row in (0..plane.columns()).step_by(QUAD * width) {
+                self.quads
+                    .extend((row..row + width).step_by(QUAD).map(|first| [0, 1, 2, 3].map(|z| first + z * width)));
+            }
+        } else {
+            self.quads.extend((0..plane.packs()).map(|pack| [0, 1, 2, 3].map(|quad| pack * LANES + quad * QUAD)));
+        }
+        grow(&mut self.windows, layers.div_ceil(LANES));
+        grow(&mut self.sums, self.quads.len() * stack_length(layers));
+        self.totals.clear();
+        self.totals.resize(self.quads.len() * stack_length(layers), Pack::default());
     }
 
     /// Finds the places, if they can be exact.
@@ -116,25 +140,16 @@ impl Bumps {
         packs * per_stack + (near(spans) + 4.0) * PER_BUMP < packs * counts[1] * ALONE
     }
 
-    /// Shares the plane's columns out among packs.
+    /// Finds each pack's places, and the box around them.
     #[inline(always)]
-    fn arrange<S: Simd>(&mut self, simd: S, plane: &Plane, is_square: bool, layers: usize) {
-        let (width, [xs, _, zs]) = (plane.xs.len(), &self.places);
-        self.quads.clear();
-        if is_square {
-            for row in (0..plane.columns()).step_by(QUAD * width) {
-                self.quads
-                    .extend((row..row + width).step_by(QUAD).map(|first| [0, 1, 2, 3].map(|z| first + z * width)));
-            }
-        } else {
-            self.quads.extend((0..plane.packs()).map(|pack| [0, 1, 2, 3].map(|quad| pack * LANES + quad * QUAD)));
-        }
+    fn arrange<S: Simd>(&mut self, simd: S) {
+        let [xs, _, zs] = &self.places;
         self.by_column.iter_mut().for_each(Vec::clear);
         for &z in zs {
             self.by_column[0].extend_from_slice(xs);
             self.by_column[1].resize(self.by_column[0].len(), z);
         }
-        self.by_column[0].extend([xs[width - 1]; LANES]);
+        self.by_column[0].extend([xs[xs.len() - 1]; LANES]);
         self.by_column[1].extend([zs[zs.len() - 1]; LANES]);
 
         self.by_pack.resize(self.quads.len(), Default::default());
@@ -148,15 +163,16 @@ impl Bumps {
                 (least.0[pack % LANES], greatest.0[pack % LANES]) = (places.reduce_min(), places.reduce_max());
             }
         }
-        grow(&mut self.windows, layers.div_ceil(LANES));
-        grow(&mut self.sums, self.quads.len() * stack_length(layers));
     }
 
     /// Adds the bump of the lattice point with this `number` and place.
     #[inline(always)]
     fn add_bump<S: Simd>(&mut self, simd: S, number: u32, [x, y, z]: [f32; 3], layers: usize) {
         let (lanes, heights) = (Vector(simd), &self.places[1]);
-        let lowest = heights.partition_point(|&height| height < y - RADIUS);
+        let mut lowest = 0;
+        for heights in heights.as_chunks::<LANES>().0 {
+            lowest += f32x16::load_array_ref(simd, heights).simd_lt(y - RADIUS).to_bitmask().count_ones() as usize;
+        }
         let [flip_x, flip_y, flip_z] = mirror_bits::<Scalar>(Word(number)).map(|bits| bits.0);
         let [flip_x, flip_y, flip_z] = [lanes.word(flip_x), lanes.word(flip_y), lanes.word(flip_z)];
         let mut windows = 0;
@@ -194,19 +210,16 @@ impl Bumps {
         }
     }
 
+    /// Copies the totals to their columns.
     #[inline(always)]
-    fn drain<S: Simd>(&mut self, simd: S, fractal: &Fractal, octave: &Octave, out: &mut Slab<'_>) {
-        let (layers, per_layer) = (out.layers, out.per_layer * LANES);
-        let out: &mut [f32] = bytemuck::cast_slice_mut(out.packs);
-        for (layer, out) in out.chunks_exact_mut(per_layer).take(layers).enumerate() {
-            let (out, _) = out.as_chunks_mut::<QUAD>();
-            for (stack, quads) in self.sums.chunks_exact_mut(stack_length(layers)).zip(&self.quads) {
-                let sum = std::mem::take(&mut stack[layer]).load(simd);
-                let (north, south) = (fractal.fold.apply(Vector(simd), sum * SCALE_3D) * octave.amplitude).split();
-                let ((first, second), (third, fourth)) = (north.split(), south.split());
-                for (values, column) in [first, second, third, fourth].into_iter().zip(quads) {
-                    let out = &mut out[column / QUAD];
-                    (values + fearless_simd::f32x4::load_array_ref(simd, out)).store_array(out);
+    fn drain(&self, out: &mut Slab<'_>) {
+        let (length, per_layer) = (stack_length(out.layers), out.per_layer * LANES / QUAD);
+        let columns: &mut [[f32; QUAD]] = bytemuck::cast_slice_mut(out.packs);
+        for layer in 0..out.layers {
+            let columns = &mut columns[layer * per_layer..][..per_layer];
+            for (pack, quads) in self.quads.iter().enumerate() {
+                for (values, column) in self.totals[pack * length + layer].0.as_chunks().0.iter().zip(quads) {
+                    columns[column / QUAD] = *values;
                 }
             }
         }
@@ -253,5 +266,29 @@ fn each_point(spans: [[f32; 2]; 3], mut visit: impl FnMut(u32, [f32; 3])) {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+
+    use super::super::pack::Tile;
+    use super::*;
+    use crate::field::Program;
+
+    /// The conformance suite shows that the bits agree, and this that they really come from here.
+    #[test]
+    fn long_octaves_go_by_lattice_points_and_short_ones_are_left() {
+        let text = "noise.n = { wavelength = 64, octaves = 7 }\nfields.density = 'n(x, y, z)'";
+        let world = crate::World::parse(text).unwrap().0;
+        let fractal = &Program::compile(&world.graph, &[], &[], 1, &[]).fractals[0];
+        let (blocks, mut plane) = (Vec::from_iter(0..16), Plane::default());
+        plane.move_to([&blocks; 3], Tile { xs: 0..16, zs: 0..16 });
+        let mut out = Slab { packs: &mut [Pack::default(); 256], per_layer: 16, layers: 16 };
+        let done = dispatch!(Level::new(), simd => Bumps::default().sum(simd, fractal, &plane, &blocks, &mut out));
+        assert!((4..=5).contains(&done), "{done}");
+        let first = Fractal { octaves: fractal.octaves[..done].into(), ..fractal.clone() };
+        assert_eq!(out.layer(5)[9].0[3].to_bits(), first.at([3, 5, 9], [0.0; 3], [0.0; 2]).to_bits());
     }
 }

@@ -3,6 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::arithmetic;
@@ -12,6 +13,7 @@ use super::pack::{LANES, Plane, Slab, Tile, tiles};
 use super::registers::Registers;
 use crate::field::{Axes, Choice, Id, Op, Program, Tape};
 use crate::noise::Basis;
+use crate::profile::{self, Stage};
 
 /// The packs in a slab. A few values of this size fit the first-level cache together.
 const SLAB_PACKS: usize = 64;
@@ -95,6 +97,7 @@ impl Evaluator {
         area @ [xs, ys, zs]: Axes<'_>,
         mut target: Target<'_>,
     ) {
+        let _stage = profile::enter(|| Stage::Interpolation);
         self.cover(simd, program, tape, area);
         for (sampled, lattice) in self.lattices.iter_mut().zip(&tape.lattices).filter(|(_, lattice)| lattice.solid) {
             sampled.sample(simd, program, lattice, 0..ys.len());
@@ -129,8 +132,13 @@ impl Evaluator {
                         let out = &mut plane[row * target.row..];
                         match source {
                             &[everywhere] => out[..width].fill(everywhere),
-                            // A copy of a known length needs no call.
-                            _ if width == LANES => out[..LANES].copy_from_slice(&source[row * LANES..][..LANES]),
+                            // Copies of a known length need no call.
+                            _ if width.is_multiple_of(LANES) => {
+                                let packs = source[row * width..][..width].as_chunks::<LANES>().0;
+                                for (out, pack) in out.as_chunks_mut::<LANES>().0.iter_mut().zip(packs) {
+                                    f32x16::load_array_ref(simd, pack).store_array(out);
+                                }
+                            }
                             _ => out[..width].copy_from_slice(&source[row * width..][..width]),
                         }
                     }
@@ -164,6 +172,7 @@ impl Evaluator {
         ys: &[i32],
         slab: Range<usize>,
     ) {
+        let _stage = profile::enter(|| Stage::Arithmetic);
         simd.vectorize(
             #[inline(always)]
             || {
@@ -191,6 +200,7 @@ impl Evaluator {
                             self.noise.sample(simd, program, call, Operands { plane, ys, warp, slope }, out);
                         }
                         (_, &Op::Lookup(lookup)) => {
+                            let _stage = profile::enter(|| Stage::Interpolation);
                             let lattice = &tape.lattices[lookup.lattice];
                             self.lattices[lookup.lattice].look_up(simd, lattice, lookup, plane, slab.start, out);
                         }

@@ -13,7 +13,9 @@ use super::evaluator::Evaluator;
 use super::extremes::bounds;
 use super::pack::{LANES, View};
 use super::pruner::{List, Pruner};
+use crate::backend::RecordLayout;
 use crate::field::{Id, Interval, Lookup, Op, Program};
+use crate::profile::{self, Stage};
 
 /// The layers that each pass decides together. They divide 32, so a section lies within one word of a mask.
 const FIRST_SECTION: usize = 16;
@@ -53,6 +55,7 @@ pub struct Masks {
     wanted: Vec<Option<Range<usize>>>,
     /// For each word of each mask: the bits that bounds set in all columns.
     pub certain: Vec<u32>,
+    mask_words: usize,
     /// The words that needed sampling: each one's place, and the further bits that it has in each column.
     pub sampled: Vec<(usize, Words)>,
 }
@@ -68,6 +71,7 @@ impl Masks {
             sections: Vec::new(),
             wanted: vec![None; tape.lattices.len()],
             certain: Vec::new(),
+            mask_words: 0,
             sampled: Vec::new(),
         }
     }
@@ -75,13 +79,15 @@ impl Masks {
     /// For the tile that `evaluator` has started.
     #[inline(never)]
     pub fn compute<S: Simd>(&mut self, simd: S, program: &Program, evaluator: &mut Evaluator, ys: &[i32]) {
+        let _stage = profile::enter(|| Stage::Pruning);
         let (tape, plane) = (&program.tape, &evaluator.plane);
         for &id in &self.kept {
             let values = evaluator.registers.view(plane, id).columns(0, plane.columns());
             self.pruner.bounds[id.index()] = bounds(simd, values);
         }
+        self.mask_words = RecordLayout::new(program, ys.len()).mask_words;
         self.certain.clear();
-        self.certain.resize(program.masks * ys.len().div_ceil(32), 0);
+        self.certain.resize(program.masks * self.mask_words, 0);
         self.sampled.clear();
         self.sections.clear();
         self.wanted.fill(None);
@@ -134,7 +140,7 @@ impl Masks {
             section.open &= !(1 << index);
             for word in (start / 32..end.div_ceil(32)).filter(|_| truth) {
                 let below = |layer: usize| ((1u64 << layer.saturating_sub(32 * word).min(32)) - 1) as u32;
-                self.certain[index * ys.len().div_ceil(32) + word] |= below(end) & !below(start);
+                self.certain[index * self.mask_words + word] |= below(end) & !below(start);
             }
         }
         (section.open != 0).then(|| {
@@ -152,7 +158,7 @@ impl Masks {
         for slab in evaluator.slabs(layers) {
             evaluator.run(simd, program, &program.tape, self.pruner.steps(&section.steps), ys, slab.clone());
             for (index, mask) in section.masks(program) {
-                let word = index * ys.len().div_ceil(32) + slab.start / 32;
+                let word = index * self.mask_words + slab.start / 32;
                 let place = self.sampled.iter().rposition(|sampled| sampled.0 == word).unwrap_or_else(|| {
                     self.sampled.push((word, Words::default()));
                     self.sampled.len() - 1

@@ -20,8 +20,9 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 
 use super::pool::Pool;
-use super::{Backend, Device, DeviceError, DeviceKind, Pending, RecordLayout, Sampler};
+use super::{Backend, Device, DeviceError, DeviceKind, Done, Pending, RecordLayout, Sampler};
 use crate::field::{Axes, Program};
+use crate::profile::{self, Stage};
 use evaluator::{Evaluator, Target};
 use masks::Masks;
 use pack::{Tile, tiles};
@@ -101,9 +102,13 @@ impl Sampler for Loaded {
         Ok(())
     }
 
-    fn survey(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Pending, DeviceError> {
+    fn layout(&self, layers: usize) -> RecordLayout {
+        RecordLayout::new(&self.program, layers)
+    }
+
+    fn survey(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
         let ((evaluator, masks), program) = (&mut *self.evaluators.lend_or(|| self.scratch()), &*self.program);
-        let words = RecordLayout::new(program, ys.len()).words();
+        let words = self.layout(ys.len()).words();
         let mut records = self.records.lend_or(Vec::new);
         pack::grow(&mut records, xs.len() * zs.len() * words);
         for area in tiles(axes, [AREA; 2]) {
@@ -117,12 +122,13 @@ impl Sampler for Loaded {
                 write_records(program, evaluator, masks, &mut records[first * words..], xs.len() * words);
             }
         }
-        Ok(Box::new(|| Ok(Box::new(records))))
+        Ok(Box::new(Done(Box::new(records))))
     }
 }
 
 /// Writes the records of the tile that has just been computed, with `stride` words from one row to the next.
 fn write_records(program: &Program, evaluator: &Evaluator, masks: &Masks, out: &mut [u32], stride: usize) {
+    let _stage = profile::enter(|| Stage::Records);
     let (plane, values) = (&evaluator.plane, program.values());
     let (Tile { xs, zs }, words) = (&plane.tile, values + masks.certain.len());
     for row in 0..zs.len() {

@@ -12,6 +12,7 @@ use super::{arithmetic, rows};
 use crate::field::Program;
 use crate::noise::lattice::Site;
 use crate::noise::{Basis, Fractal, Lanes, Octave, Period, Vector};
+use crate::profile::{self, Stage};
 
 /// What a noise operation reads.
 #[derive(Clone, Copy)]
@@ -49,6 +50,7 @@ impl NoiseScratch {
         mut out: Slab<'_>,
     ) {
         let (fractal, Operands { plane, ys, .. }) = (&program.fractals[call], operands);
+        let _stage = profile::enter(|| Stage::Noise(fractal.name.clone()));
         let unwarped = operands.warp.iter().all(Option::is_none);
         if unwarped && fractal.basis == Basis::Perlin3d {
             return self.faces.entry(call).or_default().sample(simd, fractal, plane, ys, out);
@@ -60,14 +62,13 @@ impl NoiseScratch {
                 if basis.tracks_slope() {
                     self.start_slope(simd, operands.slope, &out);
                 }
-                out.fill(0.0);
-                for octave in &fractal.octaves {
-                    if unwarped
-                        && basis == Basis::Simplex3d
-                        && self.bumps.add(simd, fractal, octave, plane, ys, &mut out)
-                    {
-                        continue;
-                    }
+                let done = if unwarped && basis == Basis::Simplex3d {
+                    self.bumps.sum(simd, fractal, plane, ys, &mut out)
+                } else {
+                    out.fill(0.0);
+                    0
+                };
+                for octave in &fractal.octaves[done..] {
                     self.place(octave, periods, plane);
                     if unwarped && basis == Basis::Simplex2d && rows::pays(plane, &self.column) {
                         self.add_by_rows(simd, fractal, octave, plane, &mut out);

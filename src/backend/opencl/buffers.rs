@@ -1,7 +1,7 @@
 //! Pooled memory for launches. A buffer goes back to its pool as soon as its launch is queued, together with the
 //! launch's event, and is lent again only once that event has completed. So nobody waits to release one.
 
-use ocl::flags::{MEM_ALLOC_HOST_PTR, MEM_READ_ONLY, MEM_READ_WRITE};
+use ocl::flags::{MEM_ALLOC_HOST_PTR, MEM_READ_ONLY, MEM_READ_WRITE, QUEUE_PROFILING_ENABLE};
 use ocl::{Buffer, Context, Device, Event, MemMap, Queue};
 
 use crate::backend::pool::{Lease, Pool};
@@ -77,7 +77,7 @@ impl Buffers {
             &self.on_device,
             |memory| memory.plan.len() >= plan && memory.scratch.len() >= scratch,
             || {
-                let queue = Queue::new(&self.context, self.device, None)?;
+                let queue = Queue::new(&self.context, self.device, Some(QUEUE_PROFILING_ENABLE))?;
                 Ok(OnDevice {
                     queue,
                     plan: self.create(plan, MEM_READ_ONLY)?,

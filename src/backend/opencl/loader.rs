@@ -31,9 +31,14 @@ pub unsafe fn function<F: Copy>(name: &str) -> Option<F> {
     unsafe { LIBRARY.as_ref().ok()?.get(name).ok().map(|symbol| *symbol) }
 }
 
+/// This wakes no driver, so it is quick.
+pub fn check_library() -> Result<(), DeviceError> {
+    LIBRARY.as_ref().map(drop).map_err(|reason| DeviceError::NoLibrary(reason.clone()))
+}
+
 /// Checks that there is a library and a platform. Asked with none, `ocl` would sleep for ten seconds first.
 pub fn check() -> Result<(), DeviceError> {
-    LIBRARY.as_ref().map_err(|reason| DeviceError::NoLibrary(reason.clone()))?;
+    check_library()?;
     let mut count = 0;
     // SAFETY: a null list of length 0 asks for the count alone.
     let status = unsafe { cl_sys::clGetPlatformIDs(0, ptr::null_mut(), &mut count) };

@@ -13,6 +13,7 @@ mod loader;
 mod plan;
 mod self_test;
 mod source;
+mod timing;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -25,6 +26,7 @@ use buffers::Buffers;
 pub use discovery::{list, open};
 use disk_cache::DiskCache;
 use kernels::Kernels;
+pub use loader::check_library;
 
 /// A started device.
 struct Gpu {

@@ -12,6 +12,7 @@ struct Header {
     inputs: u32,
     kept: u32,
     outputs: u32,
+    rulebook: u32,
 }
 
 const HEADER_WORDS: usize = size_of::<Header>() / 4;
@@ -30,8 +31,9 @@ pub struct Plan {
 impl Plan {
     pub fn new(program: &Program, axes: Axes<'_>) -> Self {
         let mut plan = Self { words: vec![0; stages(&program.tape) * HEADER_WORDS], ..Self::default() };
-        let records = (program.masks > 0).then(|| RecordLayout::new(program, axes[1].len()));
+        let records = (program.masks > 0).then(|| RecordLayout::with_runs(program, axes[1].len()));
         plan.stage(program, &program.tape, axes, [0; 3], records);
+        plan.launches.extend(program.rulebook.is_some().then_some([axes[0].len() * axes[2].len(), 1]));
         plan
     }
 
@@ -77,6 +79,7 @@ impl Plan {
             inputs,
             kept: kept as u32,
             outputs: self.result as u32,
+            rulebook: self.append(records.and(program.rulebook.as_ref()).into_iter().flatten().copied()),
         };
         let stage = self.launches.len() / 2;
         self.words[stage * HEADER_WORDS..][..HEADER_WORDS].copy_from_slice(bytemuck::cast_slice(&[header]));

@@ -4,10 +4,13 @@
 //! bit patterns, which no compiler can round.
 
 use super::plan;
+use crate::backend::RecordLayout;
+use crate::chunk::BlockId;
 use crate::field::{Id, Lookup, Op, Program, Tape};
 use crate::noise::{Basis, FRACTION_BITS, Fractal, Measure, cellular, erosion, lattice, perlin, simplex};
+use crate::world::WHOLE_ZERO;
 
-const LIBRARY: [&str; 8] = [
+const LIBRARY: [&str; 9] = [
     include_str!("../../../kernels/op.cl"),
     include_str!("../../../kernels/lattice.cl"),
     include_str!("../../../kernels/simplex.cl"),
@@ -16,15 +19,21 @@ const LIBRARY: [&str; 8] = [
     include_str!("../../../kernels/erosion.cl"),
     include_str!("../../../kernels/fractal.cl"),
     include_str!("../../../kernels/stage.cl"),
+    include_str!("../../../kernels/column.cl"),
 ];
 
 /// The library's constants come from their Rust twins, so the two cannot drift apart.
-const WORDS: [(&str, u32); 5] = [
+const WORDS: [(&str, u32); 10] = [
     ("STRIDE_X", lattice::STRIDES[0]),
     ("STRIDE_Y", lattice::STRIDES[1]),
     ("STRIDE_Z", lattice::STRIDES[2]),
     ("HASH_MULTIPLIER", lattice::HASH_MULTIPLIER),
     ("FRACTION_BITS", FRACTION_BITS),
+    ("WHOLE_ZERO", WHOLE_ZERO.to_bits()),
+    ("RUN_WORDS", RecordLayout::RUN_WORDS as u32),
+    ("AIR", BlockId::AIR.0 as u32),
+    ("STONE", BlockId::STONE.0 as u32),
+    ("WATER", BlockId::WATER.0 as u32),
 ];
 const FLOATS: [(&str, f32); 14] = [
     ("QUANTUM", 1.0 / (1 << FRACTION_BITS) as f32),
@@ -54,7 +63,11 @@ pub fn generate(program: &Program) -> Source {
     let floats = FLOATS.iter().map(|(name, value)| format!("#define {name} {}\n", float(*value)));
     let mut source =
         Source { text: words.chain(floats).chain(LIBRARY.map(String::from)).collect(), kernels: Vec::new() };
-    source.add_stage(program, &program.tape, program.masks);
+    let stage = source.add_stage(program, &program.tape, program.masks);
+    if program.rulebook.is_some() {
+        let call = format!("build_column(at, plan, scratch, {}, {});", program.values(), program.masks);
+        source.add_kernel("build".into(), stage, [call].into_iter());
+    }
     source
 }
 
@@ -66,7 +79,7 @@ impl Source {
     /// Adds the kernels of a tape's lattices and then its own, and returns its stage's number.
     fn add_stage(&mut self, program: &Program, tape: &Tape, masks: usize) -> usize {
         let lattices = tape.lattices.iter().map(|lattice| self.add_stage(program, &lattice.tape, 0)).collect();
-        let (stage, number) = (Stage { program, tape, lattices }, self.kernels.len() / 2);
+        let (stage, number) = (Stage { program, tape, lattices, has_masks: masks > 0 }, self.kernels.len() / 2);
         let kept = tape.kept_per_column();
         let stores = kept.iter().enumerate().map(|(n, id)| format!("*kept(at, scratch, {n}) = as_uint(v{});", id.0));
         let loads =
@@ -74,12 +87,17 @@ impl Source {
         let columns: Vec<_> = stage.ops(tape.per_column.clone()).chain(stores).collect();
         let blocks = loads.chain(if masks == 0 { stage.write_values() } else { stage.write_record(masks) }).collect();
         for (name, body) in [(format!("columns_{number}"), columns), (format!("blocks_{number}"), blocks)] {
-            let start = ["Place at;".into(), format!("if (!find_column(&at, plan, {number})) return;")];
-            let lines: Vec<_> = start.into_iter().chain(stage.ops(0..tape.per_column.start)).chain(body).collect();
-            self.text += &format!("\nkernel void {name}(PARAMETERS) {{\n    {}\n}}\n", lines.join("\n    "));
-            self.kernels.push(name);
+            self.add_kernel(name, number, stage.ops(0..tape.per_column.start).chain(body));
         }
         number
+    }
+
+    /// Adds a kernel whose work items each have a column of a stage.
+    fn add_kernel(&mut self, name: String, stage: usize, body: impl Iterator<Item = String>) {
+        let start = ["Place at;".into(), format!("if (!find_column(&at, plan, {stage})) return;")];
+        let lines: Vec<_> = start.into_iter().chain(body).collect();
+        self.text += &format!("\nkernel void {name}(PARAMETERS) {{\n    {}\n}}\n", lines.join("\n    "));
+        self.kernels.push(name);
     }
 }
 
@@ -88,6 +106,7 @@ struct Stage<'a> {
     tape: &'a Tape,
     /// The stage number of each of the tape's lattices.
     lattices: Vec<usize>,
+    has_masks: bool,
 }
 
 impl Stage<'_> {
@@ -106,7 +125,7 @@ impl Stage<'_> {
     /// A work item computes one word of each mask, and the first of a column also writes its values.
     fn write_record(&self, masks: usize) -> Vec<String> {
         let (values, mask_outputs) = self.tape.outputs.split_at(self.tape.outputs.len() - masks);
-        let first = values.len();
+        let (first, run_words) = (values.len(), RecordLayout::with_runs(self.program, 0).run_words);
         let mut lines = vec![
             "int word = get_global_id(1), words = get_global_size(1);".into(),
             format!("uint bits[{masks}] = {{0}};"),
@@ -120,18 +139,21 @@ impl Stage<'_> {
                 .enumerate()
                 .map(|(n, id)| format!("    bits[{n}] |= (uint)(v{} > 0.0f) << (layer & 31);", id.0)),
         );
-        lines.extend(["}".into(), format!("global uint *out = record(at, scratch, {first} + {masks} * words);")]);
+        lines.extend([
+            "}".into(),
+            format!("global uint *out = record(at, scratch, {first} + {masks} * words + {run_words});"),
+        ]);
         lines.extend((0..masks).map(|n| format!("out[{first} + {n} * words + word] = bits[{n}];")));
         lines.extend(values.iter().enumerate().map(|(n, id)| format!("if (word == 0) out[{n}] = as_uint(v{});", id.0)));
         lines
     }
 
     fn ops(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = String> {
-        range.map(|index| format!("float v{index} = {};", self.op(self.tape.ops[index])))
+        range.map(|index| format!("float v{index} = {};", self.op(index)))
     }
 
-    fn op(&self, op: Op<Lookup>) -> String {
-        match op {
+    fn op(&self, index: usize) -> String {
+        match self.tape.ops[index] {
             Op::Constant(bits) => float(f32::from_bits(bits)),
             Op::Axis(axis) => format!("(float)at.block.s{axis}"),
             Op::Unary(op, a) => format!("op_{op:?}(v{})", a.0).to_lowercase(),
@@ -143,7 +165,10 @@ impl Stage<'_> {
                 let fractal = describe(&self.program.fractals[call], warp.iter().any(Option::is_some));
                 let (warp, slope) =
                     (warp.map(value).join(", "), slope.map_or([None; 2], |ids| ids.map(Some)).map(value).join(", "));
-                format!("sum_octaves({fractal}, octaves + {first}, at.block, (float3)({warp}), (float2)({slope}))")
+                let is_in_loop = self.has_masks && self.tape.per_block.contains(&index);
+                let is_simple = matches!(self.program.fractals[call].basis, Basis::Simplex3d | Basis::Perlin3d);
+                let sum = if is_in_loop && is_simple { "sum_unrolled" } else { "sum_octaves" };
+                format!("{sum}({fractal}, octaves + {first}, at.block, (float3)({warp}), (float2)({slope}))")
             }
             Op::Input(input) => {
                 format!("input(at, plan, {})", plan::inputs(self.tape).take_while(|&n| n != input).count())

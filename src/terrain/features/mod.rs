@@ -21,6 +21,7 @@ use super::ground::Ground;
 use super::plugins::Resolved;
 use crate::chunk::ColumnPos;
 use crate::noise::seeded;
+use crate::profile::{self, Stage};
 use crate::world::{Form, Placement, PluginFields, Seed, WorldFile};
 
 /// The most that a feature's reach and sight may add up to.
@@ -29,6 +30,7 @@ pub const FURTHEST: u32 = 47;
 /// A feature of one world and seed.
 #[derive(Clone)]
 pub struct Scatter {
+    name: Arc<str>,
     feature: Arc<dyn Feature>,
     /// What its dice are seeded with, beside the cell.
     key: u64,
@@ -49,6 +51,7 @@ impl Scatter {
                 Form::Plugin(_) => plugins.features[&index].clone(),
             };
             Self {
+                name: name.as_str().into(),
                 key: seeded("features", name, seed.bits())(),
                 reach: feature.reach(),
                 sight: feature.sight(),
@@ -76,7 +79,7 @@ impl Scatter {
                 }
                 let (root, reach, sight) = (ColumnPos::new(x, z), self.reach, self.sight);
                 let record = ground.sheet.record(root);
-                if placement.biomes.contains(record.biome(&ground.terrain.world.0))
+                if placement.biomes.contains(record.biome(ground.world))
                     && record.holds(placement.condition)
                     && dice.chance(record.amount(placement.chance))
                 {
@@ -89,11 +92,12 @@ impl Scatter {
 
 /// Adds every feature's share to the columns of `canvas`.
 pub fn decorate(ground: &Ground<'_>, canvas: &mut Canvas) {
-    let (scatters, world) = (&ground.terrain.features, &ground.terrain.world.0);
+    let (scatters, world) = (&ground.terrain.features, ground.world);
     let Some(reach) = scatters.iter().map(|scatter| scatter.reach).max() else { return };
     let [here, near] = [0, reach as i32].map(|distance| ground.nearby.within(canvas.around(distance)));
     for (scatter, placement) in scatters.iter().zip(world.features.values()) {
         if placement.biomes.overlaps(if scatter.reach == 0 { &here } else { &near }) {
+            let _stage = profile::enter(|| Stage::Feature(scatter.name.clone()));
             scatter.replay(placement, ground, canvas);
         }
     }

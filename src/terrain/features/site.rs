@@ -168,7 +168,7 @@ impl<'a> Site<'a> {
     }
 
     fn rebuild(&mut self, column: ColumnPos) -> &Stack {
-        self.ground.build(&self.ground.sheet.record(column), &mut self.canvas.spare);
+        self.ground.build(&self.ground.sheet.record(column), &mut self.canvas.bench, &mut self.canvas.spare);
         &self.canvas.spare
     }
 

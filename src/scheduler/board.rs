@@ -1,0 +1,141 @@
+//! The state of a job, and the rules by which its devices share it.
+//!
+//! A device pulls a batch when it has room, so faster ones take more. Towards the end, it takes one only if its
+//! measured speed says that the others would not be done sooner without it, and hands back what it is too slow for.
+
+use std::collections::VecDeque;
+use std::iter::Peekable;
+use std::time::Duration;
+
+use super::Batch;
+use super::assignment::{Assignment, GPU_START};
+use super::pace::Pace;
+use crate::terrain::Surveyed;
+
+/// A device hands its last batches back once it has spent this many times as long on one as another would need.
+const PATIENCE: u32 = 2;
+
+/// What a device that has not been measured is taken to need for a chunk.
+const PRESUMED_PACE: Duration = Duration::from_millis(1);
+
+/// A batch, the device that surveyed it, and what that found.
+pub type Finished = (usize, Batch, Surveyed);
+
+pub struct Board<'a, I: Iterator, E> {
+    assignment: &'a Assignment,
+    threads: usize,
+    fresh: Peekable<I>,
+    /// Batches that a device handed back.
+    returned: Vec<Batch>,
+    /// About how many chunks no device has taken.
+    untaken: u64,
+    /// Batches that devices have taken, and neither finished nor handed back.
+    surveying: usize,
+    /// For each device, its time for a chunk. The host's is for each thread.
+    pub paces: Vec<Pace>,
+    pub waiting: VecDeque<Finished>,
+    /// Chunks delivered, for each device.
+    pub delivered: Vec<u64>,
+    pub stopped: bool,
+    pub error: Option<E>,
+}
+
+impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
+    pub fn new(assignment: &'a Assignment, threads: usize, batches: I, chunks: u64) -> Self {
+        let members = assignment.crew.members.len();
+        Self {
+            assignment,
+            threads,
+            fresh: batches.peekable(),
+            returned: Vec::new(),
+            untaken: chunks,
+            surveying: 0,
+            paces: vec![Pace::default(); members],
+            waiting: VecDeque::new(),
+            delivered: vec![0; members],
+            stopped: false,
+            error: None,
+        }
+    }
+
+    /// The next batch, for a device that has `ahead` chunks to finish first, unless it would hold up the end.
+    pub fn take(&mut self, member: usize, ahead: usize) -> Option<Batch> {
+        let size = match self.returned.last() {
+            Some(batch) => batch.len(),
+            None => self.fresh.peek()?.as_ref().map_or(0, Vec::len),
+        };
+        if self.stopped || self.is_too_slow(member, ahead, size) {
+            return None;
+        }
+        let batch = match self.returned.pop() {
+            Some(batch) => batch,
+            None => self.fresh.next()?.map_err(|error| self.stop(error)).ok()?,
+        };
+        self.untaken = self.untaken.saturating_sub(batch.len() as u64);
+        self.surveying += 1;
+        Some(batch)
+    }
+
+    /// Notes that a batch which was taken has been surveyed.
+    pub fn finish(&mut self) {
+        self.surveying -= 1;
+    }
+
+    pub fn hand_back(&mut self, batch: Batch) {
+        self.surveying -= 1;
+        self.untaken += batch.len() as u64;
+        self.returned.push(batch);
+    }
+
+    pub fn stop(&mut self, error: E) {
+        self.stopped = true;
+        self.error.get_or_insert(error);
+    }
+
+    pub fn nothing_to_survey(&mut self) -> bool {
+        self.stopped || (self.surveying == 0 && self.is_all_taken())
+    }
+
+    fn is_all_taken(&mut self) -> bool {
+        self.returned.is_empty() && self.fresh.peek().is_none()
+    }
+
+    /// The other devices that could take a batch now. Only one of the host's ever does.
+    fn others(&self, member: usize) -> impl Iterator<Item = usize> {
+        let members = &self.assignment.crew.members;
+        let works = |&other: &usize| !members[other].is_host() || Some(other) == self.host();
+        (0..members.len()).filter(move |&other| other != member && self.assignment.is_ready(other)).filter(works)
+    }
+
+    pub fn host(&self) -> Option<usize> {
+        self.assignment.crew.in_service().find(|&member| self.assignment.crew.members[member].is_host())
+    }
+
+    fn needs(&self, member: usize, chunks: usize) -> Duration {
+        self.paces[member].time_for(chunks as f64).unwrap_or(PRESUMED_PACE * chunks as u32)
+    }
+
+    /// The fastest device is never too slow while it has nothing ahead, so every batch is taken in the end.
+    fn is_too_slow(&self, member: usize, ahead: usize, size: usize) -> bool {
+        let Some(own) = self.paces[member].time_for((ahead + size) as f64) else { return ahead > 0 };
+        let (mut soonest, mut batches_per_second) = (Duration::MAX, 0.0);
+        for other in self.others(member) {
+            let lanes = if Some(other) == self.host() { self.threads } else { 1 };
+            soonest = soonest.min(self.needs(other, size));
+            batches_per_second += lanes as f64 / self.needs(other, size).as_secs_f64();
+        }
+        own > soonest && own.as_secs_f64() * batches_per_second > self.untaken as f64 / size as f64
+    }
+
+    /// Whether a device that has been at a batch for `elapsed` should leave it to the others.
+    pub fn is_overdue(&mut self, member: usize, batch: &Batch, elapsed: Duration) -> bool {
+        let soonest = self.others(member).map(|other| self.needs(other, batch.len())).min();
+        soonest.is_some_and(|soonest| elapsed > soonest.saturating_mul(PATIENCE)) && self.is_all_taken()
+    }
+
+    /// Whether the host has so much surveying left that a GPU could make up for the time that it takes to start.
+    pub fn is_worth_a_gpu(&self) -> bool {
+        let left = |host: usize| self.paces[host].time_for(self.untaken as f64 / self.threads as f64);
+        self.host().is_none_or(|host| left(host).is_some_and(|left| left > GPU_START))
+    }
+}

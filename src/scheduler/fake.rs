@@ -1,0 +1,130 @@
+//! Devices that misbehave, for tests. They stand in for GPUs, and compute on the CPU.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use crate::backend::{Backend, Device, DeviceError, DeviceKind, Pending, RecordLayout, Records, Sampler};
+use crate::field::{Axes, Program};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    None,
+    Build,
+    /// Launches fail after this many.
+    Launch(usize),
+    /// Waiting fails after this many launches.
+    Wait(usize),
+    /// The third value of the last field is a bit off.
+    WrongValue,
+    /// The first column loses its lowest rock.
+    WrongMask,
+    /// No survey ever ends.
+    Stall,
+    /// Starting a survey takes this long.
+    Delay(Duration),
+}
+
+#[derive(Default)]
+pub struct Counts {
+    pub launched: AtomicUsize,
+    /// Surveys that have been launched and whose memory has not been given back.
+    held: AtomicUsize,
+    pub most_held: AtomicUsize,
+}
+
+#[derive(Clone)]
+struct Fake {
+    fault: Fault,
+    counts: Arc<Counts>,
+    loaded: Option<(Arc<dyn Sampler>, usize)>,
+}
+
+struct Held(Vec<u32>, Arc<Counts>);
+
+impl AsRef<[u32]> for Held {
+    fn as_ref(&self) -> &[u32] {
+        &self.0
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.1.held.fetch_sub(1, SeqCst);
+    }
+}
+
+struct Launch {
+    result: Result<Records, DeviceError>,
+    ends: bool,
+}
+
+impl Pending for Launch {
+    fn is_done(&self) -> bool {
+        self.ends
+    }
+
+    fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
+        assert!(self.ends, "this would wait for ever");
+        self.result
+    }
+}
+
+pub fn broken() -> DeviceError {
+    DeviceError::Failed { device: "fake".into(), reason: "on purpose".into() }
+}
+
+impl Backend for Fake {
+    fn load(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
+        let values = program.values();
+        let loaded = Some((Device::cpu().backend.load(program)?, values));
+        if self.fault == Fault::Build { Err(broken()) } else { Ok(Arc::new(Self { loaded, ..self.clone() })) }
+    }
+}
+
+impl Sampler for Fake {
+    fn values(&self, axes: Axes<'_>, out: &mut [f32]) -> Result<(), DeviceError> {
+        let (cpu, fields) = self.loaded.as_ref().unwrap();
+        cpu.values(axes, out)?;
+        let wrong = out.len() / fields * (fields - 1) + 2;
+        match self.fault {
+            Fault::Launch(_) | Fault::Wait(_) => return Err(broken()),
+            Fault::WrongValue => out[wrong] = out[wrong].next_up(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn layout(&self, layers: usize) -> RecordLayout {
+        self.loaded.as_ref().unwrap().0.layout(layers)
+    }
+
+    fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
+        let ((cpu, values), earlier) = (self.loaded.as_ref().unwrap(), self.counts.launched.fetch_add(1, SeqCst));
+        if matches!(self.fault, Fault::Launch(after) if earlier >= after) {
+            return Err(broken());
+        }
+        if let Fault::Delay(delay) = self.fault {
+            std::thread::sleep(delay);
+        }
+        self.counts.most_held.fetch_max(self.counts.held.fetch_add(1, SeqCst) + 1, SeqCst);
+        let mut held = Held((*cpu.survey(axes)?.wait()?).as_ref().to_vec(), self.counts.clone());
+        held.0[*values] ^= u32::from(self.fault == Fault::WrongMask);
+        let fails = matches!(self.fault, Fault::Wait(after) if earlier >= after);
+        Ok(Box::new(Launch {
+            result: if fails { Err(broken()) } else { Ok(Box::new(held)) },
+            ends: self.fault != Fault::Stall,
+        }))
+    }
+}
+
+pub fn fake(fault: Fault) -> (Device, Arc<Counts>) {
+    let counts = Arc::<Counts>::default();
+    (Device::new("fake", DeviceKind::Gpu, Fake { fault, counts: counts.clone(), loaded: None }), counts)
+}
+
+/// A fake that computes on the thread that asks, as the CPU does.
+pub fn fake_host(fault: Fault) -> Device {
+    Device::new("fake host", DeviceKind::Cpu, Fake { fault, counts: Arc::default(), loaded: None })
+}
