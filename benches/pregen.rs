@@ -133,7 +133,7 @@ fn cold() {
 fn scaling() {
     let threads = thread::available_parallelism().unwrap().get();
     // The same area both times, and wide enough that the many threads take a few seconds.
-    let radius = if threads > 4 { 2560 } else { 1024 };
+    let radius = if threads > 4 { 2048 } else { 1024 };
     let [one, all] = [1, threads].map(|threads| {
         let run = generate("overworld", &format!("--seed 1 --radius {radius} --device cpu --threads {threads}"));
         (run.rate(), arithmetic_rate(threads))
@@ -145,7 +145,7 @@ fn scaling() {
 
 /// Rounds a second of multiplications and additions that stay in registers, and are enough to keep a core busy.
 fn arithmetic_rate(threads: usize) -> f64 {
-    const ROUNDS: u32 = 1_000_000_000;
+    const ROUNDS: u32 = 400_000_000;
     let spin = || {
         let (mut values, factor) = ([1f32; 48], black_box(0.5));
         for _ in 0..ROUNDS {
@@ -180,12 +180,12 @@ fn gpu() {
 
 fn auto() {
     for (world, radii) in
-        [("overworld", [256, 1024, 2048, 4096]), (DENSE, [256, 512, 1024, 4096]), (HILLS, [256, 2048, 4096, 8192])]
+        [("overworld", [256, 1024, 1536, 2560]), (DENSE, [256, 384, 768, 4096]), (HILLS, [256, 2048, 4096, 6144])]
     {
         warm_kernel_cache(world, "gpu");
         for radius in radii {
             let seconds = |device| generate(world, &format!("--seed 1 --radius {radius} --device {device}")).seconds;
-            // The CPU alone would take a quarter of a minute, and is not the one to beat.
+            // The CPU alone would take most of a minute, and is not the one to beat.
             let on_cpu = || if (world, radius) == (DENSE, 4096) { f64::INFINITY } else { seconds("cpu") };
             let rounds = [(); 3].map(|()| [on_cpu(), seconds("gpu"), seconds("auto")]);
             let [cpu, gpu, auto] = [0, 1, 2].map(|device| median(rounds.iter().map(|round| round[device]).collect()));

@@ -3,6 +3,8 @@
 enum Basis { SIMPLEX_2D, SIMPLEX_3D, PERLIN_2D, PERLIN_3D, CELLULAR_2D, CELLULAR_3D, DAMPED, GULLIES };
 enum Fold { NONE, RIDGED, BILLOW };
 
+#define LAYERS_ABREAST 8
+
 typedef struct {
     ulong frequency[3];
     ulong shift[3];
@@ -64,10 +66,21 @@ INLINE float sum_octaves(Fractal fractal, global const Octave *octaves, int3 blo
     return finish(sum);
 }
 
-// The same for use in a loop over y. Unrolling lets the compiler move all that depends only on x and z out of that.
-INLINE float sum_unrolled(Fractal fractal, global const Octave *octaves, int3 block, float3 warp, float2 slope) {
-    float sum = 0.0f;
+// An unwarped noise at the 32 heights of a mask's word, of which `last` is the last that exists. Taking several layers
+// through an octave together lets them share all that depends only on x and z.
+INLINE void sum_word(Fractal fractal, global const Octave *octaves, int3 block, global const int *heights, int last,
+                     float *out) {
+    float2 no_slope = 0.0f;
+    for (int first = 0; first <= min(last, 31); first += LAYERS_ABREAST) {
+        float sums[LAYERS_ABREAST] = {0.0f};
+        for (int n = 0; n < fractal.octaves; n++) {
 #pragma unroll
-    for (int n = 0; n < fractal.octaves; n++) sum += share(fractal, octaves + n, block, warp, &slope);
-    return finish(sum);
+            for (int layer = 0; layer < LAYERS_ABREAST; layer++) {
+                block.y = heights[min(first + layer, last)];
+                sums[layer] += share(fractal, octaves + n, block, 0.0f, &no_slope);
+            }
+        }
+#pragma unroll
+        for (int layer = 0; layer < LAYERS_ABREAST; layer++) out[first + layer] = finish(sums[layer]);
+    }
 }

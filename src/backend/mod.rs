@@ -33,30 +33,17 @@ pub(crate) trait Sampler: Send + Sync {
     /// The shape of its records, for columns of this height.
     fn layout(&self, layers: usize) -> RecordLayout;
 
-    /// Starts making a record for each column, x fastest, for a program with masks. A device with memory of its own
-    /// returns at once and works in the background.
+    /// Starts making a record for each column, x fastest, for a program with masks.
     fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError>;
 }
 
 /// A survey that has been started. It may be dropped at any time.
 pub(crate) trait Pending: Send {
-    /// Whether it has ended, well or badly.
-    fn is_done(&self) -> bool;
+    /// Returns the share that is known to be done, which is 1 once it has ended, well or badly. The CPU does a little
+    /// more of the work first; a device works by itself.
+    fn advance(&mut self) -> f64;
 
     fn wait(self: Box<Self>) -> Result<Records, DeviceError>;
-}
-
-/// A survey that the host has made there and then.
-struct Done(Records);
-
-impl Pending for Done {
-    fn is_done(&self) -> bool {
-        true
-    }
-
-    fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
-        Ok(self.0)
-    }
 }
 
 /// A survey's result, in memory that goes back to its backend when this is dropped. It may be longer than needed.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Backend, DeviceError, Done, Pending, RecordLayout, Sampler};
+use super::{Backend, DeviceError, Pending, RecordLayout, Records, Sampler};
 use crate::field::{Axes, Program, Reference};
 
 pub struct ReferenceBackend;
@@ -61,5 +61,17 @@ impl Sampler for Loaded {
             }
         });
         Ok(Box::new(Done(Box::new(records))))
+    }
+}
+
+struct Done(Records);
+
+impl Pending for Done {
+    fn advance(&mut self) -> f64 {
+        1.0
+    }
+
+    fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
+        Ok(self.0)
     }
 }

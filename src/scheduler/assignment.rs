@@ -12,7 +12,7 @@ use crate::chunk::Grid;
 use crate::field::Program;
 
 /// About how long a GPU takes to start. One that is on demand is left alone unless it could save more than this.
-pub const GPU_START: Duration = Duration::from_millis(500);
+pub const GPU_START: Duration = Duration::from_millis(400);
 
 /// The program on one device.
 struct Post {
@@ -73,6 +73,11 @@ impl Assignment {
     pub fn prepare(&self, member: usize) {
         let post = self.posts[member].clone();
         self.posts[member].preparing.call_once(|| self.crew.in_background(move || drop(post.load())));
+    }
+
+    /// Whether any device is being prepared.
+    pub fn is_preparing(&self) -> bool {
+        self.posts.iter().any(|post| post.preparing.is_completed() && post.sampler.get().is_none())
     }
 
     /// Whether the device is in service, and can be given work without a wait.

@@ -12,7 +12,7 @@ use super::assignment::{Assignment, GPU_START};
 use super::pace::Pace;
 use crate::terrain::Surveyed;
 
-/// A device hands its last batches back once it has spent this many times as long on one as another would need.
+/// A device keeps a batch that it has begun unless it is this many times too slow.
 const PATIENCE: u32 = 2;
 
 /// What a device that has not been measured is taken to need for a chunk.
@@ -27,7 +27,8 @@ pub struct Board<'a, I: Iterator, E> {
     fresh: Peekable<I>,
     /// Batches that a device handed back.
     returned: Vec<Batch>,
-    /// About how many chunks no device has taken.
+    /// About how many chunks the job has, and how many of them no device has taken.
+    chunks: u64,
     untaken: u64,
     /// Batches that devices have taken, and neither finished nor handed back.
     surveying: usize,
@@ -48,6 +49,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
             threads,
             fresh: batches.peekable(),
             returned: Vec::new(),
+            chunks,
             untaken: chunks,
             surveying: 0,
             paces: vec![Pace::default(); members],
@@ -93,11 +95,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
     }
 
     pub fn nothing_to_survey(&mut self) -> bool {
-        self.stopped || (self.surveying == 0 && self.is_all_taken())
-    }
-
-    fn is_all_taken(&mut self) -> bool {
-        self.returned.is_empty() && self.fresh.peek().is_none()
+        self.stopped || (self.surveying == 0 && self.returned.is_empty() && self.fresh.peek().is_none())
     }
 
     /// The other devices that could take a batch now. Only one of the host's ever does.
@@ -115,27 +113,33 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
         self.paces[member].time_for(chunks as f64).unwrap_or(PRESUMED_PACE * chunks as u32)
     }
 
-    /// The fastest device is never too slow while it has nothing ahead, so every batch is taken in the end.
-    fn is_too_slow(&self, member: usize, ahead: usize, size: usize) -> bool {
-        let Some(own) = self.paces[member].time_for((ahead + size) as f64) else { return ahead > 0 };
+    /// Whether the others would be done with all that is left, and a batch of this `size`, within this `time`.
+    /// For the fastest device's own time they never are, so every batch is taken in the end.
+    fn others_finish_within(&self, member: usize, size: usize, time: Duration) -> bool {
         let (mut soonest, mut batches_per_second) = (Duration::MAX, 0.0);
         for other in self.others(member) {
             let lanes = if Some(other) == self.host() { self.threads } else { 1 };
             soonest = soonest.min(self.needs(other, size));
             batches_per_second += lanes as f64 / self.needs(other, size).as_secs_f64();
         }
-        own > soonest && own.as_secs_f64() * batches_per_second > self.untaken as f64 / size as f64
+        time > soonest && time.as_secs_f64() * batches_per_second > self.untaken as f64 / size as f64
     }
 
-    /// Whether a device that has been at a batch for `elapsed` should leave it to the others.
-    pub fn is_overdue(&mut self, member: usize, batch: &Batch, elapsed: Duration) -> bool {
-        let soonest = self.others(member).map(|other| self.needs(other, batch.len())).min();
-        soonest.is_some_and(|soonest| elapsed > soonest.saturating_mul(PATIENCE)) && self.is_all_taken()
+    /// A device that has not been measured takes one batch at a time.
+    fn is_too_slow(&self, member: usize, ahead: usize, size: usize) -> bool {
+        let own = self.paces[member].time_for((ahead + size) as f64);
+        own.map_or(ahead > 0, |own| self.others_finish_within(member, size, own))
+    }
+
+    /// Whether a device that may need this much more `time` for a batch should leave it to the others.
+    pub fn is_overdue(&self, member: usize, batch: &Batch, time: Duration) -> bool {
+        self.others_finish_within(member, batch.len(), time / PATIENCE)
     }
 
     /// Whether the host has so much surveying left that a GPU could make up for the time that it takes to start.
     pub fn is_worth_a_gpu(&self) -> bool {
-        let left = |host: usize| self.paces[host].time_for(self.untaken as f64 / self.threads as f64);
+        let unbuilt = self.chunks.saturating_sub(self.delivered.iter().sum());
+        let left = |host: usize| self.paces[host].time_for(unbuilt as f64 / self.threads as f64);
         self.host().is_none_or(|host| left(host).is_some_and(|left| left > GPU_START))
     }
 }

@@ -22,7 +22,7 @@ pub enum Fault {
     WrongMask,
     /// No survey ever ends.
     Stall,
-    /// Starting a survey takes this long.
+    /// A survey takes this long, on the thread that advances it.
     Delay(Duration),
 }
 
@@ -55,18 +55,30 @@ impl Drop for Held {
     }
 }
 
+/// The advances that a delayed survey takes.
+const STEPS: u32 = 10;
+
 struct Launch {
     result: Result<Records, DeviceError>,
-    ends: bool,
+    fault: Fault,
+    steps: u32,
 }
 
 impl Pending for Launch {
-    fn is_done(&self) -> bool {
-        self.ends
+    fn advance(&mut self) -> f64 {
+        match self.fault {
+            Fault::Stall => 0.0,
+            Fault::Delay(delay) => {
+                std::thread::sleep(delay / STEPS);
+                self.steps += 1;
+                f64::from(self.steps) / f64::from(STEPS)
+            }
+            _ => 1.0,
+        }
     }
 
     fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
-        assert!(self.ends, "this would wait for ever");
+        assert!(self.fault != Fault::Stall, "this would wait for ever");
         self.result
     }
 }
@@ -105,16 +117,14 @@ impl Sampler for Fake {
         if matches!(self.fault, Fault::Launch(after) if earlier >= after) {
             return Err(broken());
         }
-        if let Fault::Delay(delay) = self.fault {
-            std::thread::sleep(delay);
-        }
         self.counts.most_held.fetch_max(self.counts.held.fetch_add(1, SeqCst) + 1, SeqCst);
         let mut held = Held((*cpu.survey(axes)?.wait()?).as_ref().to_vec(), self.counts.clone());
         held.0[*values] ^= u32::from(self.fault == Fault::WrongMask);
         let fails = matches!(self.fault, Fault::Wait(after) if earlier >= after);
         Ok(Box::new(Launch {
             result: if fails { Err(broken()) } else { Ok(Box::new(held)) },
-            ends: self.fault != Fault::Stall,
+            fault: self.fault,
+            steps: 0,
         }))
     }
 }

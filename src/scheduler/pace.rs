@@ -18,6 +18,13 @@ impl Pace {
         self.measurements = self.measurements.saturating_add(1);
     }
 
+    /// For work that is under way, as long as nothing better is known.
+    pub fn guess(&mut self, elapsed: Duration, work: f64) {
+        if self.measurements == 0 {
+            self.seconds = Some(elapsed.as_secs_f64() / work);
+        }
+    }
+
     /// For work that was given up after `elapsed`.
     pub fn note_unfinished(&mut self, elapsed: Duration, work: f64) {
         self.seconds = Some(self.seconds.unwrap_or(0.0).max(elapsed.as_secs_f64() / work));

@@ -1,7 +1,7 @@
 //! Moves batches through devices and builders.
 //!
 //! Each OpenCL device has a thread that keeps a few surveys in flight. Worker threads build chunks from finished
-//! surveys, and survey on the CPU when it is in service and nothing is waiting. Everyone pulls work only when they
+//! surveys, and get on with surveys of their own, if the CPU is in service, while none is waiting. Everyone pulls work only when they
 //! have room for it, so memory does not grow with the job.
 
 use std::collections::VecDeque;
@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::Batch;
 use super::assignment::Assignment;
 use super::board::{Board, Finished};
+use super::{Batch, all_cores};
 use crate::backend::DeviceError;
 use crate::chunk::Chunk;
 use crate::profile::{self, Profile, Stage};
@@ -30,6 +30,9 @@ const WORKERS_PER_WAITING: usize = 4;
 const STARTING_POLL: Duration = Duration::from_millis(2);
 const SURVEY_POLL: Duration = Duration::from_micros(150);
 
+/// How long a survey on the CPU must have run to say anything about its speed.
+const TELLING: Duration = Duration::from_millis(10);
+
 /// Takes a batch's chunks, which are built as it asks for them.
 pub type Deliver<'a, E> = dyn Fn(&Batch, &mut dyn Iterator<Item = Chunk>) -> Result<(), E> + Sync + 'a;
 
@@ -39,6 +42,15 @@ pub struct Job<'a, E> {
     pub threads: usize,
     pub deliver: &'a Deliver<'a, E>,
     pub profile: Option<&'a Profile>,
+}
+
+/// A survey that a worker is making itself.
+struct Own {
+    host: usize,
+    batch: Batch,
+    pending: Result<PendingSurvey, DeviceError>,
+    /// The time spent on it so far.
+    busy: Duration,
 }
 
 struct Pipeline<'a, I: Iterator, E> {
@@ -59,11 +71,12 @@ impl<E: From<DeviceError> + Send> Job<'_, E> {
             for member in crew.in_service().filter(|&member| !crew.members[member].is_host()) {
                 scope.spawn(move || pipeline.drive(member));
             }
-            let work = || profile::recording(pipeline.job.profile, profile::HOST, || pipeline.work());
-            for _ in 1..pipeline.job.threads {
-                scope.spawn(work);
+            let work = |yields| profile::recording(pipeline.job.profile, profile::HOST, || pipeline.work(yields));
+            let last_core = all_cores() - 1;
+            for worker in 1..pipeline.job.threads {
+                scope.spawn(move || work(worker >= last_core));
             }
-            work();
+            work(false);
         });
         let board = pipeline.board.into_inner();
         board.error.map_or(Ok(board.delivered), Err)
@@ -71,9 +84,10 @@ impl<E: From<DeviceError> + Send> Job<'_, E> {
 }
 
 impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a, I, E> {
-    fn work(&self) {
-        let _leaving = Leaving(self);
-        while let Some((member, batch, surveyed)) = self.next_survey() {
+    /// A worker that `yields` leaves its core to a driver that is starting, which otherwise takes twice as long.
+    fn work(&self, yields: bool) {
+        let (_leaving, mut own) = (Leaving(self), None);
+        while let Some((member, batch, surveyed)) = self.next_survey(&mut own, yields) {
             let delivered = (self.job.deliver)(&batch, &mut self.job.terrain.build(&surveyed, &batch));
             let mut board = self.board.lock();
             match delivered {
@@ -84,7 +98,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
     }
 
     /// A survey that is waiting, or else one that this thread makes.
-    fn next_survey(&self) -> Option<Finished> {
+    fn next_survey(&self, own: &mut Option<Own>, yields: bool) -> Option<Finished> {
         let _stage = profile::enter(|| Stage::WaitingForWork);
         let mut board = self.board.lock();
         while !board.stopped {
@@ -92,15 +106,22 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
                 self.changed.notify_all();
                 return Some(survey);
             }
-            if let Some(host) = board.host()
-                && let Some(batch) = board.take(host, 0)
-            {
-                let started = Instant::now();
-                let surveyed = MutexGuard::unlocked(&mut board, || self.start(host, &batch)?.wait());
-                // This thread takes it straight back, while it is still in its cache.
-                if let Some(survey) = self.finish(&mut board, host, batch, surveyed, started.elapsed()) {
+            if yields && self.job.assignment.is_preparing() && !board.nothing_to_survey() {
+                if let Some(own) = own.take() {
+                    board.hand_back(own.batch);
+                    self.changed.notify_all();
+                }
+                self.changed.wait_for(&mut board, STARTING_POLL);
+            } else if own.is_some() {
+                // This thread builds it straight away, while it is still in its cache.
+                if let Some(survey) = self.advance(&mut board, own) {
                     return Some(survey);
                 }
+            } else if let Some(host) = board.host()
+                && let Some(batch) = board.take(host, 0)
+            {
+                let pending = MutexGuard::unlocked(&mut board, || self.start(host, &batch));
+                *own = Some(Own { host, batch, pending, busy: Duration::ZERO });
             } else if board.nothing_to_survey() {
                 break;
             } else if let Err(error) = self.job.assignment.crew.first() {
@@ -109,6 +130,27 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
                 self.changed.wait(&mut board);
             }
         }
+        None
+    }
+
+    /// Does a little more of a worker's own survey, and keeps it in `slot` unless it is finished or handed back.
+    fn advance(&self, board: &mut MutexGuard<'_, Board<'a, I, E>>, slot: &mut Option<Own>) -> Option<Finished> {
+        let (mut own, started) = (slot.take()?, Instant::now());
+        let done = MutexGuard::unlocked(board, || own.pending.as_mut().map_or(1.0, PendingSurvey::advance));
+        own.busy += started.elapsed();
+        if done == 1.0 {
+            return self.finish(board, own.host, own.batch, own.pending.and_then(PendingSurvey::wait), own.busy);
+        }
+        if own.busy > TELLING && done > 0.0 {
+            board.paces[own.host].guess(own.busy, done * own.batch.len() as f64);
+            if board.is_overdue(own.host, &own.batch, own.busy.mul_f64((1.0 - done) / done)) {
+                board.paces[own.host].note_unfinished(own.busy, done * own.batch.len() as f64);
+                board.hand_back(own.batch);
+                self.changed.notify_all();
+                return None;
+            }
+        }
+        *slot = Some(own);
         None
     }
 
@@ -153,7 +195,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
             let has_room = in_flight.len() < IN_FLIGHT && board.waiting.len() < most_waiting;
             let ahead = in_flight.iter().map(|(batch, _)| batch.len()).sum();
             let has_ended = |(_, pending): &mut (_, Result<PendingSurvey, _>)| {
-                pending.as_ref().map_or(true, PendingSurvey::is_done)
+                pending.as_mut().map_or(1.0, PendingSurvey::advance) == 1.0
             };
             if let Some((batch, pending)) = MutexGuard::unlocked(&mut board, || in_flight.pop_front_if(has_ended)) {
                 let surveyed = MutexGuard::unlocked(&mut board, || pending?.wait());

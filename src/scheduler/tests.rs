@@ -69,9 +69,8 @@ fn a_device_that_is_too_slow_hands_its_batches_back_and_stays_in_service() {
 }
 
 #[test]
-fn a_faster_device_takes_most_of_the_work() {
-    let shares = make(&beside_host(Duration::from_millis(700), fake(Fault::None).0)).unwrap().1;
-    assert!(shares[0] > 2 * shares[1], "{shares:?}");
+fn a_slow_host_neither_keeps_a_gpu_waiting_nor_holds_up_the_end() {
+    assert_eq!(make(&beside_host(Duration::from_secs(5), fake(Fault::None).0)).unwrap().1, [4096, 0]);
 }
 
 #[test]
@@ -87,7 +86,7 @@ fn no_job_waits_for_a_device_that_is_still_starting() {
 
 #[test]
 fn a_gpu_on_demand_is_started_for_a_long_job_and_not_for_a_short_one() {
-    let (generator, opened) = on_demand(Duration::from_millis(200), Ok(fake(Fault::None).0));
+    let (generator, opened) = on_demand(Duration::from_millis(150), Ok(fake(Fault::None).0));
     generator.for_each_chunk(Area::square(ColumnPos::new(0, 0), 32).unwrap(), |_| Continue(())).unwrap();
     generator.chunk(ChunkPos::new(0, 0)).unwrap();
     assert_eq!(opened.load(SeqCst), 0);

@@ -175,7 +175,7 @@ fn lay_strata(recipe: &Recipe, record: &Record<'_>, rock: Range<i32>, strata: &m
                 pile.raise(BlockId::STONE, stone_end);
             }
             each_band(bands, record, levels, rock.start, |block, levels| {
-                stone_end = if block == BlockId::STONE { levels.end } else { stone_end };
+                stone_end = if block == BlockId::STONE { levels.end.max(stone_end) } else { stone_end };
                 pile.raise(block, levels.end);
             });
         } else {

@@ -41,8 +41,8 @@ pub struct Record<'a> {
 }
 
 impl PendingSurvey {
-    pub fn is_done(&self) -> bool {
-        self.pending.is_done()
+    pub fn advance(&mut self) -> f64 {
+        self.pending.advance()
     }
 
     pub fn wait(self) -> Result<Surveyed, DeviceError> {

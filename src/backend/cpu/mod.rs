@@ -14,18 +14,19 @@ mod picker;
 mod pruner;
 mod registers;
 mod rows;
+mod survey;
 
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 
-use super::pool::Pool;
-use super::{Backend, Device, DeviceError, DeviceKind, Done, Pending, RecordLayout, Sampler};
+use super::pool::{Lease, Pool};
+use super::{Backend, Device, DeviceError, DeviceKind, Pending, RecordLayout, Sampler};
 use crate::field::{Axes, Program};
-use crate::profile::{self, Stage};
 use evaluator::{Evaluator, Target};
 use masks::Masks;
-use pack::{Tile, tiles};
+use pack::tiles;
+use survey::Survey;
 
 /// The side of a tile whose masks are decided together.
 const TILE: usize = 16;
@@ -86,14 +87,14 @@ struct Loaded {
 }
 
 impl Loaded {
-    fn scratch(&self) -> (Evaluator, Masks) {
-        (Evaluator::new(&self.program, &self.program.tape), Masks::new(&self.program))
+    fn scratch(&self) -> Lease<(Evaluator, Masks)> {
+        self.evaluators.lend_or(|| (Evaluator::new(&self.program, &self.program.tape), Masks::new(&self.program)))
     }
 }
 
 impl Sampler for Loaded {
     fn values(&self, axes @ [xs, _, zs]: Axes<'_>, out: &mut [f32]) -> Result<(), DeviceError> {
-        let ((evaluator, _), program) = (&mut *self.evaluators.lend_or(|| self.scratch()), &*self.program);
+        let ((evaluator, _), program) = (&mut *self.scratch(), &*self.program);
         for area in tiles(axes, [AREA; 2]) {
             let values = &mut out[area.zs.start * xs.len() + area.xs.start..];
             let target = Target { values, row: xs.len(), layer: xs.len() * zs.len() };
@@ -106,45 +107,7 @@ impl Sampler for Loaded {
         RecordLayout::new(&self.program, layers)
     }
 
-    fn survey(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
-        let ((evaluator, masks), program) = (&mut *self.evaluators.lend_or(|| self.scratch()), &*self.program);
-        let words = self.layout(ys.len()).words();
-        let mut records = self.records.lend_or(Vec::new);
-        pack::grow(&mut records, xs.len() * zs.len() * words);
-        for area in tiles(axes, [AREA; 2]) {
-            dispatch!(self.level, simd => evaluator.cover(simd, program, &program.tape, area.of(axes)));
-            for tile in tiles(area.of(axes), [TILE; 2]) {
-                let first = (area.zs.start + tile.zs.start) * xs.len() + area.xs.start + tile.xs.start;
-                dispatch!(self.level, simd => {
-                    evaluator.start(simd, program, &program.tape, area.of(axes), tile);
-                    masks.compute(simd, program, evaluator, ys);
-                });
-                write_records(program, evaluator, masks, &mut records[first * words..], xs.len() * words);
-            }
-        }
-        Ok(Box::new(Done(Box::new(records))))
-    }
-}
-
-/// Writes the records of the tile that has just been computed, with `stride` words from one row to the next.
-fn write_records(program: &Program, evaluator: &Evaluator, masks: &Masks, out: &mut [u32], stride: usize) {
-    let _stage = profile::enter(|| Stage::Records);
-    let (plane, values) = (&evaluator.plane, program.values());
-    let (Tile { xs, zs }, words) = (&plane.tile, values + masks.certain.len());
-    for row in 0..zs.len() {
-        let (records, first) = (&mut out[row * stride..][..xs.len() * words], row * xs.len());
-        records.chunks_exact_mut(words).for_each(|record| record[values..].copy_from_slice(&masks.certain));
-        for (word, &id) in program.tape.outputs[..values].iter().enumerate() {
-            match evaluator.registers.view(plane, id).columns(first, xs.len()) {
-                &[all] => (0..xs.len()).for_each(|column| records[column * words + word] = all.to_bits()),
-                each => {
-                    each.iter().enumerate().for_each(|(column, own)| records[column * words + word] = own.to_bits())
-                }
-            }
-        }
-        for (word, bits) in &masks.sampled {
-            let each = &bits.as_flattened()[first..][..xs.len()];
-            each.iter().enumerate().for_each(|(column, own)| records[column * words + values + word] |= own);
-        }
+    fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
+        Ok(Box::new(Survey::new(self, axes)))
     }
 }

@@ -102,8 +102,8 @@ fn has_ended(event: &Event) -> bool {
 }
 
 impl Pending for Launch {
-    fn is_done(&self) -> bool {
-        self.events.last().is_none_or(has_ended)
+    fn advance(&mut self) -> f64 {
+        self.events.last().is_none_or(has_ended).into()
     }
 
     fn wait(self: Box<Self>) -> Result<Records, DeviceError> {

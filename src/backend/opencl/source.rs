@@ -129,9 +129,14 @@ impl Stage<'_> {
         let mut lines = vec![
             "int word = get_global_id(1), words = get_global_size(1);".into(),
             format!("uint bits[{masks}] = {{0}};"),
-            "for (int layer = 32 * word; layer < min(32 * word + 32, at.stage->size[1]); layer++) {".into(),
-            "    find_layer(&at, plan, layer);".into(),
         ];
+        for (index, call) in self.tape.per_block.clone().filter_map(|index| Some((index, self.by_word(index)?))) {
+            let heights = "plan + at.stage->coordinates[1] + 32 * word, at.stage->size[1] - 1 - 32 * word";
+            lines.push(format!("float word_of_v{index}[32];"));
+            lines.push(format!("sum_word({}, {heights}, word_of_v{index});", self.noise_arguments(call, false)));
+        }
+        lines.push("for (int layer = 32 * word; layer < min(32 * word + 32, at.stage->size[1]); layer++) {".into());
+        lines.push("    find_layer(&at, plan, layer);".into());
         lines.extend(self.ops(self.tape.per_block.clone()).map(|line| format!("    {line}")));
         lines.extend(
             mask_outputs
@@ -148,6 +153,19 @@ impl Stage<'_> {
         lines
     }
 
+    /// The call, if an operation is a noise that is computed for a whole word of layers before they are gone through.
+    fn by_word(&self, index: usize) -> Option<usize> {
+        let Op::Noise { call, warp: [None, None, None], .. } = self.tape.ops[index] else { return None };
+        let is_short = matches!(self.program.fractals[call].basis, Basis::Simplex3d | Basis::Perlin3d);
+        (self.has_masks && is_short && self.tape.per_block.contains(&index)).then_some(call)
+    }
+
+    /// The arguments that `sum_octaves` and `sum_word` start with.
+    fn noise_arguments(&self, call: usize, warped: bool) -> String {
+        let first: usize = self.program.fractals[..call].iter().map(|fractal| fractal.octaves.len()).sum();
+        format!("{}, octaves + {first}, at.block", describe(&self.program.fractals[call], warped))
+    }
+
     fn ops(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = String> {
         range.map(|index| format!("float v{index} = {};", self.op(index)))
     }
@@ -159,16 +177,13 @@ impl Stage<'_> {
             Op::Unary(op, a) => format!("op_{op:?}(v{})", a.0).to_lowercase(),
             Op::Binary(op, a, b) => format!("op_{op:?}(v{}, v{})", a.0, b.0).to_lowercase(),
             Op::If(condition, yes, no) => format!("op_if(v{}, v{}, v{})", condition.0, yes.0, no.0),
+            Op::Noise { .. } if self.by_word(index).is_some() => format!("word_of_v{index}[layer & 31]"),
             Op::Noise { call, warp, slope } => {
                 let value = |id: Option<Id>| id.map_or("0.0f".into(), |id| format!("v{}", id.0));
-                let first: usize = self.program.fractals[..call].iter().map(|fractal| fractal.octaves.len()).sum();
-                let fractal = describe(&self.program.fractals[call], warp.iter().any(Option::is_some));
+                let arguments = self.noise_arguments(call, warp.iter().any(Option::is_some));
                 let (warp, slope) =
                     (warp.map(value).join(", "), slope.map_or([None; 2], |ids| ids.map(Some)).map(value).join(", "));
-                let is_in_loop = self.has_masks && self.tape.per_block.contains(&index);
-                let is_simple = matches!(self.program.fractals[call].basis, Basis::Simplex3d | Basis::Perlin3d);
-                let sum = if is_in_loop && is_simple { "sum_unrolled" } else { "sum_octaves" };
-                format!("{sum}({fractal}, octaves + {first}, at.block, (float3)({warp}), (float2)({slope}))")
+                format!("sum_octaves({arguments}, (float3)({warp}), (float2)({slope}))")
             }
             Op::Input(input) => {
                 format!("input(at, plan, {})", plan::inputs(self.tape).take_while(|&n| n != input).count())

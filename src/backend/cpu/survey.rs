@@ -1,0 +1,100 @@
+//! A survey on the CPU. It goes a few tiles at a time, so that its thread can turn to more pressing work between them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fearless_simd::{Level, dispatch};
+
+use super::evaluator::Evaluator;
+use super::masks::Masks;
+use super::pack::{Tile, grow, tiles};
+use super::{AREA, Loaded, TILE};
+use crate::backend::pool::Lease;
+use crate::backend::{DeviceError, Pending, RecordLayout, Records};
+use crate::field::{Axes, Program};
+use crate::profile::{self, Stage};
+
+/// How long one advance goes on taking further tiles.
+const SLICE: Duration = Duration::from_millis(1);
+
+pub struct Survey {
+    level: Level,
+    program: Arc<Program>,
+    axes: [Vec<i32>; 3],
+    scratch: Lease<(Evaluator, Masks)>,
+    records: Lease<Vec<u32>>,
+    /// Each area, and each tile within it.
+    tiles: Vec<(Tile, Tile)>,
+    done: usize,
+}
+
+impl Survey {
+    pub(super) fn new(loaded: &Loaded, axes @ [xs, ys, zs]: Axes<'_>) -> Self {
+        let mut records = loaded.records.lend_or(Vec::new);
+        grow(&mut records, xs.len() * zs.len() * RecordLayout::new(&loaded.program, ys.len()).words());
+        let within = |area: Tile| tiles(area.of(axes), [TILE; 2]).map(move |tile| (area.clone(), tile));
+        Self {
+            level: loaded.level,
+            program: loaded.program.clone(),
+            axes: axes.map(Vec::from),
+            scratch: loaded.scratch(),
+            records,
+            tiles: tiles(axes, [AREA; 2]).flat_map(within).collect(),
+            done: 0,
+        }
+    }
+
+    fn compute_next_tile(&mut self) {
+        let ((evaluator, masks), program) = (&mut *self.scratch, &*self.program);
+        let ((area, tile), whole @ [xs, ys, _]) = (&self.tiles[self.done], self.axes.each_ref().map(Vec::as_slice));
+        dispatch!(self.level, simd => {
+            if tile.xs.start == 0 && tile.zs.start == 0 {
+                evaluator.cover(simd, program, &program.tape, area.of(whole));
+            }
+            evaluator.start(simd, program, &program.tape, area.of(whole), tile.clone());
+            masks.compute(simd, program, evaluator, ys);
+        });
+        let words = RecordLayout::new(program, ys.len()).words();
+        let first = (area.zs.start + tile.zs.start) * xs.len() + area.xs.start + tile.xs.start;
+        write_records(program, evaluator, masks, &mut self.records[first * words..], xs.len() * words);
+        self.done += 1;
+    }
+}
+
+impl Pending for Survey {
+    fn advance(&mut self) -> f64 {
+        let (_stage, started) = (profile::enter(|| Stage::Interpolation), Instant::now());
+        while self.done < self.tiles.len() && started.elapsed() < SLICE {
+            self.compute_next_tile();
+        }
+        self.done as f64 / self.tiles.len() as f64
+    }
+
+    fn wait(mut self: Box<Self>) -> Result<Records, DeviceError> {
+        while self.advance() < 1.0 {}
+        Ok(Box::new(self.records))
+    }
+}
+
+/// Writes the records of the tile that has just been computed, with `stride` words from one row to the next.
+fn write_records(program: &Program, evaluator: &Evaluator, masks: &Masks, out: &mut [u32], stride: usize) {
+    let _stage = profile::enter(|| Stage::Records);
+    let (plane, values) = (&evaluator.plane, program.values());
+    let (Tile { xs, zs }, words) = (&plane.tile, values + masks.certain.len());
+    for row in 0..zs.len() {
+        let (records, first) = (&mut out[row * stride..][..xs.len() * words], row * xs.len());
+        records.chunks_exact_mut(words).for_each(|record| record[values..].copy_from_slice(&masks.certain));
+        for (word, &id) in program.tape.outputs[..values].iter().enumerate() {
+            match evaluator.registers.view(plane, id).columns(first, xs.len()) {
+                &[all] => (0..xs.len()).for_each(|column| records[column * words + word] = all.to_bits()),
+                each => {
+                    each.iter().enumerate().for_each(|(column, own)| records[column * words + word] = own.to_bits())
+                }
+            }
+        }
+        for (word, bits) in &masks.sampled {
+            let each = &bits.as_flattened()[first..][..xs.len()];
+            each.iter().enumerate().for_each(|(column, own)| records[column * words + values + word] |= own);
+        }
+    }
+}
