@@ -29,7 +29,8 @@ INLINE int whole(Shaft shaft, Whole it) {
 INLINE bool holds(Shaft shaft, global const Builder *it) { return (it->flag & ~shaft.record[it->value]) == 0; }
 
 INLINE bool is_set(Shaft shaft, int mask, int level) {
-    return mask < shaft.masks && (shaft.record[shaft.values + mask * shaft.mask_words + level / 32] >> (level & 31) & 1);
+    int word = shaft.values + mask * shaft.mask_words + level / 32;
+    return mask < shaft.masks && (shaft.record[word] >> (level & 31) & 1);
 }
 
 // The first level above this one at which rock starts or ends, or else the ceiling.
@@ -96,9 +97,8 @@ INLINE bool is_sealed(Shaft shaft, int2 strides, int level, int own) {
         other.record += side < 2 ? sign * strides.x : side < 4 ? sign * strides.y : 0;
         int it = content(other, level + up);
         bool is_liquid = it == SEA || it >= 0;
-        if (own == CAVE_AIR ? is_liquid && up >= 0
-                            : (it == SKY && up <= 0) || (is_liquid && it < own && fluid(shaft, it) != fluid(shaft, own)))
-            return true;
+        bool is_foreign = is_liquid && it < own && fluid(shaft, it) != fluid(shaft, own);
+        if (own == CAVE_AIR ? is_liquid && up >= 0 : is_foreign || (it == SKY && up <= 0)) return true;
     }
     return false;
 }
@@ -114,6 +114,7 @@ INLINE void build_column(Place at, global const int *plan, global uint *scratch,
     if (shaft.rulebook->seals && (any(at.index.xz == 0) || any(at.index.xz == size.xz - 1))) return;
 
     Recipe recipe = *ITEM(Recipe, shaft.rulebook->recipes, whole(shaft, shaft.rulebook->biome));
+    int2 strides = (int2)(words, words * size.x);
     int sea = shaft.rulebook->sea;
     List ice = first_layers(shaft, recipe.ices), cover = {0, 0};
     uint count = 0, last = NO_BLOCK;
@@ -130,7 +131,7 @@ INLINE void build_column(Place at, global const int *plan, global uint *scratch,
         } else if (it == SEA) {
             if (level < sea - 1) above = min(edge, sea - 1);
             else if (ice.count > 0) block = ITEM(Layer, ice, 0)->block;
-        } else if (it == ROCK || (shaft.rulebook->seals && is_sealed(shaft, (int2)(words, words * size.x), level, it))) {
+        } else if (it == ROCK || (shaft.rulebook->seals && is_sealed(shaft, strides, level, it))) {
             block = layer_at(shaft, cover, edge - 1 - level);
             if (block == NO_BLOCK) block = band_at(shaft, recipe.bands, level + shaft.rulebook->min_y);
             // Bare stone without caves is the same up to its edge.

@@ -33,7 +33,8 @@ INLINE float bump_3d(uint point, float3 d) {
 
 // A step along the chosen axis: what it adds to a point's number; and as the offset, `along` there and else `other`.
 INLINE Site one_step(bool x, bool y, bool z, float along, float other) {
-    Site step = {x ? STRIDE_X : y ? STRIDE_Y : STRIDE_Z, (float3)(x ? along : other, y ? along : other, z ? along : other)};
+    float3 offset = (float3)(x ? along : other, y ? along : other, z ? along : other);
+    Site step = {x ? STRIDE_X : y ? STRIDE_Y : STRIDE_Z, offset};
     return step;
 }
 

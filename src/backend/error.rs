@@ -20,7 +20,7 @@ pub enum DeviceError {
     #[error("no OpenCL device is a GPU; install your GPU maker's OpenCL driver")]
     NoGpu,
     /// No one device goes by the name that was given.
-    #[error("`{name}` does not name one device; use {choices}")]
+    #[error("`{name}` does not name exactly one device; use {choices}")]
     #[non_exhaustive]
     Unknown {
         /// The name that was given.

@@ -39,11 +39,24 @@ pub(crate) trait Sampler: Send + Sync {
 
 /// A survey that has been started. It may be dropped at any time.
 pub(crate) trait Pending: Send {
-    /// Returns the share that is known to be done, which is 1 once it has ended, well or badly. The CPU does a little
-    /// more of the work first; a device works by itself.
-    fn advance(&mut self) -> f64;
+    /// The CPU does a little more of the work. An OpenCL device works by itself, and is only asked.
+    fn advance(&mut self) -> Progress;
 
     fn wait(self: Box<Self>) -> Result<Records, DeviceError>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Progress {
+    /// The share that is known to be done.
+    Partly(f64),
+    /// Well or badly.
+    Ended,
+}
+
+impl Progress {
+    pub fn of(done: usize, all: usize) -> Self {
+        if done < all { Self::Partly(done as f64 / all as f64) } else { Self::Ended }
+    }
 }
 
 /// A survey's result, in memory that goes back to its backend when this is dropped. It may be longer than needed.

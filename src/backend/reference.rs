@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Backend, DeviceError, Pending, RecordLayout, Records, Sampler};
+use super::{Backend, DeviceError, Pending, Progress, RecordLayout, Records, Sampler};
 use crate::field::{Axes, Program, Reference};
+use crate::profile::{self, Stage};
 
 pub struct ReferenceBackend;
 
@@ -47,10 +48,25 @@ impl Sampler for Loaded {
         RecordLayout::new(&self.0, layers)
     }
 
-    fn survey(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
-        let layout = self.layout(ys.len());
+    fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
+        Ok(Box::new(Surveying { loaded: Loaded(self.0.clone()), axes: axes.map(Vec::from), records: None }))
+    }
+}
+
+/// It does all its work at the first advance.
+struct Surveying {
+    loaded: Loaded,
+    axes: [Vec<i32>; 3],
+    records: Option<Vec<u32>>,
+}
+
+impl Surveying {
+    fn compute(&self) -> Vec<u32> {
+        let _stage = profile::enter(|| Stage::Arithmetic);
+        let axes @ [xs, ys, zs] = self.axes.each_ref().map(Vec::as_slice);
+        let layout = self.loaded.layout(ys.len());
         let mut records = vec![0; xs.len() * zs.len() * layout.words()];
-        self.each(axes, |column, layer, output, value| {
+        self.loaded.each(axes, |column, layer, output, value| {
             let record = &mut records[column * layout.words()..];
             match output.checked_sub(layout.values) {
                 None => record[output] = value.to_bits(),
@@ -60,18 +76,17 @@ impl Sampler for Loaded {
                 }
             }
         });
-        Ok(Box::new(Done(Box::new(records))))
+        records
     }
 }
 
-struct Done(Records);
-
-impl Pending for Done {
-    fn advance(&mut self) -> f64 {
-        1.0
+impl Pending for Surveying {
+    fn advance(&mut self) -> Progress {
+        self.records = self.records.take().or_else(|| Some(self.compute()));
+        Progress::Ended
     }
 
-    fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
-        Ok(self.0)
+    fn wait(mut self: Box<Self>) -> Result<Records, DeviceError> {
+        Ok(Box::new(self.records.take().unwrap_or_else(|| self.compute())))
     }
 }

@@ -39,6 +39,9 @@ impl Selection {
                 Err(reason) => all.passed_over.push(reason),
             }
         }
+        if all.devices.len() == 1 && all.passed_over.is_empty() {
+            all.passed_over.push(DeviceError::NoGpu);
+        }
         all
     }
 

@@ -1,6 +1,6 @@
 //! `terrane compare`
 
-use indicatif::HumanCount;
+use indicatif::HumanFloatCount;
 use serde_json::json;
 use terrane::{Device, DeviceError, DeviceKind, Selection};
 
@@ -46,8 +46,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         })),
     });
     let verdict = if comparison.mismatch.is_none() { "Identical" } else { "Different" };
-    let speeds =
-        speeds.map(|(name, rate)| format!("\n  {name}: {} a second", HumanCount(rate.round() as u64))).concat();
+    let speeds = speeds
+        .map(|(name, rate)| format!("\n  {name}: {} a second", HumanFloatCount((rate * 10.0).round() / 10.0)))
+        .concat();
     options.console.result(json, format_args!("{verdict} over {}{speeds}", count(comparison.chunks, "chunk")))?;
     comparison.mismatch.map_or(Ok(()), |mismatch| Err(Failure::new(mismatch)))
 }

@@ -7,7 +7,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 
 use crate::failure::{Failure, Outcome};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone, Copy)]
 pub struct Console {
     /// Print the result as JSON
     #[arg(long, global = true)]

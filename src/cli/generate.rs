@@ -42,12 +42,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         None => arguments.world.open(options)?,
     };
     // A second Ctrl-C does not wait. Files are replaced whole, so that loses only unsaved work.
-    let _ = ctrlc::set_handler(|| {
+    let console = options.console;
+    let _ = ctrlc::set_handler(move || {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
             crate::end(1);
         }
+        console.notice("\nSaving the regions under way; press Ctrl-C again to stop without them");
     });
-    let console = &options.console;
     let report = options.with_generator(&opened, |generator| {
         let plan = match arguments.area.are_given() || asked_before.is_empty() {
             true => Pregen::plan(generator, &arguments.out, area)?,

@@ -1,5 +1,6 @@
 //! A program on a crew's devices.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::crew::{Crew, Member};
 use super::pace::Pace;
-use crate::backend::{DeviceError, Sampler};
+use crate::backend::{Device, DeviceError, Sampler};
 use crate::chunk::Grid;
 use crate::field::Program;
 
@@ -24,7 +25,14 @@ struct Post {
 
 impl Post {
     fn load(&self) -> Result<&dyn Sampler, DeviceError> {
-        let load = || self.member.open()?.backend.load(self.program.clone());
+        // A panic on a background thread would reach nobody, and leave jobs waiting for the device.
+        let load = || {
+            let load = AssertUnwindSafe(|| self.member.open()?.backend.load(self.program.clone()));
+            panic::catch_unwind(load).unwrap_or_else(|_| {
+                let device = self.member.device().map_or("OpenCL", Device::name).into();
+                Err(DeviceError::Failed { device, reason: "starting it caused a panic".into() })
+            })
+        };
         let loaded = self.sampler.get_or_init(|| load().inspect_err(|error| self.member.retire(error.clone())));
         loaded.as_deref().map_err(Clone::clone)
     }
@@ -34,7 +42,7 @@ impl Post {
 #[derive(Clone, Copy)]
 pub struct Share {
     size: f64,
-    /// The rest of the job, for each thread that works on it.
+    /// All other pieces of the job, for each thread that works on it.
     job: f64,
 }
 
@@ -80,10 +88,10 @@ impl Assignment {
         self.posts.iter().any(|post| post.preparing.is_completed() && post.sampler.get().is_none())
     }
 
-    /// Whether the device is in service, and can be given work without a wait.
+    /// Whether the device is in service, and has the program.
     pub fn is_ready(&self, member: usize) -> bool {
         let post = &self.posts[member];
-        post.member.serves() && (post.member.is_host() || post.sampler.get().is_some())
+        post.member.serves() && post.sampler.get().is_some()
     }
 
     /// Does `work` on the device that is likely to finish first, and again on another for as long as devices fail.
@@ -114,7 +122,7 @@ impl Assignment {
     fn choose(&self, share: Share) -> Result<(usize, u32), DeviceError> {
         let (mut attempts, members) = (self.attempts.lock(), &self.crew.members);
         let is_host = |member: usize| members[member].is_host();
-        let host = self.crew.in_service().find(|&member| is_host(member));
+        let host = self.crew.host();
         let is_long = host.is_none_or(|host| attempts[host].0.time_for(share.job).is_some_and(|time| time > GPU_START));
         for member in self.crew.in_service().filter(|&member| !is_host(member)) {
             if is_long || !members[member].is_on_demand() {
@@ -125,10 +133,11 @@ impl Assignment {
         let ahead = |member: usize| if is_host(member) { 0 } else { attempts[member].1 };
         let finish = |&member: &usize| match attempts[member].0 {
             pace if pace.is_settled() => pace.time_for(share.size * f64::from(ahead(member) + 1)),
-            _ if attempts[member].1 == 0 => Some(Duration::ZERO),
+            _ if ahead(member) == 0 => Some(Duration::ZERO),
             _ => Some(Duration::MAX),
         };
-        let best = self.crew.in_service().filter(|&member| self.is_ready(member)).min_by_key(finish);
+        let can_work = |&member: &usize| if is_host(member) { Some(member) == host } else { self.is_ready(member) };
+        let best = self.crew.in_service().filter(can_work).min_by_key(finish);
         let member = best.map_or_else(|| self.crew.first(), Ok)?;
         let ahead = ahead(member);
         attempts[member].1 += 1;

@@ -15,7 +15,7 @@ use crate::terrain::Surveyed;
 /// A device keeps a batch that it has begun unless it is this many times too slow.
 const PATIENCE: u32 = 2;
 
-/// What a device that has not been measured is taken to need for a chunk.
+/// What the host is taken to need for a chunk until it has been measured.
 const PRESUMED_PACE: Duration = Duration::from_millis(1);
 
 /// A batch, the device that surveyed it, and what that found.
@@ -78,8 +78,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
         Some(batch)
     }
 
-    /// Notes that a batch which was taken has been surveyed.
-    pub fn finish(&mut self) {
+    pub fn note_surveyed(&mut self) {
         self.surveying -= 1;
     }
 
@@ -98,15 +97,13 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
         self.stopped || (self.surveying == 0 && self.returned.is_empty() && self.fresh.peek().is_none())
     }
 
-    /// The other devices that could take a batch now. Only one of the host's ever does.
+    /// The other devices that can be counted on: the host, and those that have finished a batch.
     fn others(&self, member: usize) -> impl Iterator<Item = usize> {
-        let members = &self.assignment.crew.members;
-        let works = |&other: &usize| !members[other].is_host() || Some(other) == self.host();
-        (0..members.len()).filter(move |&other| other != member && self.assignment.is_ready(other)).filter(works)
-    }
-
-    pub fn host(&self) -> Option<usize> {
-        self.assignment.crew.in_service().find(|&member| self.assignment.crew.members[member].is_host())
+        let crew = &self.assignment.crew;
+        let counts = |other: usize| {
+            Some(other) == crew.host() || (!crew.members[other].is_host() && self.paces[other].is_measured())
+        };
+        crew.in_service().filter(move |&other| other != member && counts(other))
     }
 
     fn needs(&self, member: usize, chunks: usize) -> Duration {
@@ -118,7 +115,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
     fn others_finish_within(&self, member: usize, size: usize, time: Duration) -> bool {
         let (mut soonest, mut batches_per_second) = (Duration::MAX, 0.0);
         for other in self.others(member) {
-            let lanes = if Some(other) == self.host() { self.threads } else { 1 };
+            let lanes = if Some(other) == self.assignment.crew.host() { self.threads } else { 1 };
             soonest = soonest.min(self.needs(other, size));
             batches_per_second += lanes as f64 / self.needs(other, size).as_secs_f64();
         }
@@ -140,6 +137,6 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
     pub fn is_worth_a_gpu(&self) -> bool {
         let unbuilt = self.chunks.saturating_sub(self.delivered.iter().sum());
         let left = |host: usize| self.paces[host].time_for(unbuilt as f64 / self.threads as f64);
-        self.host().is_none_or(|host| left(host).is_some_and(|left| left > GPU_START))
+        self.assignment.crew.host().is_none_or(|host| left(host).is_some_and(|left| left > GPU_START))
     }
 }

@@ -5,7 +5,7 @@ use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 
-use crate::backend::{Device, DeviceError, Opener, Selection};
+use crate::backend::{Device, DeviceError, DeviceKind, Opener, Selection};
 
 pub struct Member {
     /// How to get the device, if that is put off until a job is long enough.
@@ -62,6 +62,12 @@ impl Crew {
 
     pub fn in_service(&self) -> impl Iterator<Item = usize> {
         (0..self.members.len()).filter(|&member| self.members[member].serves())
+    }
+
+    /// The device that the host's threads compute on. Beside the CPU, the reference is never used.
+    pub fn host(&self) -> Option<usize> {
+        let hosts = self.in_service().filter(|&member| self.members[member].is_host());
+        hosts.min_by_key(|&member| self.members[member].device().map(Device::kind) != Some(DeviceKind::Cpu))
     }
 
     /// The first device in service, or else why the last one failed.

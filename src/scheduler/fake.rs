@@ -5,13 +5,15 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use crate::backend::{Backend, Device, DeviceError, DeviceKind, Pending, RecordLayout, Records, Sampler};
+use crate::backend::{Backend, Device, DeviceError, DeviceKind, Pending, Progress, RecordLayout, Records, Sampler};
 use crate::field::{Axes, Program};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
     None,
     Build,
+    /// Building panics.
+    Panic,
     /// Launches fail after this many.
     Launch(usize),
     /// Waiting fails after this many launches.
@@ -56,24 +58,24 @@ impl Drop for Held {
 }
 
 /// The advances that a delayed survey takes.
-const STEPS: u32 = 10;
+const STEPS: usize = 10;
 
 struct Launch {
     result: Result<Records, DeviceError>,
     fault: Fault,
-    steps: u32,
+    steps: usize,
 }
 
 impl Pending for Launch {
-    fn advance(&mut self) -> f64 {
+    fn advance(&mut self) -> Progress {
         match self.fault {
-            Fault::Stall => 0.0,
+            Fault::Stall => Progress::Partly(0.0),
             Fault::Delay(delay) => {
-                std::thread::sleep(delay / STEPS);
+                std::thread::sleep(delay / STEPS as u32);
                 self.steps += 1;
-                f64::from(self.steps) / f64::from(STEPS)
+                Progress::of(self.steps, STEPS)
             }
-            _ => 1.0,
+            _ => Progress::Ended,
         }
     }
 
@@ -89,6 +91,7 @@ pub fn broken() -> DeviceError {
 
 impl Backend for Fake {
     fn load(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
+        assert!(self.fault != Fault::Panic, "on purpose");
         let values = program.values();
         let loaded = Some((Device::cpu().backend.load(program)?, values));
         if self.fault == Fault::Build { Err(broken()) } else { Ok(Arc::new(Self { loaded, ..self.clone() })) }

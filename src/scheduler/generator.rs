@@ -106,7 +106,7 @@ impl Generator {
         self.assignment.crew.members.iter().filter_map(|member| member.device()).cloned().collect()
     }
 
-    /// Why devices could not start, or were taken out of service. Their work was done again on the others, if any were left.
+    /// Why devices could not start, or were taken out of service. Any that were left did their work.
     pub fn failures(&self) -> Vec<DeviceError> {
         self.assignment.crew.failures().cloned().collect()
     }

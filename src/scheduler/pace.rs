@@ -26,8 +26,12 @@ impl Pace {
     }
 
     /// For work that was given up after `elapsed`.
-    pub fn note_unfinished(&mut self, elapsed: Duration, work: f64) {
+    pub fn note_at_least(&mut self, elapsed: Duration, work: f64) {
         self.seconds = Some(self.seconds.unwrap_or(0.0).max(elapsed.as_secs_f64() / work));
+    }
+
+    pub fn is_measured(&self) -> bool {
+        self.measurements >= 1
     }
 
     pub fn is_settled(&self) -> bool {

@@ -1,8 +1,8 @@
 //! Moves batches through devices and builders.
 //!
 //! Each OpenCL device has a thread that keeps a few surveys in flight. Worker threads build chunks from finished
-//! surveys, and get on with surveys of their own, if the CPU is in service, while none is waiting. Everyone pulls work only when they
-//! have room for it, so memory does not grow with the job.
+//! surveys. While none is waiting, and the CPU is in service, they get on with surveys of their own. Everyone pulls
+//! work only when they have room for it, so memory does not grow with the job.
 
 use std::collections::VecDeque;
 use std::thread;
@@ -13,7 +13,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::assignment::Assignment;
 use super::board::{Board, Finished};
 use super::{Batch, all_cores};
-use crate::backend::DeviceError;
+use crate::backend::{DeviceError, Progress};
 use crate::chunk::Chunk;
 use crate::profile::{self, Profile, Stage};
 use crate::terrain::{PendingSurvey, Surveyed, Terrain};
@@ -33,6 +33,9 @@ const SURVEY_POLL: Duration = Duration::from_micros(150);
 /// How long a survey on the CPU must have run to say anything about its speed.
 const TELLING: Duration = Duration::from_millis(10);
 
+/// A worker gives up its own survey once it has built this many others instead, or that region would stay unsaved.
+const MOST_PUT_OFF: u32 = 8;
+
 /// Takes a batch's chunks, which are built as it asks for them.
 pub type Deliver<'a, E> = dyn Fn(&Batch, &mut dyn Iterator<Item = Chunk>) -> Result<(), E> + Sync + 'a;
 
@@ -51,6 +54,8 @@ struct Own {
     pending: Result<PendingSurvey, DeviceError>,
     /// The time spent on it so far.
     busy: Duration,
+    /// How many other batches the worker has built since it began.
+    put_off: u32,
 }
 
 struct Pipeline<'a, I: Iterator, E> {
@@ -103,6 +108,8 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
         let mut board = self.board.lock();
         while !board.stopped {
             if let Some(survey) = board.waiting.pop_front() {
+                own.iter_mut().for_each(|own| own.put_off += 1);
+                own.take_if(|own| own.put_off > MOST_PUT_OFF).into_iter().for_each(|own| board.hand_back(own.batch));
                 self.changed.notify_all();
                 return Some(survey);
             }
@@ -117,11 +124,11 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
                 if let Some(survey) = self.advance(&mut board, own) {
                     return Some(survey);
                 }
-            } else if let Some(host) = board.host()
+            } else if let Some(host) = self.job.assignment.crew.host()
                 && let Some(batch) = board.take(host, 0)
             {
                 let pending = MutexGuard::unlocked(&mut board, || self.start(host, &batch));
-                *own = Some(Own { host, batch, pending, busy: Duration::ZERO });
+                *own = Some(Own { host, batch, pending, busy: Duration::ZERO, put_off: 0 });
             } else if board.nothing_to_survey() {
                 break;
             } else if let Err(error) = self.job.assignment.crew.first() {
@@ -136,15 +143,16 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
     /// Does a little more of a worker's own survey, and keeps it in `slot` unless it is finished or handed back.
     fn advance(&self, board: &mut MutexGuard<'_, Board<'a, I, E>>, slot: &mut Option<Own>) -> Option<Finished> {
         let (mut own, started) = (slot.take()?, Instant::now());
-        let done = MutexGuard::unlocked(board, || own.pending.as_mut().map_or(1.0, PendingSurvey::advance));
+        let progress =
+            MutexGuard::unlocked(board, || own.pending.as_mut().map_or(Progress::Ended, PendingSurvey::advance));
         own.busy += started.elapsed();
-        if done == 1.0 {
+        let Progress::Partly(done) = progress else {
             return self.finish(board, own.host, own.batch, own.pending.and_then(PendingSurvey::wait), own.busy);
-        }
+        };
         if own.busy > TELLING && done > 0.0 {
             board.paces[own.host].guess(own.busy, done * own.batch.len() as f64);
             if board.is_overdue(own.host, &own.batch, own.busy.mul_f64((1.0 - done) / done)) {
-                board.paces[own.host].note_unfinished(own.busy, done * own.batch.len() as f64);
+                board.paces[own.host].note(own.busy, done * own.batch.len() as f64);
                 board.hand_back(own.batch);
                 self.changed.notify_all();
                 return None;
@@ -195,7 +203,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
             let has_room = in_flight.len() < IN_FLIGHT && board.waiting.len() < most_waiting;
             let ahead = in_flight.iter().map(|(batch, _)| batch.len()).sum();
             let has_ended = |(_, pending): &mut (_, Result<PendingSurvey, _>)| {
-                pending.as_mut().map_or(1.0, PendingSurvey::advance) == 1.0
+                pending.as_mut().map_or(Progress::Ended, PendingSurvey::advance) == Progress::Ended
             };
             if let Some((batch, pending)) = MutexGuard::unlocked(&mut board, || in_flight.pop_front_if(has_ended)) {
                 let surveyed = MutexGuard::unlocked(&mut board, || pending?.wait());
@@ -209,7 +217,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
             } else if let Some((batch, _)) = in_flight.front()
                 && board.is_overdue(member, batch, begun.elapsed())
             {
-                board.paces[member].note_unfinished(begun.elapsed(), batch.len() as f64);
+                board.paces[member].note_at_least(begun.elapsed(), batch.len() as f64);
                 in_flight.drain(..).for_each(|(batch, _)| board.hand_back(batch));
                 self.changed.notify_all();
             } else {
@@ -237,7 +245,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
         self.changed.notify_all();
         match surveyed.map_err(|error| device.retire(error)) {
             Ok(surveyed) if device.serves() => {
-                board.finish();
+                board.note_surveyed();
                 board.paces[member].note(elapsed, batch.len() as f64);
                 Some((member, batch, surveyed))
             }

@@ -74,6 +74,18 @@ fn a_slow_host_neither_keeps_a_gpu_waiting_nor_holds_up_the_end() {
 }
 
 #[test]
+fn a_slow_host_does_not_leave_its_work_to_devices_that_have_yet_to_finish_any() {
+    let stalled = Selection::from(fake(Fault::Stall).0).and(fake(Fault::Stall).0);
+    let generator = generator().on(stalled.and(fake_host(Fault::Delay(Duration::from_millis(300)))));
+    assert_eq!(make(&generator).unwrap().1, [0, 0, 4096]);
+}
+
+#[test]
+fn beside_the_cpu_the_reference_is_left_idle() {
+    assert_eq!(make(&generator().on(Selection::from(Device::reference()).and(Device::cpu()))).unwrap().1, [0, 4096]);
+}
+
+#[test]
 fn no_job_waits_for_a_device_that_is_still_starting() {
     let (release, held) = crossbeam_channel::bounded::<()>(0);
     let open = move || Err(held.recv().map_or_else(|_| broken(), |()| unreachable!()));
@@ -108,6 +120,11 @@ fn a_device_that_was_asked_for_alone_never_falls_back() {
         assert_eq!(make(&generator).err(), Some(broken().into()));
         assert_eq!(generator.chunk(ChunkPos::new(0, 0)), Err(broken().into()));
     }
+}
+
+#[test]
+fn a_device_that_panics_while_it_starts_fails_the_job_instead_of_hanging_it() {
+    assert!(make(&generator().on(fake(Fault::Panic).0)).unwrap_err().to_string().contains("panic"));
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::features;
-use super::ground::{Bench, Ground, Surface};
+use super::ground::{Bench, Ground};
 use super::stack::{COPY, Stack};
+use super::surface::Surface;
 use crate::chunk::{BiomeId, Chunk, ColumnPos};
 use crate::world::WorldFile;
 

@@ -25,11 +25,12 @@ impl Contents {
         if word >= record.solid().0.len() {
             return Self::default();
         }
-        let (open, sea) = (!record.solid().word(word), below(world.sea_level + 1 - world.min_y, word));
+        let open = !record.solid().word(word) & below(world.height() as i32, word);
+        let sea = below(world.reach(world.sea_level), word);
         let mut contents =
             Self { sky: open & !sea, sea: open & sea, cave_air: record.carved().word(word), ..Self::default() };
         for (bits, lake) in contents.lakes.iter_mut().zip(&world.lakes) {
-            *bits = contents.cave_air & below(record.blocks(lake.level) + 1 - world.min_y, word);
+            *bits = contents.cave_air & below(world.reach(record.blocks(lake.level)), word);
             contents.cave_air &= !*bits;
         }
         contents
@@ -64,15 +65,15 @@ fn carve_some(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, stack: 
     let (mut reach, mut are_level) = (0, true);
     for lake in &world.lakes {
         let level = record.blocks(lake.level);
-        reach = reach.max(level + 1 - world.min_y);
+        reach = reach.max(world.reach(level));
         if !lake.level.is_constant() {
             are_level &= neighbours.iter().fold(0, |differ, other| differ | (other.blocks(lake.level) ^ level)) == 0;
         }
     }
     let (mut cursor, solid) = (stack.cursor(), record.solid());
     for (word, carved) in record.carved().words().enumerate().filter(|&(_, carved)| carved != 0) {
-        // Most caves have level lakes or none, and wherever there is liquid they are walled, roofed and floored by rock.
-        let wet = carved & below(reach.max(world.sea_level + 1 - world.min_y), word);
+        // Most caves have level lakes or none, and have rock all round wherever there could be liquid.
+        let wet = carved & below(reach.max(world.reach(world.sea_level)), word);
         let enclosed = || {
             let roofed = solid.word(word) >> 1 | solid.word(word + 1) << (WORD - 1);
             let floored = solid.word(word) << 1 | solid.word(word.wrapping_sub(1)) >> (WORD - 1);
@@ -101,7 +102,7 @@ fn carve_some(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, stack: 
 
 /// Whether a cave within this word lies just above the top of one lake, and within the reach of another.
 fn lakes_meet(world: &WorldFile, record: &Record<'_>, word: usize) -> bool {
-    let reaches = || world.lakes.iter().map(|lake| record.blocks(lake.level) + 1 - world.min_y);
+    let reaches = || world.lakes.iter().map(|lake| world.reach(record.blocks(lake.level)));
     let highest = reaches().max().unwrap_or(0);
     reaches()
         .any(|reach| (0..highest).contains(&reach) && (reach / WORD) as usize == word && record.carved().is_set(reach))

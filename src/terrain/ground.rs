@@ -13,44 +13,8 @@ use super::nearby::NearbyBiomes;
 use super::stack::Stack;
 use super::surveyed::{Record, Sheet};
 use super::{Terrain, caves};
-use crate::chunk::{BiomeId, BlockId, PackedRun};
-use crate::world::{Bands, BlockKind, Layer, Recipe, Work, WorldFile};
-
-/// The highest ground of a column: its top block that is neither air nor liquid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Surface {
-    /// The height of that block.
-    pub y: i32,
-    /// What it is.
-    pub block: BlockId,
-    /// What lies on it: air, or a liquid.
-    pub cover: BlockId,
-}
-
-impl Surface {
-    /// Whether a player can stand here: on rock or soil rather than sea ice, out of the water, and under the ceiling.
-    pub(crate) fn is_dry_land(self, world: &WorldFile, record: &Record<'_>) -> bool {
-        record.solid().is_set(self.y - world.min_y)
-            && self.cover == BlockId::AIR
-            && self.y + 2 <= world.max_y
-            && world.blocks.kind(self.block) == BlockKind::Solid
-    }
-}
-
-impl Stack {
-    #[inline]
-    pub fn surface(&self, world: &WorldFile) -> Option<Surface> {
-        let mut cover = BlockId::AIR;
-        for &PackedRun { block, end } in self.packed().iter().rev() {
-            if block != BlockId::AIR && world.blocks.kind(block) != BlockKind::Liquid {
-                return Some(Surface { y: self.min_y() + i32::from(end) - 1, block, cover });
-            }
-            cover = block;
-        }
-        None
-    }
-}
+use crate::chunk::{BiomeId, BlockId};
+use crate::world::{Bands, Layer, Recipe, Work, WorldFile};
 
 /// What columns are built from.
 pub struct Ground<'a> {
@@ -100,7 +64,7 @@ impl<'a> Ground<'a> {
 
     #[inline(never)]
     fn lay(&self, recipe: &Recipe, record: &Record<'_>, Bench { edges, strata }: &mut Bench, stack: &mut Stack) {
-        let (world, sea) = (self.world, self.world.sea_level + 1 - self.world.min_y);
+        let (world, sea) = (self.world, self.world.reach(self.world.sea_level));
         find_edges(record.solid(), edges);
         let top = edges.last().copied().unwrap_or(0);
         let floor = if self.terrain.is_overview { top - 1 } else { 0 };

@@ -10,14 +10,15 @@ mod nearby;
 mod plugins;
 mod rulebook;
 mod stack;
+mod surface;
 mod surveyed;
 
 use std::sync::Arc;
 
 pub use column::{Column, ColumnBuilder};
 pub use features::{Dice, Feature, Site};
-pub use ground::Surface;
 pub use plugins::{PluginError, Plugins};
+pub use surface::Surface;
 pub(crate) use surveyed::{PendingSurvey, Record, Surveyed};
 
 use crate::backend::{DeviceError, RecordLayout, Sampler};

@@ -18,7 +18,7 @@ pub fn write(world: &WorldFile) -> Option<Vec<u32>> {
     let lakes = rulebook.list(world.lakes.iter().map(|lake| layer(lake.block, lake.level)).collect());
     let recipes = world.biomes.recipes.iter().map(|recipe| rulebook.recipe(recipe)).collect();
     let recipes = rulebook.list(recipes);
-    let settings = [world.min_y, world.sea_level + 1 - world.min_y, world.seal_caves.into()].map(|it| it as u32);
+    let settings = [world.min_y, world.reach(world.sea_level), world.seal_caves.into()].map(|it| it as u32);
     rulebook.0[..HEADER].copy_from_slice(&[&settings[..], &world.biomes.surveyed.words(), &lakes, &recipes].concat());
     Some(rulebook.0)
 }

@@ -1,7 +1,7 @@
 //! Reads what a backend found out about a rectangle of columns.
 
 use super::bits::Bits;
-use crate::backend::{DeviceError, Pending, RecordLayout, Records};
+use crate::backend::{DeviceError, Pending, Progress, RecordLayout, Records};
 use crate::chunk::{BiomeId, ColumnPos};
 use crate::world::{Amount, Condition, PluginFields, Whole, WorldFile};
 
@@ -41,7 +41,7 @@ pub struct Record<'a> {
 }
 
 impl PendingSurvey {
-    pub fn advance(&mut self) -> f64 {
+    pub fn advance(&mut self) -> Progress {
         self.pending.advance()
     }
 

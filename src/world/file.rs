@@ -111,6 +111,12 @@ impl WorldFile {
     pub fn height(&self) -> usize {
         (self.max_y - self.min_y + 1) as usize
     }
+
+    /// How many blocks from the floor up lie at or below height `y`, were there no ceiling.
+    #[inline]
+    pub fn reach(&self, y: i32) -> i32 {
+        y + 1 - self.min_y
+    }
 }
 
 fn not_toml(error: toml::de::Error) -> Mistake {

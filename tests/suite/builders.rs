@@ -167,9 +167,11 @@ fn random_world(seed: u64) -> String {
         let condition = if n < 15 { format!("where = 'x < {}', ", 6 * n as i32 - 42) } else { String::new() };
         format!("biomes.n{n} = {{ {condition}builders = [{}] }}\n", own.join(", "))
     };
-    let (floor, sea, seals) = ([-20, -64, 0][seed as usize % 3], [43, 63, 200][seed as usize % 3], seed % 3 != 1);
+    let [floor, ceiling, sea] =
+        [[-20, 127, 43], [-64, 127, 63], [0, 127, 200], [3, 47, 200], [-9, 60, 60], [10, 10, 0]][seed as usize % 6];
+    let seals = seed != 1;
     format!(
-        "min_y = {floor}\nmax_y = 127\nsea_level = {sea}\nseal_caves = {seals}
+        "min_y = {floor}\nmax_y = {ceiling}\nsea_level = {sea}\nseal_caves = {seals}
         blocks = {{ grass = {{}}, dirt = {{}}, sand = {{}}, ice = {{}}, lava.kind = 'liquid' }}
         noise.n.wavelength = 23
         fields = {{ a = 'n(x, z)', b = 'n(x + 99, z)', density = '60 + 90 * n(x, y, z) - y', caves = 'n(x + 500, y, z) - 0.2' }}
@@ -190,4 +192,10 @@ fn a_device_builds_the_same_columns_as_the_host_in_random_worlds() {
         let comparison = terrane::compare(&generator(&random_world(seed), seed), square(0, 0, 48), devices.each_ref());
         assert_eq!(comparison.unwrap().mismatch, None, "{}", random_world(seed));
     }
+}
+
+#[test]
+fn a_sea_above_the_ceiling_seals_nothing() {
+    let text = "min_y = 0\nmax_y = 31\nsea_level = 200\nseal_caves = true\nfields = { density = 1, caves = 'y - 10' }";
+    assert_eq!(column(&generator(text, 0), 0, 0), "stone 0..11, air 11..32");
 }

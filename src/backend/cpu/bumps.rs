@@ -197,7 +197,7 @@ impl Bumps {
                 let rise = lanes.flip(dx, flip_x) + lanes.flip(dz, flip_z);
                 let stack = &mut self.sums[pack * stack_length(layers) + lowest..];
                 for (window, [squares, rises]) in self.windows[..windows].iter().enumerate() {
-                    let reached = set_bits(squares.load(simd).simd_lt(most_room.0[lane]).to_bitmask() as u16);
+                    let reached = span_of(squares.load(simd).simd_lt(most_room.0[lane]).to_bitmask() as u16);
                     let sums = &mut stack[window * LANES..][reached.clone()];
                     for ((sum, &square), &up) in sums.iter_mut().zip(&squares.0[reached.clone()]).zip(&rises.0[reached])
                     {
@@ -239,7 +239,7 @@ fn gap<S: Simd>(simd: S, [least, greatest]: &[Pack; 2], place: f32) -> f32x16<S>
 
 /// From the lowest set bit to the highest.
 #[inline(always)]
-fn set_bits(bits: u16) -> Range<usize> {
+fn span_of(bits: u16) -> Range<usize> {
     let end = LANES - bits.leading_zeros() as usize;
     end.min(bits.trailing_zeros() as usize)..end
 }

@@ -1,7 +1,7 @@
 //! Runs a tape over an area, tile by tile. Its lattices are sampled for the whole area, so that tiles share their rims.
 
-use std::mem;
 use std::ops::Range;
+use std::sync::Arc;
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -18,7 +18,7 @@ use crate::profile::{self, Stage};
 /// The packs in a slab. A few values of this size fit the first-level cache together.
 const SLAB_PACKS: usize = 64;
 
-/// The same for a tape with 3D simplex noise, which gains more from sharing work between layers than it loses in the cache.
+/// The same for a tape with 3D simplex noise, which gains more by sharing work between layers than the cache loses.
 const TALL_SLAB_PACKS: usize = 1024;
 const MOST_LAYERS: usize = 64;
 
@@ -43,7 +43,7 @@ pub struct Evaluator {
     pub lattices: Vec<SampledLattice>,
     noise: NoiseScratch,
     /// A step for each operation of the tape.
-    unpruned: Vec<Step>,
+    unpruned: Arc<[Step]>,
     slab_packs: usize,
 }
 
@@ -156,9 +156,7 @@ impl Evaluator {
         ys: &[i32],
         slab: Range<usize>,
     ) {
-        let unpruned = mem::take(&mut self.unpruned);
-        self.run(simd, program, tape, &unpruned[ops], ys, slab);
-        self.unpruned = unpruned;
+        self.run(simd, program, tape, &self.unpruned.clone()[ops], ys, slab);
     }
 
     /// Runs `steps` at the heights `ys[slab]`. Any lattice that they read must have been sampled there.

@@ -92,9 +92,10 @@ impl Faces {
                     *sum += fold.apply(lanes, span.at(lanes.float(offset), lanes.float(eased))) * amplitude;
                 }
             }
-            for n in 0..ABREAST {
+            // A loop of fixed length keeps the sums in registers.
+            for (n, &sum) in sums.iter().enumerate() {
                 if let Some(out) = out.get_mut(n) {
-                    out.store(Fractal::finish(lanes, sums[n]));
+                    out.store(Fractal::finish(lanes, sum));
                 }
             }
         }

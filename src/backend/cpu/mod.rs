@@ -26,7 +26,7 @@ use crate::field::{Axes, Program};
 use evaluator::{Evaluator, Target};
 use masks::Masks;
 use pack::tiles;
-use survey::Survey;
+use survey::Surveying;
 
 /// The side of a tile whose masks are decided together.
 const TILE: usize = 16;
@@ -108,6 +108,6 @@ impl Sampler for Loaded {
     }
 
     fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
-        Ok(Box::new(Survey::new(self, axes)))
+        Ok(Box::new(Surveying::new(self, axes)))
     }
 }

@@ -10,14 +10,14 @@ use super::masks::Masks;
 use super::pack::{Tile, grow, tiles};
 use super::{AREA, Loaded, TILE};
 use crate::backend::pool::Lease;
-use crate::backend::{DeviceError, Pending, RecordLayout, Records};
+use crate::backend::{DeviceError, Pending, Progress, RecordLayout, Records};
 use crate::field::{Axes, Program};
 use crate::profile::{self, Stage};
 
 /// How long one advance goes on taking further tiles.
 const SLICE: Duration = Duration::from_millis(1);
 
-pub struct Survey {
+pub struct Surveying {
     level: Level,
     program: Arc<Program>,
     axes: [Vec<i32>; 3],
@@ -28,7 +28,7 @@ pub struct Survey {
     done: usize,
 }
 
-impl Survey {
+impl Surveying {
     pub(super) fn new(loaded: &Loaded, axes @ [xs, ys, zs]: Axes<'_>) -> Self {
         let mut records = loaded.records.lend_or(Vec::new);
         grow(&mut records, xs.len() * zs.len() * RecordLayout::new(&loaded.program, ys.len()).words());
@@ -61,17 +61,17 @@ impl Survey {
     }
 }
 
-impl Pending for Survey {
-    fn advance(&mut self) -> f64 {
+impl Pending for Surveying {
+    fn advance(&mut self) -> Progress {
         let (_stage, started) = (profile::enter(|| Stage::Interpolation), Instant::now());
         while self.done < self.tiles.len() && started.elapsed() < SLICE {
             self.compute_next_tile();
         }
-        self.done as f64 / self.tiles.len() as f64
+        Progress::of(self.done, self.tiles.len())
     }
 
     fn wait(mut self: Box<Self>) -> Result<Records, DeviceError> {
-        while self.advance() < 1.0 {}
+        while self.advance() != Progress::Ended {}
         Ok(Box::new(self.records))
     }
 }

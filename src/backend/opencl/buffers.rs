@@ -1,5 +1,5 @@
-//! Pooled memory for launches. A buffer goes back to its pool as soon as its launch is queued, together with the
-//! launch's event, and is lent again only once that event has completed. So nobody waits to release one.
+//! Pooled memory for launches. A buffer may go back to its pool while its launch is running. It takes the launch's
+//! event along, and is lent again only once that has completed. So nobody waits to release one.
 
 use ocl::flags::{MEM_ALLOC_HOST_PTR, MEM_READ_ONLY, MEM_READ_WRITE, QUEUE_PROFILING_ENABLE};
 use ocl::{Buffer, Context, Device, Event, MemMap, Queue};

@@ -59,6 +59,13 @@ fn find() -> Result<Vec<Found>, DeviceError> {
             }
         }
     }
+    // Twins are told apart by their indexes.
+    let names: Vec<_> = found.iter().map(|found| found.info.name.clone()).collect();
+    for Found { info, .. } in &mut found {
+        if names.iter().filter(|&name| *name == info.name).count() > 1 {
+            info.name = format!("{} #{}", info.name, info.index);
+        }
+    }
     if found.is_empty() { Err(DeviceError::NoDevice) } else { Ok(found) }
 }
 
@@ -99,7 +106,7 @@ impl Found {
         let context = ocl::Context::builder().platform(self.platform).devices(device).build()?;
         Ok(Gpu {
             name: name.clone(),
-            identity: format!("{name}\n{}\n{driver}\n{}", device.vendor()?, self.platform.version()?),
+            identity: format!("{}\n{}\n{driver}\n{}", device.name()?, device.vendor()?, self.platform.version()?),
             device,
             widest_group: ask!(device, MaxWorkItemSizes).first().copied().unwrap_or(1),
             buffers: Buffers::new(&context, device, ask!(device, MaxMemAllocSize))?,

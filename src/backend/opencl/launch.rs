@@ -10,7 +10,7 @@ use super::buffers::{OnDevice, Pinned, Tracked};
 use super::plan::Plan;
 use super::{Gpu, Kernels, failed, timing};
 use crate::backend::pool::Lease;
-use crate::backend::{DeviceError, Pending, RecordLayout, Records, Sampler};
+use crate::backend::{DeviceError, Pending, Progress, RecordLayout, Records, Sampler};
 use crate::field::{Axes, Program};
 use crate::profile;
 
@@ -27,7 +27,7 @@ pub struct Loaded {
 struct Launch {
     gpu: Arc<Gpu>,
     program: Arc<Program>,
-    /// The download's event, after one for each earlier command if this thread keeps a profile.
+    /// An event for every command if this thread keeps a profile, and otherwise for the last alone.
     events: Vec<Event>,
     /// Host memory that holds the result once those have completed.
     download: Lease<Tracked<Pinned>>,
@@ -71,7 +71,9 @@ impl Loaded {
         let after = self.running.lock().last().filter(|_| profile::is_on()).cloned();
         // SAFETY: the host leaves this memory alone until the download's event, which the queue orders after this.
         unsafe { core::enqueue_write_buffer(queue, &buffers.plan, false, 0, upload, after.as_ref(), timed.next())? };
-        for ((kernel, group), &[columns, layers]) in self.kernels.lock().iter().zip(&plan.launches) {
+        let kernels = self.kernels.lock();
+        assert_eq!(kernels.len(), plan.launches.len());
+        for ((kernel, group), &[columns, layers]) in kernels.iter().zip(&plan.launches) {
             for (index, buffer) in
                 (0..).zip([self.octaves.as_core(), buffers.plan.as_core(), buffers.scratch.as_core()])
             {
@@ -102,14 +104,14 @@ fn has_ended(event: &Event) -> bool {
 }
 
 impl Pending for Launch {
-    fn advance(&mut self) -> f64 {
-        self.events.last().is_none_or(has_ended).into()
+    fn advance(&mut self) -> Progress {
+        if self.events.last().is_none_or(has_ended) { Progress::Ended } else { Progress::Partly(0.0) }
     }
 
     fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
         self.events.iter().try_for_each(|event| event.wait_for()).map_err(|error| failed(&self.gpu.name, error))?;
         if self.events.len() > 1 {
-            timing::record(timing::stages(&self.program), &self.events);
+            timing::record(timing::commands(&self.program), &self.events);
         }
         Ok(Box::new(self.download))
     }

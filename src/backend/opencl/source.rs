@@ -79,7 +79,7 @@ impl Source {
     /// Adds the kernels of a tape's lattices and then its own, and returns its stage's number.
     fn add_stage(&mut self, program: &Program, tape: &Tape, masks: usize) -> usize {
         let lattices = tape.lattices.iter().map(|lattice| self.add_stage(program, &lattice.tape, 0)).collect();
-        let (stage, number) = (Stage { program, tape, lattices, has_masks: masks > 0 }, self.kernels.len() / 2);
+        let (stage, number) = (TapeWriter { program, tape, lattices, has_masks: masks > 0 }, self.kernels.len() / 2);
         let kept = tape.kept_per_column();
         let stores = kept.iter().enumerate().map(|(n, id)| format!("*kept(at, scratch, {n}) = as_uint(v{});", id.0));
         let loads =
@@ -101,7 +101,7 @@ impl Source {
     }
 }
 
-struct Stage<'a> {
+struct TapeWriter<'a> {
     program: &'a Program,
     tape: &'a Tape,
     /// The stage number of each of the tape's lattices.
@@ -109,7 +109,7 @@ struct Stage<'a> {
     has_masks: bool,
 }
 
-impl Stage<'_> {
+impl TapeWriter<'_> {
     /// A work item computes one block.
     fn write_values(&self) -> Vec<String> {
         let stores = self

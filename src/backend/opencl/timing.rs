@@ -10,7 +10,7 @@ use crate::field::{Cell, Op, Program, Tape};
 use crate::profile::{self, Stage};
 
 /// The stage of each command of a launch: the upload, each kernel, and the download.
-pub fn stages(program: &Program) -> Vec<Stage> {
+pub fn commands(program: &Program) -> Vec<Stage> {
     let mut stages = vec![Stage::Upload];
     add_kernels(program, &program.tape, None, &mut stages);
     stages.extend(program.rulebook.is_some().then_some(Stage::Columns));
@@ -42,6 +42,7 @@ fn add_kernels(program: &Program, tape: &Tape, cell: Option<Cell>, stages: &mut 
 
 /// Adds the times of completed `events` to this thread's profile. One that a driver will not tell is left out.
 pub fn record(stages: Vec<Stage>, events: &[Event]) {
+    assert_eq!(stages.len(), events.len());
     for (stage, event) in stages.into_iter().zip(events) {
         let time = |query| event.profiling_info(query).ok()?.time().ok();
         if let (Some(start), Some(end)) = (time(ProfilingInfo::Start), time(ProfilingInfo::End)) {

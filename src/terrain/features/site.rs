@@ -6,8 +6,9 @@ use super::Dice;
 use crate::chunk::{BiomeId, BlockId, ColumnPos, Run};
 use crate::terrain::canvas::Canvas;
 use crate::terrain::column::Column;
-use crate::terrain::ground::{Ground, Surface};
+use crate::terrain::ground::Ground;
 use crate::terrain::stack::Stack;
+use crate::terrain::surface::Surface;
 use crate::world::{BlockKind, PluginFields, World};
 
 /// Something scattered over the terrain that may cross chunk borders, such as a tree. Register one with
