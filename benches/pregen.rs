@@ -200,12 +200,14 @@ fn auto() {
 /// The CPU and every OpenCL device, whatever its kind, beside the GPU alone.
 fn together() {
     let indexes: Vec<_> = Device::list().0.iter().map(|info| info.index().to_string()).collect();
-    indexes.iter().for_each(|index| warm_kernel_cache("overworld", index));
-    for devices in ["gpu".into(), indexes.join(",")] {
-        let folder = scratch();
-        let run =
-            Run::of(&format!("generate overworld --seed 1 --radius 4096 --device {devices} --out"), folder.path());
-        let digest = &Run::of("verify", folder.path()).json["digest"];
-        println!("--device {devices}: {:.2} s, digest {digest}, {}", run.seconds, run.json["devices"]);
+    for world in ["overworld", HILLS] {
+        indexes.iter().for_each(|index| warm_kernel_cache(world, index));
+        for devices in ["gpu".into(), indexes.join(",")] {
+            let folder = scratch();
+            let run =
+                Run::of(&format!("generate {world} --seed 1 --radius 4096 --device {devices} --out"), folder.path());
+            let digest = &Run::of("verify", folder.path()).json["digest"];
+            println!("{world} on {devices}: {:.2} s, digest {digest}, {}", run.seconds, run.json["devices"]);
+        }
     }
 }

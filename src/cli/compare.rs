@@ -1,6 +1,6 @@
 //! `terrane compare`
 
-use indicatif::HumanFloatCount;
+use indicatif::HumanCount;
 use serde_json::json;
 use terrane::{Device, DeviceError, DeviceKind, Selection};
 
@@ -46,11 +46,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         })),
     });
     let verdict = if comparison.mismatch.is_none() { "Identical" } else { "Different" };
-    let speeds = speeds
-        .map(|(name, rate)| format!("\n  {name}: {} a second", HumanFloatCount((rate * 10.0).round() / 10.0)))
-        .concat();
+    let speeds = speeds.map(|(name, rate)| format!("\n  {name}: {} a second", rounded(rate))).concat();
     options.console.result(json, format_args!("{verdict} over {}{speeds}", count(comparison.chunks, "chunk")))?;
     comparison.mismatch.map_or(Ok(()), |mismatch| Err(Failure::new(mismatch)))
+}
+
+fn rounded(rate: f64) -> String {
+    if rate < 10.0 { format!("{rate:.2}") } else { HumanCount(rate.round() as u64).to_string() }
 }
 
 fn pair(list: &str) -> Outcome<[Device; 2]> {

@@ -43,6 +43,8 @@ struct Node {
     varies: Varies,
     /// How many lattices lie one within another beneath this node.
     nesting: usize,
+    /// Whether it is always 1 or 0.
+    is_truth: bool,
 }
 
 /// Building a node folds constants, with the arithmetic that backends use, and applies no other algebra: rearranging
@@ -83,23 +85,25 @@ impl Graph {
     }
 
     pub fn add(&mut self, op: Op<Resample>) -> Id {
-        let own = match op {
-            Op::Axis(axis) => Node { varies: Varies { across: axis != 1, up: axis == 1 }, nesting: 0 },
-            Op::Noise { call, .. } => {
-                Node { varies: Varies { across: true, up: self.calls[call].arguments[1].follows_axis }, nesting: 0 }
-            }
-            Op::Input(_) => Node { varies: Varies { across: true, up: false }, nesting: 0 },
-            Op::Lookup(Resample { field, .. }) => {
-                Node { varies: Varies { across: true, ..self.varies(field) }, nesting: self.nesting(field) + 1 }
-            }
-            Op::Constant(_) | Op::Unary(..) | Op::Binary(..) | Op::If(..) => {
-                Node { varies: Varies::default(), nesting: 0 }
-            }
+        let (across, up) = match op {
+            Op::Axis(axis) => (axis != 1, axis == 1),
+            Op::Noise { call, .. } => (true, self.calls[call].arguments[1].follows_axis),
+            Op::Input(_) => (true, false),
+            Op::Lookup(Resample { field, .. }) => (true, self.varies(field).up),
+            Op::Constant(_) | Op::Unary(..) | Op::Binary(..) | Op::If(..) => (false, false),
         };
-        let node = op.operands().fold(own, |node, operand| Node {
-            varies: node.varies | self.varies(operand),
-            nesting: node.nesting.max(self.nesting(operand)),
-        });
+        let nesting = if let Op::Lookup(Resample { field, .. }) = op { self.nesting(field) + 1 } else { 0 };
+        let is_truth = match op {
+            Op::Constant(bits) => bits == 0 || bits == 1f32.to_bits(),
+            Op::Binary(op, ..) => op.is_comparison(),
+            Op::If(_, yes, no) => self.nodes[yes.index()].is_truth && self.nodes[no.index()].is_truth,
+            _ => false,
+        };
+        let node = Node {
+            varies: op.operands().fold(Varies { across, up }, |varies, operand| varies | self.varies(operand)),
+            nesting: op.operands().map(|operand| self.nesting(operand)).fold(nesting, usize::max),
+            is_truth,
+        };
         Id(self.nodes.insert_full(op, node).0 as u32)
     }
 
@@ -130,7 +134,15 @@ impl Graph {
             Some(condition) if condition > 0.0 => yes,
             Some(_) => no,
             None if yes == no => yes,
-            None => self.add(Op::If(condition, yes, no)),
+            None => self.add(Op::If(self.tested(condition), yes, no)),
+        }
+    }
+
+    /// `a` for `0 < a`, since a choice asks that anyway.
+    fn tested(&self, condition: Id) -> Id {
+        match self.op(condition) {
+            Op::Binary(Binary::Less, zero, a) if self.as_constant(zero) == Some(0.0) => a,
+            _ => condition,
         }
     }
 
@@ -177,10 +189,7 @@ impl Graph {
 
     /// 1 where `value` is above 0, else 0.
     pub fn truth(&mut self, value: Id) -> Id {
-        match self.op(value) {
-            Op::Binary(op, ..) if op.is_comparison() => value,
-            _ => self.binary(Binary::Less, 0.0, value),
-        }
+        if self.nodes[value.index()].is_truth { value } else { self.binary(Binary::Less, 0.0, value) }
     }
 
     /// 1 where both are above 0, else 0.

@@ -13,7 +13,7 @@ use crate::chunk::Grid;
 use crate::field::Program;
 
 /// About how long a GPU takes to start. One that is on demand is left alone unless it could save more than this.
-pub const GPU_START: Duration = Duration::from_millis(400);
+pub const GPU_START: Duration = Duration::from_millis(500);
 
 /// The program on one device.
 struct Post {

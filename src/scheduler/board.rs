@@ -15,6 +15,10 @@ use crate::terrain::Surveyed;
 /// A device keeps a batch that it has begun unless it is this many times too slow.
 const PATIENCE: u32 = 2;
 
+/// The host leaves surveying to devices that are this many times as fast as all its threads. What it added would be
+/// lost in keeping their own threads waiting for a core.
+const OUTCLASSED: f64 = 10.0;
+
 /// What the host is taken to need for a chunk until it has been measured.
 const PRESUMED_PACE: Duration = Duration::from_millis(1);
 
@@ -110,8 +114,8 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
         self.paces[member].time_for(chunks as f64).unwrap_or(PRESUMED_PACE * chunks as u32)
     }
 
-    /// Whether the others would be done with all that is left, and a batch of this `size`, within this `time`.
-    /// For the fastest device's own time they never are, so every batch is taken in the end.
+    /// Whether the others would be done with all that is left, and a batch of this `size`, within this `time`; or, for
+    /// the host, whether they outclass it. Neither holds for the fastest device, so every batch is taken in the end.
     fn others_finish_within(&self, member: usize, size: usize, time: Duration) -> bool {
         let (mut soonest, mut batches_per_second) = (Duration::MAX, 0.0);
         for other in self.others(member) {
@@ -119,7 +123,11 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
             soonest = soonest.min(self.needs(other, size));
             batches_per_second += lanes as f64 / self.needs(other, size).as_secs_f64();
         }
-        time > soonest && time.as_secs_f64() * batches_per_second > self.untaken as f64 / size as f64
+        let mut left = self.untaken as f64 / size as f64;
+        if Some(member) == self.assignment.crew.host() {
+            left = left.min(OUTCLASSED * self.threads as f64);
+        }
+        time > soonest && time.as_secs_f64() * batches_per_second > left
     }
 
     /// A device that has not been measured takes one batch at a time.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use zstd::bulk::{Compressor, Decompressor};
+use zstd::zstd_safe::{CParameter, ParamSwitch};
 
 use crate::chunk::{BiomeId, BlockId, COLUMNS, Chunk, ChunkPos, PackedRun};
 use crate::world::World;
@@ -9,7 +10,13 @@ use crate::world::World;
 /// The only codec so far: [`Columns`] in bincode, in one zstd frame.
 pub const ZSTD_COLUMNS: u8 = 1;
 
-const ZSTD_LEVEL: i32 = 1;
+/// With a GPU, compressing is the host's largest task. Looking only for long matches, but still coding what is left,
+/// takes a fifth less time than level 1 for a tenth more bytes.
+const ZSTD_SETTINGS: [CParameter; 3] = [
+    CParameter::CompressionLevel(-3),
+    CParameter::MinMatch(7),
+    CParameter::LiteralCompressionMode(ParamSwitch::Enable),
+];
 
 /// More than the tallest chunk with a run for every block needs. Without a limit, nine bad bytes could ask for 1 TiB.
 const MOST_BYTES: usize = 8 << 20;
@@ -77,12 +84,9 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn new() -> Self {
-        Self {
-            pairs: Vec::new(),
-            columns: Columns::default(),
-            plain: Vec::new(),
-            zstd: Compressor::new(ZSTD_LEVEL).expect("the level is valid"),
-        }
+        let mut zstd = Compressor::default();
+        ZSTD_SETTINGS.into_iter().try_for_each(|setting| zstd.set_parameter(setting)).expect("the settings are valid");
+        Self { pairs: Vec::new(), columns: Columns::default(), plain: Vec::new(), zstd }
     }
 
     pub fn encode(&mut self, chunk: &Chunk) -> Encoded {

@@ -70,7 +70,9 @@ impl<'a> Ground<'a> {
         let floor = if self.terrain.is_overview { top - 1 } else { 0 };
         lay_strata(recipe, record, floor.max(0)..top, strata);
 
-        let (mut pile, mut strata) = (stack.pile(), strata.packed());
+        // Beside its strata and layers, a body of rock can add a run that it splits, and sea, ice and air below it.
+        let most_runs = strata.packed().len() + (edges.len() / 2 + 1) * (recipe.most_layers + 4);
+        let (mut pile, mut strata) = (stack.pile(most_runs), strata.packed());
         let mut ice = recipe.ices.iter().filter(|(condition, _)| record.holds(*condition)).map(|ice| ice.1);
         // Each gap lies below a body of rock, except the last.
         for next in edges.chunks_exact(2).map(Some).chain([None]) {
@@ -130,7 +132,7 @@ impl<'a> Ground<'a> {
 fn lay_strata(recipe: &Recipe, record: &Record<'_>, rock: Range<i32>, strata: &mut Stack) {
     let min_y = strata.min_y();
     // No stone that a later builder could turn lies at or above this level, until the top of the pile.
-    let (mut pile, mut stone_end) = (strata.pile(), 0);
+    let (mut pile, mut stone_end) = (strata.pile(usize::MAX), 0);
     for (_, bands) in recipe.bands.iter().filter(|(condition, _)| record.holds(*condition)) {
         let levels = record.blocks(bands.from) - min_y..rock.end.min(record.blocks(bands.to) - min_y);
         if levels.start.max(0) >= stone_end {

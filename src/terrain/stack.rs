@@ -12,6 +12,9 @@ const MOVE: usize = 12;
 /// The same for copying a whole column.
 pub const COPY: usize = 16;
 
+/// The slots beyond its runs that a stack needs: for the edges, and for a move or a copy from the top.
+const SPARE: usize = COPY + 2;
+
 /// Stands below the lowest run and above the highest, so that neither needs a test. No world has so many blocks.
 const EDGE: PackedRun = PackedRun { block: BlockId(u16::MAX), end: 0 };
 
@@ -20,8 +23,8 @@ const EDGE: PackedRun = PackedRun { block: BlockId(u16::MAX), end: 0 };
 pub struct Stack {
     min_y: i32,
     height: i32,
-    /// An edge, the runs, an edge, and room for a run at every level and for a move beyond.
-    slots: Box<[PackedRun]>,
+    /// An edge, the runs, an edge, and room to spare.
+    slots: Vec<PackedRun>,
     /// The place of the upper edge.
     top: usize,
 }
@@ -94,8 +97,7 @@ impl Cursor<'_> {
 impl Stack {
     /// It has no runs until they are [`pile`](Self::pile)d up.
     pub fn new(world: &WorldFile) -> Self {
-        let (height, slots) =
-            (world.height() as i32, vec![EDGE; world.height().max(RecordLayout::RUN_WORDS) + MOVE + 4].into());
+        let (height, slots) = (world.height() as i32, vec![EDGE; RecordLayout::RUN_WORDS + SPARE]);
         Self { min_y: world.min_y, height, slots, top: 1 }
     }
 
@@ -115,13 +117,25 @@ impl Stack {
         self.slots[self.top] = EDGE;
     }
 
-    /// Starts afresh from the floor.
     #[inline(always)]
-    pub fn pile(&mut self) -> Pile<'_> {
+    fn make_room(&mut self, runs: usize) {
+        #[cold]
+        fn grow(slots: &mut Vec<PackedRun>, length: usize) {
+            slots.resize(length.next_power_of_two(), EDGE);
+        }
+        if self.slots.len() < runs + SPARE {
+            grow(&mut self.slots, runs + SPARE);
+        }
+    }
+
+    /// Starts afresh from the floor, with room for this many runs.
+    #[inline(always)]
+    pub fn pile(&mut self, most_runs: usize) -> Pile<'_> {
+        self.make_room(most_runs.min(self.height as usize));
         Pile { slots: &mut self.slots, top: &mut self.top, last: EDGE, place: 0 }
     }
 
-    /// Goes on from the top.
+    /// Goes on from the top, within the room that it was started with.
     #[inline(always)]
     pub fn pile_on(&mut self) -> Pile<'_> {
         let place = self.top - 1;
@@ -164,6 +178,7 @@ impl Stack {
     /// The cases are as good as random, so they are worked out without branches.
     #[inline(always)]
     fn overwrite(&mut self, place: usize, levels: Range<u16>, block: BlockId) -> usize {
+        self.make_room(self.top + 1);
         let near: &mut [PackedRun; MOVE + 4] = self.slots[place - 1..].first_chunk_mut().expect("there is room");
         let (below, old, above) = (near[0], near[1], near[2]);
         let (keeps_foot, keeps_head) = (levels.start > below.end, levels.end < old.end);
@@ -217,7 +232,7 @@ mod tests {
         let mut below = |bound: u32| (dice.next_u32() % bound) as i32;
         let world = crate::World::parse("min_y = -10\nmax_y = 79\nfields.density = 0").unwrap();
         let (mut stack, mut blocks, mut most_runs) = (Stack::new(&world.0), [BlockId::AIR; 90], 0);
-        stack.pile().raise(BlockId::AIR, blocks.len() as i32);
+        stack.pile(1).raise(BlockId::AIR, blocks.len() as i32);
         for _ in 0..20_000 {
             let (start, block, spared) = (below(100) - 15, BlockId(below(3) as u16), BlockId(below(5) as u16));
             let y = start..start + below(12) - 1;

@@ -12,6 +12,8 @@ pub struct Recipe {
     pub bands: Vec<(Condition, Bands)>,
     /// For ground under air, and for ground under water.
     pub covers: [Vec<(Condition, Arc<[Layer]>)>; 2],
+    /// The most layers that a cover has.
+    pub most_layers: usize,
     pub ices: Vec<(Condition, BlockId)>,
     /// Their places among the world's builders.
     pub plugins: Vec<(Condition, usize)>,
@@ -24,6 +26,7 @@ impl Recipe {
             match work {
                 Work::Bands(bands) => recipe.bands.push((condition, bands.clone())),
                 Work::Layers { under, layers } => {
+                    recipe.most_layers = layers.len().max(recipe.most_layers);
                     for (covers, above) in recipe.covers.iter_mut().zip([BlockId::AIR, BlockId::WATER]) {
                         covers.extend(under.is_none_or(|wanted| wanted == above).then(|| (condition, layers.clone())));
                     }

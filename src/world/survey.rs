@@ -177,9 +177,9 @@ impl Surveyor {
 
     pub fn finish(self, density: Id, caves: Option<Id>) -> (Graph, Survey) {
         let mut graph = self.scope.graph;
-        let mut masks = vec![graph.truth(density)];
+        let mut masks = vec![density];
         // Asking for caves only within rock lets a backend skip them in the sky.
-        masks.extend(caves.map(|caves| graph.both(masks[0], caves)));
+        masks.extend(caves.map(|caves| graph.choose(density, caves, 0.0)));
         (graph, Survey { values: self.values, masks })
     }
 }

@@ -206,7 +206,7 @@ fn masks_of_random_worlds_agree(devices: &[Device]) {
         let program = compile(&world, &[world.0.fields["a"], world.0.fields["density"]], &masks);
         let from = seed as i32 * 37 - 900;
         // Some are wide enough for several tiles to share their lattices.
-        let [width, depth] = [[19, 5], [19, 5], [67, 2], [2, 67], [17, 17]][seed as usize % 5];
+        let [width, depth] = [[19, 5], [19, 5], [99, 1], [1, 99], [17, 17]][seed as usize % 5];
         check_records(devices, &world, &program, &[line(from, width, 1), line(-61, 141, 1), line(-from, depth, 1)]);
     }
 }

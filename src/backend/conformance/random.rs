@@ -51,7 +51,7 @@ pub fn grids(seed: u64) -> (String, [[Vec<i32>; 3]; 3]) {
         let (count, step) = (counts[writer.below(counts.len())], [1, 1, 1, 2, 5][writer.below(5)]);
         super::line(writer.below(1_999_000_000) as i32 - 1_000_000_000, count, step)
     };
-    let grids = [(); 3].map(|()| [axis(&[3, 8, 16, 33, 70]), axis(&[1, 8, 17, 70]), axis(&[1, 4, 9, 16])]);
+    let grids = [(); 3].map(|()| [axis(&[3, 8, 16, 33, 100]), axis(&[1, 8, 17, 70]), axis(&[1, 4, 9, 16])]);
     (noise("simplex") + &noise("perlin"), grids)
 }
 

@@ -1,5 +1,7 @@
 //! Arithmetic over slabs.
 
+use std::iter::repeat;
+
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
@@ -20,43 +22,33 @@ macro_rules! specialise {
 }
 
 #[inline(always)]
-fn map<S: Simd, const N: usize>(
-    simd: S,
-    operands: [View<'_>; N],
-    mut out: Slab<'_>,
-    apply: impl Fn([f32x16<S>; N]) -> f32x16<S>,
-) {
+fn map<S: Simd>(simd: S, a: View<'_>, mut out: Slab<'_>, apply: impl Fn(f32x16<S>) -> f32x16<S>) {
     for layer in 0..out.layers {
-        let mut views = operands;
-        for view in &mut views {
-            *view = view.layer(layer);
-        }
-        for (index, pack) in out.layer(layer).iter_mut().enumerate() {
-            let mut values = [f32x16::splat(simd, 0.0); N];
-            for n in 0..N {
-                values[n] = views[n].load(simd, index);
+        match (a.layer(layer).packs(out.per_layer), out.layer(layer)) {
+            (&[a], out) => {
+                let mut value = Pack::default();
+                value.store(apply(a.load(simd)));
+                out.fill(value);
             }
-            pack.store(apply(values));
+            (a, out) => {
+                for (out, a) in out.iter_mut().zip(a) {
+                    out.store(apply(a.load(simd)));
+                }
+            }
         }
     }
 }
 
 #[inline(always)]
 pub fn copy<S: Simd>(simd: S, a: View<'_>, out: Slab<'_>) {
-    map(
-        simd,
-        [a],
-        out,
-        #[inline(always)]
-        |[a]| a,
-    );
+    map(simd, a, out, std::convert::identity);
 }
 
 #[inline(always)]
 pub fn unary<S: Simd>(simd: S, op: Unary, a: View<'_>, out: Slab<'_>) {
     use Unary::*;
     specialise!(op in Negate, Abs, Floor, Sqrt, Square => {
-        map(simd, [a], out, #[inline(always)] |[a]| op.apply(Vector(simd), a))
+        map(simd, a, out, #[inline(always)] |a| op.apply(Vector(simd), a))
     });
 }
 
@@ -95,13 +87,34 @@ fn zip<S: Simd>(simd: S, op: Binary, operands: [&[Pack]; 2], out: &mut [Pack]) {
 }
 
 #[inline(always)]
-pub fn choose<S: Simd>(simd: S, operands: [View<'_>; 3], out: Slab<'_>) {
+pub fn choose<S: Simd>(simd: S, operands: [View<'_>; 3], mut out: Slab<'_>) {
+    for layer in 0..out.layers {
+        let packs = |n: usize| operands[n].layer(layer).packs(out.per_layer);
+        let (condition, branches) = (packs(0), [packs(1), packs(2)]);
+        let out = out.layer(layer);
+        match (condition, branches) {
+            (&[condition], _) => {
+                let [yes, no] = branches.map(|packs| packs.iter().cycle());
+                select(simd, repeat(&condition), yes, no, out);
+            }
+            (_, [&[yes], &[no]]) => select(simd, condition, repeat(&yes), repeat(&no), out),
+            (_, [&[yes], no]) => select(simd, condition, repeat(&yes), no, out),
+            (_, [yes, &[no]]) => select(simd, condition, yes, repeat(&no), out),
+            (_, [yes, no]) => select(simd, condition, yes, no, out),
+        }
+    }
+}
+
+#[inline(always)]
+fn select<'a, S: Simd>(
+    simd: S,
+    condition: impl IntoIterator<Item = &'a Pack>,
+    yes: impl IntoIterator<Item = &'a Pack>,
+    no: impl IntoIterator<Item = &'a Pack>,
+    out: &mut [Pack],
+) {
     let lanes = Vector(simd);
-    map(
-        simd,
-        operands,
-        out,
-        #[inline(always)]
-        |[condition, yes, no]| lanes.select(lanes.less(lanes.float(0.0), condition), yes, no),
-    );
+    for (((out, condition), yes), no) in out.iter_mut().zip(condition).zip(yes).zip(no) {
+        out.store(lanes.select(lanes.less(lanes.float(0.0), condition.load(simd)), yes.load(simd), no.load(simd)));
+    }
 }

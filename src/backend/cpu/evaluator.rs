@@ -16,7 +16,7 @@ use crate::noise::Basis;
 use crate::profile::{self, Stage};
 
 /// The packs in a slab. A few values of this size fit the first-level cache together.
-const SLAB_PACKS: usize = 64;
+const SLAB_PACKS: usize = 128;
 
 /// The same for a tape with 3D simplex noise, which gains more by sharing work between layers than the cache loses.
 const TALL_SLAB_PACKS: usize = 1024;

@@ -146,8 +146,13 @@ impl SampledLattice {
                 }
             }
             let (below, above) = (&self.spread[cache][low as usize % 2], &self.spread[cache][high as usize % 2]);
+            if lattice.cell.up == 1 {
+                let packs = out.layer(layer);
+                packs.copy_from_slice(&below.packs[..packs.len()]);
+                continue;
+            }
             for ((pack, below), above) in out.layer(layer).iter_mut().zip(&below.packs).zip(&above.packs) {
-                pack.store(blend(Vector(simd), lattice.cell.up, below.load(simd), above.load(simd), t));
+                pack.store(Vector(simd).lerp(below.load(simd), above.load(simd), Vector(simd).float(t)));
             }
         }
     }
@@ -199,9 +204,4 @@ impl SampledLattice {
             },
         );
     }
-}
-
-#[inline(always)]
-fn blend<L: Lanes>(lanes: L, spacing: i32, low: L::Float, high: L::Float, t: f32) -> L::Float {
-    if spacing == 1 { low } else { lanes.lerp(low, high, lanes.float(t)) }
 }

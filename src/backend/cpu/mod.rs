@@ -32,7 +32,7 @@ use survey::Surveying;
 const TILE: usize = 16;
 
 /// The side of an area. Wider ones waste less on their lattices' rims, until those outgrow the second-level cache.
-const AREA: usize = 64;
+const AREA: usize = 96;
 
 pub struct Cpu(Level);
 

@@ -86,15 +86,15 @@ fn write_records(program: &Program, evaluator: &Evaluator, masks: &Masks, out: &
         records.chunks_exact_mut(words).for_each(|record| record[values..].copy_from_slice(&masks.certain));
         for (word, &id) in program.tape.outputs[..values].iter().enumerate() {
             match evaluator.registers.view(plane, id).columns(first, xs.len()) {
-                &[all] => (0..xs.len()).for_each(|column| records[column * words + word] = all.to_bits()),
+                &[all] => records.chunks_exact_mut(words).for_each(|record| record[word] = all.to_bits()),
                 each => {
-                    each.iter().enumerate().for_each(|(column, own)| records[column * words + word] = own.to_bits())
+                    records.chunks_exact_mut(words).zip(each).for_each(|(record, own)| record[word] = own.to_bits())
                 }
             }
         }
         for (word, bits) in &masks.sampled {
-            let each = &bits.as_flattened()[first..][..xs.len()];
-            each.iter().enumerate().for_each(|(column, own)| records[column * words + values + word] |= own);
+            let (word, each) = (values + word, &bits.as_flattened()[first..]);
+            records.chunks_exact_mut(words).zip(each).for_each(|(record, own)| record[word] |= own);
         }
     }
 }
