@@ -25,6 +25,7 @@
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
 //! | fill a folder, and read it back | [`Pregen`], [`SavedWorld`], [`Verifier`] |
+//! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`Request`] |
 //! | test that two devices agree | [`compare`], [`Digest`] |
 //!
 //! The library returns errors, and never prints or exits.
@@ -35,8 +36,9 @@
 //! - `export`: the `export` module.
 //! - `picture`: the `picture` module, with maps and renders.
 //! - `cli`: the `terrane` binary, with `export` and `picture`.
+//! - `bevy`: the `ecs` module, which runs a provider in `bevy_ecs` 0.20.
 //!
-//! All are on by default.
+//! All but `bevy` are on by default.
 
 // The way of a chunk. A module uses only those above it.
 mod profile;
@@ -59,6 +61,8 @@ mod store;
 
 mod pregen;
 
+mod provider;
+
 #[cfg(feature = "export")]
 pub mod export;
 #[cfg(feature = "picture")]
@@ -66,8 +70,8 @@ pub mod picture;
 
 pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, Selection};
 pub use chunk::{
-    Area, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid, RangeError, Run,
-    Shape,
+    Area, AxisOrder, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid,
+    RangeError, Run, Shape,
 };
 #[cfg(any(feature = "export", feature = "picture"))]
 pub use pregen::ChunkSource;
@@ -75,6 +79,9 @@ pub use pregen::{
     Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, Subject, Verification, Verifier, compare,
 };
 pub use profile::StageTime;
+#[cfg(feature = "bevy")]
+pub use provider::ecs;
+pub use provider::{Contents, Event, Provider, ProviderError, ProviderStatus, Request, Viewer};
 pub use scheduler::{DeviceShare, FieldNoise, Fields, GenerateError, Generator, UnknownField};
 pub use store::{SavedWorld, StoreError};
 pub use terrain::{Column, ColumnBuilder, Dice, Feature, PluginError, Plugins, Site, Surface};
@@ -83,3 +90,7 @@ pub use world::{Biome, Block, BlockKind, Seed, SeedError, World, WorldError};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "bevy"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct Embedding;

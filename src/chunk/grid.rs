@@ -1,11 +1,13 @@
 //! Grids: boxes of evenly spaced block positions.
 
-use std::array;
+use std::ops::Range;
+use std::{array, iter};
 
 use super::position::within_limit;
 use super::{BlockPos, CHUNK_SIDE, ChunkPos, ColumnPos, RangeError};
 
-/// A box of evenly spaced block positions. Buffers that follow a grid are in y, z, x order, x fastest.
+/// A box of evenly spaced block positions. Unless a call takes an [`AxisOrder`](super::AxisOrder), its buffer has x
+/// fastest, then z, then y.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
     from: [i32; 3],
@@ -39,14 +41,42 @@ impl Grid {
         Self { from: [x, min_y, z], size: [CHUNK_SIDE, height, CHUNK_SIDE].map(|blocks| blocks as u32), step: 1 }
     }
 
+    /// The same grid with this many more positions on each of its six sides, as a mesher needs.
+    pub fn padded(self, positions: u32) -> Result<Self, RangeError> {
+        let blocks = i64::from(positions).saturating_mul(self.step.into());
+        let [x, y, z] = self.from.map(|start| within_limit(i64::from(start).saturating_sub(blocks)));
+        let size = self.size.map(|count| count.saturating_add(positions.saturating_mul(2)));
+        Self::with_step(BlockPos::new(x?, y?, z?), size, self.step)
+    }
+
+    /// The indexes along an axis of the positions whose coordinate is among `blocks`.
+    #[inline]
+    pub(crate) fn indexes(&self, axis: usize, blocks: Range<i32>) -> Range<u32> {
+        let from = self.from[axis];
+        let first_at = |block: i32| block.max(from).abs_diff(from).div_ceil(self.step).min(self.size[axis]);
+        first_at(blocks.start)..first_at(blocks.end)
+    }
+
+    /// Cuts the grid wherever x or z passes a multiple of `side` blocks.
+    pub(crate) fn tiles(self, side: i32) -> impl Iterator<Item = Self> {
+        let spans = move |axis: usize| {
+            let span_at = move |index: u32| {
+                let block = (index < self.size[axis]).then(|| self.from[axis] + (index * self.step) as i32)?;
+                Some(self.indexes(axis, block..block - block.rem_euclid(side) + side))
+            };
+            iter::successors(span_at(0), move |last| span_at(last.end))
+        };
+        spans(2).flat_map(move |zs| {
+            spans(0).map(move |xs| {
+                let BlockPos { x, y, z } = self.position([xs.start, 0, zs.start]);
+                Self { from: [x, y, z], size: [xs.len() as u32, self.size[1], zs.len() as u32], ..self }
+            })
+        })
+    }
+
     /// The chunks that hold any of the positions.
-    #[cfg(any(feature = "export", feature = "picture"))]
-    pub(crate) fn chunks(&self) -> Vec<ChunkPos> {
-        let [mut xs, _, mut zs] = self.coordinates();
-        for blocks in [&mut xs, &mut zs] {
-            blocks.dedup_by_key(|block| block.div_euclid(CHUNK_SIDE as i32));
-        }
-        zs.iter().flat_map(|&z| xs.iter().map(move |&x| ColumnPos::new(x, z).chunk())).collect()
+    pub(crate) fn chunks(self) -> Vec<ChunkPos> {
+        self.tiles(CHUNK_SIDE as i32).map(|tile| tile.from().chunk()).collect()
     }
 
     /// The lowest corner.

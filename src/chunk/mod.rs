@@ -2,6 +2,8 @@
 
 mod area;
 mod areas;
+mod dense;
+mod edit;
 mod grid;
 mod position;
 
@@ -9,6 +11,7 @@ use std::ops::Range;
 
 pub use area::{Area, Shape};
 pub(crate) use areas::Areas;
+pub use dense::AxisOrder;
 pub use grid::Grid;
 pub(crate) use position::REGION_SIDE;
 pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, RangeError, RegionPos};
@@ -119,6 +122,11 @@ impl Chunk {
 
     pub(crate) fn packed_column(&self, index: usize) -> &[PackedRun] {
         &self.runs[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
+
+    /// The memory that it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.runs.capacity() * size_of::<PackedRun>() + size_of_val(&*self.starts) + COLUMNS
     }
 
     fn index_of(&self, column: ColumnPos) -> Option<usize> {

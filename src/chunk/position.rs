@@ -1,6 +1,7 @@
 //! Positions of blocks, chunks and regions. Y is up; chunks and regions span the world's whole height.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 /// The largest distance of a block from the origin along any axis.
 pub const COORDINATE_LIMIT: i32 = 1_000_000_000;
@@ -43,6 +44,16 @@ pub enum RangeError {
         /// The buffer's length.
         found: usize,
     },
+}
+
+impl RangeError {
+    /// Refuses a `value` of the setting with this `name` unless it is `allowed`.
+    pub(crate) fn check(name: &'static str, value: i64, allowed: RangeInclusive<i64>) -> Result<(), Self> {
+        if allowed.contains(&value) {
+            return Ok(());
+        }
+        Err(Self::Setting { name, least: *allowed.start(), most: *allowed.end() })
+    }
 }
 
 pub(crate) fn within_limit(coordinate: i64) -> Result<i32, RangeError> {

@@ -42,9 +42,15 @@ macro_rules! failures {
     )*};
 }
 
-/// What to do about a damaged region.
-pub const REGENERATE: &str =
-    "a region file can always be made again: delete it, and run `terrane generate` on its world";
+/// What to do about a damaged file of chunks.
+pub fn remedy(error: &StoreError) -> Option<&'static str> {
+    let (StoreError::DamagedFile { path, .. } | StoreError::DamagedChunk { path, .. }) = error else { return None };
+    match path.extension()?.to_str()? {
+        "region" => Some("a .region file can always be made again: delete it, and run `terrane generate` on its world"),
+        "edits" => Some("an .edits file holds what players built, and cannot be made again: restore it from a backup"),
+        _ => None,
+    }
+}
 
 failures! {
     WorldError => Self::usage;
@@ -55,11 +61,7 @@ failures! {
         DeviceError::Unknown { .. } => Self::usage(error),
         _ => Self::new(error).help("`--device cpu` needs no OpenCL and makes the same world"),
     };
-    StoreError => |error| match &error {
-        StoreError::DamagedFile { path, .. } | StoreError::DamagedChunk { path, .. }
-            if path.extension().is_some_and(|extension| extension == "region") => Self::new(error).help(REGENERATE),
-        _ => Self::new(error),
-    };
+    StoreError => |error| remedy(&error).into_iter().fold(Self::new(&error), Self::help);
     GenerateError => |error| match error {
         GenerateError::Device(error) => error.into(),
         _ => Self::usage(error),
@@ -70,5 +72,4 @@ failures! {
         JobError::Range(error) => error.into(),
         _ => Self::new(error),
     };
-
 }

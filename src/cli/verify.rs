@@ -1,5 +1,6 @@
 //! `terrane verify`
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use indicatif::HumanCount;
@@ -7,7 +8,7 @@ use serde_json::json;
 use terrane::{SavedWorld, Verifier};
 
 use crate::console::count;
-use crate::failure::{Failure, Outcome, REGENERATE};
+use crate::failure::{Failure, Outcome, remedy};
 use crate::options::Options;
 
 #[derive(clap::Args)]
@@ -29,20 +30,23 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let json = json!({
         "seed": saved.seed().to_string(),
         "chunks": found.chunks,
+        "edited": found.edited,
         "missing": found.missing,
         "digest": found.digest.to_string(),
         "damaged": found.damaged.iter().map(|chunk| json!({ "x": chunk.x, "z": chunk.z })).collect::<Vec<_>>(),
         "problems": problems,
     });
     let counts = format!(
-        "{}, {} missing, {} damaged",
+        "{}, {} edited, {} missing, {} damaged",
         count(found.chunks, "sound chunk"),
+        HumanCount(found.edited),
         HumanCount(found.missing),
         HumanCount(found.damaged.len() as u64)
     );
     options.console.result(json, format_args!("{counts}\nSeed {}\nDigest {}", saved.seed(), found.digest))?;
     if !problems.is_empty() {
-        Err(Failure::new(problems.join("\n       ")).help(REGENERATE))
+        let remedies: BTreeSet<_> = found.problems.iter().filter_map(remedy).collect();
+        Err(remedies.into_iter().fold(Failure::new(problems.join("\n       ")), Failure::help))
     } else if found.missing > 0 {
         let resume = format!("`terrane generate --out {:?}` makes them", arguments.folder);
         Err(Failure::new(format!("the world lacks {}", count(found.missing, "chunk"))).help(&resume))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 
-use crate::chunk::{Chunk, Grid};
+use crate::chunk::{AxisOrder, BlockId, Grid};
 use crate::pregen::{ChunkSource, JobError};
 use crate::scheduler::Fields;
 use crate::store::{NewFile, StoreError, check_room};
@@ -26,23 +26,11 @@ pub fn write_blocks_npy(source: &ChunkSource, grid: Grid, path: impl AsRef<Path>
     // Even a flat grid needs whole chunks, so a part is held to as many columns as a tall one would have.
     let most = PART_BLOCKS.min(grid.size()[1] as usize * (1 << 20));
     for part in grid.parts(most) {
-        let (coordinates, ids) = (part.coordinates(), Mutex::new(vec![0; part.count() as usize]));
-        source.for_each(part.chunks(), |chunk| copy_blocks(&chunk, &coordinates, &mut ids.lock()))?;
+        let ids = Mutex::new(vec![BlockId::AIR.0; part.count() as usize]);
+        source.for_each(part.chunks(), |chunk| chunk.paste(part, AxisOrder::Xzy, &mut ids.lock(), |block| block.0))?;
         array.write(part, &ids.into_inner())?;
     }
     Ok(array.file.commit()?)
-}
-
-fn copy_blocks(chunk: &Chunk, [xs, ys, zs]: &[Vec<i32>; 3], ids: &mut [u16]) {
-    for column in chunk.columns() {
-        let (Ok(x), Ok(z)) = (xs.binary_search(&column.x), zs.binary_search(&column.z)) else { continue };
-        // The buffer starts as air.
-        for run in chunk.runs(column).filter(|run| run.block.0 != 0) {
-            for layer in ys.partition_point(|&y| y < run.y.start)..ys.partition_point(|&y| y < run.y.end) {
-                ids[(layer * zs.len() + z) * xs.len() + x] = run.block.0;
-            }
-        }
-    }
 }
 
 struct Array {

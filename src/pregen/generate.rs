@@ -16,7 +16,7 @@ use crate::backend::{Device, DeviceError};
 use crate::chunk::{Area, Areas, ChunkPos, RegionPos};
 use crate::profile::{self, Profile, Stage, StageTime};
 use crate::scheduler::{Batch, DeviceShare, Generator, in_parallel};
-use crate::store::{Chunks, Encoded, Encoder, Identity, SavedWorld, StoreError, check_room, stored_bytes};
+use crate::store::{Chunks, Encoded, Encoder, Identity, Layer, SavedWorld, StoreError, check_room, stored_bytes};
 
 /// An estimate of size rests on a square of sample chunks with this side.
 const SAMPLES_ACROSS: i32 = 5;
@@ -81,8 +81,8 @@ impl Pregen {
         let chunks = areas.chunk_count();
         let mut missing = chunks;
         if let Some(saved) = SavedWorld::open_if_present(folder)? {
-            saved.check_identity(&identity(generator))?;
-            for region in saved.regions()? {
+            saved.check_identity(&Identity::of(generator))?;
+            for region in saved.regions(Layer::Generated)? {
                 missing -= (areas.chunks_in(region).len() - missing_in(&saved, &areas, region)?.len()) as u64;
             }
         }
@@ -139,7 +139,8 @@ impl Pregen {
     pub fn run_with(&self, progress: impl Fn(u64) -> ControlFlow<()> + Sync) -> Result<PregenReport, JobError> {
         let started = Instant::now();
         self.check_room()?;
-        let saved = SavedWorld::create(&self.folder, &identity(&self.generator))?;
+        let identity = Identity::of(&self.generator);
+        let saved = SavedWorld::create(&self.folder, &identity)?.with_blocks_of(&identity)?;
         self.areas().iter().try_for_each(|&area| saved.add_area(area))?;
         let run = Run {
             plan: self,
@@ -241,18 +242,10 @@ impl Run<'_> {
     }
 }
 
-pub(super) fn identity(generator: &Generator) -> Identity {
-    Identity {
-        world: generator.world().clone(),
-        seed: generator.seed(),
-        plugins: generator.terrain.plugins.versions.clone(),
-    }
-}
-
 fn missing_in(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> Result<Vec<ChunkPos>, StoreError> {
     let mut wanted = areas.chunks_in(region);
     if !wanted.is_empty()
-        && let Some(file) = saved.region(region)?
+        && let Some(file) = saved.region(Layer::Generated, region)?
     {
         file.check_length()?;
         wanted.retain(|&chunk| !file.contains(chunk));

@@ -1,15 +1,16 @@
 //! Where the chunks of an export or a picture come from.
 
+use std::cmp;
+
 use parking_lot::Mutex;
 
 use super::JobError;
-use super::generate::identity;
 use crate::chunk::{Chunk, ChunkPos};
 use crate::scheduler::{Generator, all_cores, in_parallel};
-use crate::store::{Decoder, SavedWorld, StoreError};
+use crate::store::{Identity, Reader, SavedWorld, StoreError};
 use crate::world::{Seed, World};
 
-/// A [`Generator`], a [`SavedWorld`], or both: saved chunks where there are any, and generated ones elsewhere.
+/// A [`Generator`], a [`SavedWorld`], or both: saved chunks, with their edits, where there are any, and generated ones elsewhere.
 #[derive(Clone, Debug)]
 pub struct ChunkSource {
     world: World,
@@ -33,8 +34,10 @@ impl From<SavedWorld> for ChunkSource {
 impl ChunkSource {
     /// Chunks from `saved`, and from `generator` where it has none. Both must be of the same world and seed.
     pub fn both(saved: SavedWorld, generator: Generator) -> Result<Self, StoreError> {
-        saved.check_identity(&identity(&generator))?;
-        Ok(Self { saved: Some(saved), ..generator.into() })
+        saved.check_identity(&Identity::of(&generator))?;
+        // One of them may have more of a game's blocks.
+        let world = cmp::max_by_key(saved.world(), generator.world(), |world| world.blocks().len()).clone();
+        Ok(Self { world, saved: Some(saved), ..generator.into() })
     }
 
     /// The world that the chunks belong to.
@@ -63,9 +66,9 @@ impl ChunkSource {
             chunks.sort_by_key(|chunk| chunk.region());
             let unsaved = Mutex::new(Vec::new());
             in_parallel(self.threads(), chunks.chunk_by(|a, b| a.region() == b.region()), |wanted| {
-                let (file, mut decoder) = (saved.region(wanted[0].region())?, Decoder::new(&self.world));
+                let mut reader = Reader::new(saved);
                 for &position in wanted {
-                    match file.as_ref().map_or(Ok(None), |file| file.chunk(position, &mut decoder))? {
+                    match reader.chunk(position)? {
                         Some(chunk) => take(chunk),
                         None => unsaved.lock().push(position),
                     }

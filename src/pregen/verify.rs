@@ -1,11 +1,13 @@
 //! Reads a whole saved world, and says what is there, missing or damaged.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use parking_lot::Mutex;
 
 use super::Digest;
 use crate::chunk::{Areas, ChunkPos, RegionPos};
 use crate::scheduler::{all_cores, in_parallel};
-use crate::store::{Decoder, SavedWorld, StoreError};
+use crate::store::{Decoder, Layer, SavedWorld, StoreError};
 
 /// The state of a saved world.
 #[derive(Debug, Default)]
@@ -13,7 +15,9 @@ use crate::store::{Decoder, SavedWorld, StoreError};
 pub struct Verification {
     /// The number of sound chunks.
     pub chunks: u64,
-    /// The digest of the sound chunks.
+    /// How many of them a game has edited.
+    pub edited: u64,
+    /// The digest of the sound chunks, with their edits.
     pub digest: Digest,
     /// The number of chunks that were asked for and have not been generated.
     pub missing: u64,
@@ -53,10 +57,15 @@ impl Verifier {
     pub fn run(&self) -> Result<Verification, StoreError> {
         let areas = Areas::new(self.saved.areas()?);
         let total = Mutex::new(Verification { missing: areas.chunk_count(), ..Default::default() });
-        in_parallel(self.threads, self.saved.regions()?.into_iter(), |region| {
+        let mut regions = BTreeSet::new();
+        for layer in Layer::ALL {
+            regions.extend(self.saved.regions(layer)?);
+        }
+        in_parallel(self.threads, regions.into_iter(), |region| {
             let (part, accounted_for) = verify_region(&self.saved, &areas, region);
             let mut total = total.lock();
             total.chunks += part.chunks;
+            total.edited += part.edited;
             total.digest += part.digest;
             total.missing -= accounted_for;
             total.damaged.extend(part.damaged);
@@ -70,30 +79,33 @@ impl Verifier {
     }
 }
 
-/// Also returns how many of the chunks that were asked for are there, sound or damaged.
+/// Also returns how many of the chunks that were asked for have been generated, whether or not they are still sound.
 fn verify_region(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> (Verification, u64) {
     let (mut found, mut decoder) = (Verification::default(), Decoder::new(saved.world()));
-    let file = match saved.region(region) {
-        Ok(Some(file)) => file,
-        Ok(None) => return (found, 0),
+    // What a reader gets of each chunk, or `None` for an error. It looks in the edits first, so they go in last.
+    let mut read = BTreeMap::new();
+    let [generated, edited] = [Layer::Generated, Layer::Edits].map(|layer| match saved.region(layer, region) {
+        Ok(None) => Vec::new(),
+        Ok(Some(file)) => {
+            let mut first_problem = None;
+            for position in file.chunks() {
+                let chunk = file.chunk(position, &mut decoder).map_err(|problem| first_problem.get_or_insert(problem));
+                read.insert(position, chunk.ok().flatten().map(|chunk| Digest::of(saved.world(), &chunk)));
+            }
+            found.problems.extend(first_problem);
+            file.chunks().collect()
+        }
+        // Without its index, a file could hold any chunk.
         Err(problem) => {
             found.problems.push(problem);
-            found.damaged = areas.chunks_in(region);
-            let lost = found.damaged.len() as u64;
-            return (found, lost);
+            read.values_mut().for_each(|digest| *digest = None);
+            read.extend(areas.chunks_in(region).into_iter().map(|position| (position, None)));
+            areas.chunks_in(region)
         }
-    };
-    for position in file.chunks() {
-        match file.chunk(position, &mut decoder) {
-            Ok(chunk) => {
-                found.chunks += 1;
-                found.digest += chunk.iter().map(|chunk| Digest::of(saved.world(), chunk)).sum();
-            }
-            Err(problem) => {
-                found.damaged.push(position);
-                found.problems.extend(found.problems.is_empty().then_some(problem));
-            }
-        }
-    }
-    (found, file.chunks().filter(|&chunk| areas.contains(chunk)).count() as u64)
+    });
+    found.chunks = read.values().flatten().count() as u64;
+    found.edited = edited.iter().filter_map(|position| read[position]).count() as u64;
+    found.digest = read.values().flatten().copied().sum();
+    found.damaged = read.into_iter().filter_map(|(position, digest)| digest.is_none().then_some(position)).collect();
+    (found, generated.into_iter().filter(|&chunk| areas.contains(chunk)).count() as u64)
 }

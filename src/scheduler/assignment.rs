@@ -48,7 +48,9 @@ pub struct Share {
 
 impl Share {
     /// A job by itself.
-    pub const ALONE: Self = Self { size: 1.0, job: 0.0 };
+    pub fn alone(size: usize) -> Self {
+        Self { size: size as f64, job: 0.0 }
+    }
 
     pub fn of(part: Grid, whole: Grid, threads: usize) -> Self {
         Self { size: part.count() as f64, job: (whole.count() - part.count()) as f64 / threads as f64 }

@@ -11,6 +11,9 @@ const MOST_RECORD_BYTES: usize = 24 << 20;
 /// The most for all of a batch on a device: the largest buffer that OpenCL promises on every one.
 const MOST_DEVICE_BYTES: usize = 128 << 20;
 
+/// A batch whose rectangle has more than this many times its chunks costs as much as making each by itself.
+const MOST_SURVEYED_PER_CHUNK: usize = 3;
+
 /// Chunks that lie within one square of a region. There is at least one.
 pub type Batch = Vec<ChunkPos>;
 
@@ -35,4 +38,17 @@ pub fn group(chunks: impl Iterator<Item = ChunkPos>, side: i32) -> Vec<Batch> {
         batches.entry((chunk.z.div_euclid(side), chunk.x.div_euclid(side))).or_default().push(chunk);
     }
     batches.into_values().collect()
+}
+
+/// Like [`group`], but with narrower batches wherever one would be mostly gaps, which its survey has to cover too.
+pub fn group_densely(chunks: impl Iterator<Item = ChunkPos>, side: i32) -> Vec<Batch> {
+    let is_dense = |batch: &Batch| {
+        let extent = |axis: fn(&ChunkPos) -> i32| {
+            let places = batch.iter().map(axis);
+            (places.clone().fold(i32::MIN, i32::max) - places.fold(i32::MAX, i32::min) + 1) as usize
+        };
+        extent(|chunk| chunk.x) * extent(|chunk| chunk.z) <= MOST_SURVEYED_PER_CHUNK * batch.len()
+    };
+    let narrow = |batch: Batch| if is_dense(&batch) { vec![batch] } else { group_densely(batch.into_iter(), side / 2) };
+    group(chunks, side).into_iter().flat_map(narrow).collect()
 }

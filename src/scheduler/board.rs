@@ -4,11 +4,11 @@
 //! measured speed says that the others would not be done sooner without it, and hands back what it is too slow for.
 
 use std::collections::VecDeque;
-use std::iter::Peekable;
 use std::time::Duration;
 
 use super::Batch;
 use super::assignment::{Assignment, GPU_START};
+use super::backlog::Backlog;
 use super::pace::Pace;
 use crate::terrain::Surveyed;
 
@@ -25,37 +25,32 @@ const PRESUMED_PACE: Duration = Duration::from_millis(1);
 /// A batch, the device that surveyed it, and what that found.
 pub type Finished = (usize, Batch, Surveyed);
 
-pub struct Board<'a, I: Iterator, E> {
+pub struct Board<'a, B: Backlog> {
     assignment: &'a Assignment,
     threads: usize,
-    fresh: Peekable<I>,
+    pub backlog: B,
     /// Batches that a device handed back.
     returned: Vec<Batch>,
-    /// About how many chunks the job has, and how many of them no device has taken.
-    chunks: u64,
-    untaken: u64,
-    /// Batches that devices have taken, and neither finished nor handed back.
-    surveying: usize,
+    /// The chunks that have left the backlog, and are not yet delivered.
+    under_way: u64,
     /// For each device, its time for a chunk. The host's is for each thread.
     pub paces: Vec<Pace>,
     pub waiting: VecDeque<Finished>,
     /// Chunks delivered, for each device.
     pub delivered: Vec<u64>,
     pub stopped: bool,
-    pub error: Option<E>,
+    pub error: Option<B::Error>,
 }
 
-impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
-    pub fn new(assignment: &'a Assignment, threads: usize, batches: I, chunks: u64) -> Self {
+impl<'a, B: Backlog> Board<'a, B> {
+    pub fn new(assignment: &'a Assignment, threads: usize, backlog: B) -> Self {
         let members = assignment.crew.members.len();
         Self {
             assignment,
             threads,
-            fresh: batches.peekable(),
+            backlog,
             returned: Vec::new(),
-            chunks,
-            untaken: chunks,
-            surveying: 0,
+            under_way: 0,
             paces: vec![Pace::default(); members],
             waiting: VecDeque::new(),
             delivered: vec![0; members],
@@ -66,39 +61,40 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
 
     /// The next batch, for a device that has `ahead` chunks to finish first, unless it would hold up the end.
     pub fn take(&mut self, member: usize, ahead: usize) -> Option<Batch> {
-        let size = match self.returned.last() {
-            Some(batch) => batch.len(),
-            None => self.fresh.peek()?.as_ref().map_or(0, Vec::len),
-        };
+        let size = self.returned.last().map(Vec::len).or_else(|| self.backlog.next_size())?;
         if self.stopped || self.is_too_slow(member, ahead, size) {
             return None;
         }
-        let batch = match self.returned.pop() {
-            Some(batch) => batch,
-            None => self.fresh.next()?.map_err(|error| self.stop(error)).ok()?,
-        };
-        self.untaken = self.untaken.saturating_sub(batch.len() as u64);
-        self.surveying += 1;
-        Some(batch)
-    }
-
-    pub fn note_surveyed(&mut self) {
-        self.surveying -= 1;
+        self.returned.pop().or_else(|| {
+            let batch = self.backlog.take()?.map_err(|error| self.stop(error)).ok()?;
+            self.under_way += batch.len() as u64;
+            Some(batch)
+        })
     }
 
     pub fn hand_back(&mut self, batch: Batch) {
-        self.surveying -= 1;
-        self.untaken += batch.len() as u64;
         self.returned.push(batch);
     }
 
-    pub fn stop(&mut self, error: E) {
+    /// Notes that the job has no more to do for this many of the chunks that were taken.
+    pub fn retire(&mut self, chunks: usize) {
+        self.under_way -= chunks as u64;
+    }
+
+    pub fn stop(&mut self, error: B::Error) {
         self.stopped = true;
         self.error.get_or_insert(error);
     }
 
-    pub fn nothing_to_survey(&mut self) -> bool {
-        self.stopped || (self.surveying == 0 && self.returned.is_empty() && self.fresh.peek().is_none())
+    /// Once this holds it goes on holding, even if the backlog grows, so that all threads leave together.
+    pub fn is_over(&mut self) -> bool {
+        self.stopped |= self.under_way == 0 && self.backlog.next_size().is_none();
+        self.stopped
+    }
+
+    /// About how many chunks no device has taken.
+    fn untaken(&self) -> u64 {
+        self.backlog.chunks() + self.returned.iter().map(|batch| batch.len() as u64).sum::<u64>()
     }
 
     /// The other devices that can be counted on: the host, and those that have finished a batch.
@@ -123,7 +119,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
             soonest = soonest.min(self.needs(other, size));
             batches_per_second += lanes as f64 / self.needs(other, size).as_secs_f64();
         }
-        let mut left = self.untaken as f64 / size as f64;
+        let mut left = self.untaken() as f64 / size as f64;
         if Some(member) == self.assignment.crew.host() {
             left = left.min(OUTCLASSED * self.threads as f64);
         }
@@ -143,7 +139,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E> Board<'a, I, E> {
 
     /// Whether the host has so much surveying left that a GPU could make up for the time that it takes to start.
     pub fn is_worth_a_gpu(&self) -> bool {
-        let unbuilt = self.chunks.saturating_sub(self.delivered.iter().sum());
+        let unbuilt = self.backlog.chunks() + self.under_way;
         let left = |host: usize| self.paces[host].time_for(unbuilt as f64 / self.threads as f64);
         self.assignment.crew.host().is_none_or(|host| left(host).is_some_and(|left| left > GPU_START))
     }

@@ -7,11 +7,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::assignment::{Assignment, Share};
+use super::backlog::{Backlog, Client, Deliver, Listed};
 use super::crew::Crew;
-use super::pipeline::{Deliver, Job};
+use super::pipeline::Job;
 use super::queries::Queries;
 use super::{Batch, all_cores, batch};
-use crate::backend::{Device, DeviceError, Selection};
+use crate::backend::{Device, DeviceError, Sampler, Selection};
 use crate::chunk::{Area, Chunk, ChunkPos, RangeError};
 use crate::profile::Profile;
 use crate::terrain::{PluginError, Plugins, Terrain};
@@ -114,9 +115,13 @@ impl Generator {
     /// Makes one chunk, on the calling thread. For many, [`for_each_chunk`](Self::for_each_chunk) is much faster.
     pub fn chunk(&self, position: ChunkPos) -> Result<Chunk, GenerateError> {
         position.check()?;
-        let batch = [position];
-        let surveyed = self.assignment.attempt(Share::ALONE, |sampler| self.terrain.survey(sampler, &batch)?.wait())?;
-        Ok(self.terrain.build(&surveyed, &batch).next().expect("the batch has a chunk"))
+        Ok(self.make(&[position])?.pop().expect("the batch has a chunk"))
+    }
+
+    /// Makes one batch on the calling thread.
+    pub(crate) fn make(&self, batch: &[ChunkPos]) -> Result<Vec<Chunk>, DeviceError> {
+        let survey = |sampler: &dyn Sampler| self.terrain.survey(sampler, batch)?.wait();
+        Ok(self.terrain.build(&self.assignment.attempt(Share::alone(batch.len()), survey)?, batch).collect())
     }
 
     /// Makes every chunk of `area`, roughly from its center outward, and hands each to `take` on a worker thread. Once
@@ -174,7 +179,8 @@ impl Generator {
         self.assignment.sampler(self.assignment.crew.first()?).map(drop)
     }
 
-    fn batch_side(&self, job: u64) -> i32 {
+    /// The side of the widest batches for a `job` of this many chunks.
+    pub(crate) fn batch_side(&self, job: u64) -> i32 {
         batch::side(&self.terrain, job, self.threads)
     }
 
@@ -191,10 +197,20 @@ impl Generator {
         profile: Option<&Profile>,
         deliver: &Deliver<'_, E>,
     ) -> Result<Vec<DeviceShare>, E> {
+        self.serve(Listed::new(batches, chunks), &deliver, profile)
+    }
+
+    /// Makes batches for `client` until none is under way and `backlog` is empty.
+    pub(crate) fn serve<E: From<DeviceError> + Send>(
+        &self,
+        backlog: impl Backlog<Error = E>,
+        client: &dyn Client<E>,
+        profile: Option<&Profile>,
+    ) -> Result<Vec<DeviceShare>, E> {
         let Self { terrain, assignment, threads, .. } = self;
         let listed: Vec<_> =
             assignment.crew.members.iter().map(|member| member.serves() && !member.is_on_demand()).collect();
-        let delivered = Job { terrain, assignment, threads: *threads, deliver, profile }.run(batches, chunks)?;
+        let delivered = Job { terrain, assignment, threads: *threads, client, profile }.run(backlog)?;
         let shares = delivered.into_iter().enumerate().filter(|&(member, chunks)| chunks > 0 || listed[member]);
         let share = |(member, chunks): (usize, u64)| {
             Some(DeviceShare { name: assignment.crew.members[member].device()?.name().into(), chunks })

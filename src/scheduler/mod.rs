@@ -1,14 +1,15 @@
 //! Which chunks are made, in which order, and on which device.
 //!
-//! [`Generator`] is the way in. It cuts work into batches, which `pipeline` moves through the devices of a `crew` by
-//! the rules of `board`.
+//! [`Generator`] is the way in. A job's batches come from a `backlog`, and `pipeline` moves them through the devices
+//! of a `crew` by the rules of `board`.
 
 mod assignment;
-mod batch;
+mod backlog;
+pub(crate) mod batch;
 mod board;
 mod crew;
 #[cfg(test)]
-mod fake;
+pub(crate) mod fake;
 mod field_noise;
 mod fields;
 mod generator;
@@ -19,6 +20,7 @@ mod queries;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use backlog::{Backlog, Client};
 pub(crate) use batch::Batch;
 pub use field_noise::FieldNoise;
 pub use fields::{Fields, UnknownField};

@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::assignment::Assignment;
+use super::backlog::{Backlog, Client};
 use super::board::{Board, Finished};
 use super::{Batch, all_cores};
 use crate::backend::{DeviceError, Progress};
-use crate::chunk::Chunk;
 use crate::profile::{self, Profile, Stage};
 use crate::terrain::{PendingSurvey, Surveyed, Terrain};
 
@@ -30,22 +30,25 @@ const WORKERS_PER_WAITING: usize = 4;
 const STARTING_POLL: Duration = Duration::from_millis(2);
 const SURVEY_POLL: Duration = Duration::from_micros(150);
 
+/// How often a worker with nothing to do looks whether the backlog has grown.
+const IDLE_POLL: Duration = Duration::from_millis(2);
+
 /// How long a survey on the CPU must have run to say anything about its speed.
 const TELLING: Duration = Duration::from_millis(10);
 
 /// A worker gives up its own survey once it has built this many others instead, or that region would stay unsaved.
 const MOST_PUT_OFF: u32 = 8;
 
-/// Takes a batch's chunks, which are built as it asks for them.
-pub type Deliver<'a, E> = dyn Fn(&Batch, &mut dyn Iterator<Item = Chunk>) -> Result<(), E> + Sync + 'a;
-
 pub struct Job<'a, E> {
     pub terrain: &'a Terrain,
     pub assignment: &'a Assignment,
     pub threads: usize,
-    pub deliver: &'a Deliver<'a, E>,
+    pub client: &'a dyn Client<E>,
     pub profile: Option<&'a Profile>,
 }
+
+/// A batch, and its survey unless that could not be started.
+type Begun = (Batch, Result<PendingSurvey, DeviceError>);
 
 /// A survey that a worker is making itself.
 struct Own {
@@ -58,18 +61,18 @@ struct Own {
     put_off: u32,
 }
 
-struct Pipeline<'a, I: Iterator, E> {
-    job: Job<'a, E>,
-    board: Mutex<Board<'a, I, E>>,
+struct Pipeline<'a, B: Backlog> {
+    job: Job<'a, B::Error>,
+    board: Mutex<Board<'a, B>>,
     changed: Condvar,
 }
 
 impl<E: From<DeviceError> + Send> Job<'_, E> {
-    /// Makes every one of `batches`, which hold about this many `chunks`, and returns how many each device surveyed.
-    pub fn run(self, batches: impl Iterator<Item = Result<Batch, E>> + Send, chunks: u64) -> Result<Vec<u64>, E> {
+    /// Makes batches until none is under way and `backlog` is empty. Returns how many chunks each device surveyed.
+    pub fn run(self, backlog: impl Backlog<Error = E>) -> Result<Vec<u64>, E> {
         let crew = &self.assignment.crew;
         crew.first()?;
-        let board = Mutex::new(Board::new(self.assignment, self.threads, batches.fuse(), chunks));
+        let board = Mutex::new(Board::new(self.assignment, self.threads, backlog));
         let pipeline = Pipeline { job: self, board, changed: Condvar::new() };
         thread::scope(|scope| {
             let pipeline = &pipeline;
@@ -88,13 +91,14 @@ impl<E: From<DeviceError> + Send> Job<'_, E> {
     }
 }
 
-impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a, I, E> {
+impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
     /// A worker that `yields` leaves its core to a driver that is starting, which otherwise takes twice as long.
     fn work(&self, yields: bool) {
         let (_leaving, mut own) = (Leaving(self), None);
         while let Some((member, batch, surveyed)) = self.next_survey(&mut own, yields) {
-            let delivered = (self.job.deliver)(&batch, &mut self.job.terrain.build(&surveyed, &batch));
+            let delivered = self.job.client.deliver(&batch, &mut self.job.terrain.build(&surveyed, &batch));
             let mut board = self.board.lock();
+            board.retire(batch.len());
             match delivered {
                 Ok(()) => board.delivered[member] += batch.len() as u64,
                 Err(error) => board.stop(error),
@@ -106,14 +110,14 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
     fn next_survey(&self, own: &mut Option<Own>, yields: bool) -> Option<Finished> {
         let _stage = profile::enter(|| Stage::WaitingForWork);
         let mut board = self.board.lock();
-        while !board.stopped {
+        while !board.is_over() {
             if let Some(survey) = board.waiting.pop_front() {
                 own.iter_mut().for_each(|own| own.put_off += 1);
                 own.take_if(|own| own.put_off > MOST_PUT_OFF).into_iter().for_each(|own| board.hand_back(own.batch));
                 self.changed.notify_all();
                 return Some(survey);
             }
-            if yields && self.job.assignment.is_preparing() && !board.nothing_to_survey() {
+            if yields && self.job.assignment.is_preparing() {
                 if let Some(own) = own.take() {
                     board.hand_back(own.batch);
                     self.changed.notify_all();
@@ -127,22 +131,24 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
             } else if let Some(host) = self.job.assignment.crew.host()
                 && let Some(batch) = board.take(host, 0)
             {
-                let pending = MutexGuard::unlocked(&mut board, || self.start(host, &batch));
-                *own = Some(Own { host, batch, pending, busy: Duration::ZERO, put_off: 0 });
-            } else if board.nothing_to_survey() {
-                break;
+                let begun = self.begin(&mut board, host, batch);
+                *own = begun.map(|(batch, pending)| Own { host, batch, pending, busy: Duration::ZERO, put_off: 0 });
             } else if let Err(error) = self.job.assignment.crew.first() {
                 board.stop(error.into());
             } else {
-                self.changed.wait(&mut board);
+                self.changed.wait_for(&mut board, IDLE_POLL);
             }
         }
         None
     }
 
     /// Does a little more of a worker's own survey, and keeps it in `slot` unless it is finished or handed back.
-    fn advance(&self, board: &mut MutexGuard<'_, Board<'a, I, E>>, slot: &mut Option<Own>) -> Option<Finished> {
+    fn advance(&self, board: &mut MutexGuard<'_, Board<'a, B>>, slot: &mut Option<Own>) -> Option<Finished> {
         let (mut own, started) = (slot.take()?, Instant::now());
+        if board.backlog.withdraws(&own.batch) {
+            board.retire(own.batch.len());
+            return None;
+        }
         let progress =
             MutexGuard::unlocked(board, || own.pending.as_mut().map_or(Progress::Ended, PendingSurvey::advance));
         own.busy += started.elapsed();
@@ -180,7 +186,7 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
     fn await_readiness(&self, member: usize) -> bool {
         let (assignment, mut board) = (self.job.assignment, self.board.lock());
         let device = &assignment.crew.members[member];
-        while device.serves() && !board.nothing_to_survey() {
+        while device.serves() && !board.is_over() {
             if assignment.is_ready(member) {
                 return true;
             }
@@ -195,11 +201,11 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
     fn keep_busy(&self, member: usize) {
         let device = &self.job.assignment.crew.members[member];
         let most_waiting = MOST_WAITING + self.job.threads / WORKERS_PER_WAITING;
-        let mut in_flight: VecDeque<(Batch, Result<PendingSurvey, DeviceError>)> = VecDeque::new();
+        let mut in_flight: VecDeque<Begun> = VecDeque::new();
         // When the device could begin on the first of those.
         let mut begun = Instant::now();
         let mut board = self.board.lock();
-        while device.serves() && !board.nothing_to_survey() {
+        while device.serves() && !board.is_over() {
             let has_room = in_flight.len() < IN_FLIGHT && board.waiting.len() < most_waiting;
             let ahead = in_flight.iter().map(|(batch, _)| batch.len()).sum();
             let has_ended = |(_, pending): &mut (_, Result<PendingSurvey, _>)| {
@@ -211,9 +217,9 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
                 let survey = self.finish(&mut board, member, batch, surveyed, elapsed);
                 board.waiting.extend(survey);
             } else if has_room && let Some(batch) = board.take(member, ahead) {
-                let pending = MutexGuard::unlocked(&mut board, || self.start(member, &batch));
+                let launched = self.begin(&mut board, member, batch);
                 begun = if in_flight.is_empty() { Instant::now() } else { begun };
-                in_flight.push_back((batch, pending));
+                in_flight.extend(launched);
             } else if let Some((batch, _)) = in_flight.front()
                 && board.is_overdue(member, batch, begun.elapsed())
             {
@@ -227,15 +233,23 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
         in_flight.into_iter().for_each(|(batch, _)| board.hand_back(batch));
     }
 
-    fn start(&self, member: usize, batch: &Batch) -> Result<PendingSurvey, DeviceError> {
-        let _stage = profile::enter(|| Stage::Launching);
-        self.job.terrain.survey(self.job.assignment.sampler(member)?, batch)
+    /// Starts the survey of the chunks of `batch` that the client cannot get otherwise, if there are any.
+    fn begin(&self, board: &mut MutexGuard<'_, Board<'a, B>>, member: usize, batch: Batch) -> Option<Begun> {
+        let (Job { terrain, assignment, client, .. }, taken) = (&self.job, batch.len());
+        let begun = MutexGuard::unlocked(board, || {
+            let batch = Some(client.sift(batch)).filter(|left| !left.is_empty())?;
+            let _stage = profile::enter(|| Stage::Launching);
+            let pending = assignment.sampler(member).and_then(|sampler| terrain.survey(sampler, &batch));
+            Some((batch, pending))
+        });
+        board.retire(taken - begun.as_ref().map_or(0, |(batch, _)| batch.len()));
+        begun
     }
 
     /// Notes the end of a survey. If its device has failed, by now or in this survey, the batch goes back on the board.
     fn finish(
         &self,
-        board: &mut Board<'a, I, E>,
+        board: &mut Board<'a, B>,
         member: usize,
         batch: Batch,
         surveyed: Result<Surveyed, DeviceError>,
@@ -245,7 +259,6 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
         self.changed.notify_all();
         match surveyed.map_err(|error| device.retire(error)) {
             Ok(surveyed) if device.serves() => {
-                board.note_surveyed();
                 board.paces[member].note(elapsed, batch.len() as f64);
                 Some((member, batch, surveyed))
             }
@@ -258,9 +271,9 @@ impl<'a, I: Iterator<Item = Result<Batch, E>>, E: From<DeviceError>> Pipeline<'a
 }
 
 /// Wakes the other threads when one leaves, and stops them if it leaves by a panic.
-struct Leaving<'a, 'b, I: Iterator, E>(&'a Pipeline<'b, I, E>);
+struct Leaving<'a, 'b, B: Backlog>(&'a Pipeline<'b, B>);
 
-impl<I: Iterator, E> Drop for Leaving<'_, '_, I, E> {
+impl<B: Backlog> Drop for Leaving<'_, '_, B> {
     fn drop(&mut self) {
         self.0.board.lock().stopped |= thread::panicking();
         self.0.changed.notify_all();

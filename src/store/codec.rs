@@ -21,10 +21,17 @@ const ZSTD_SETTINGS: [CParameter; 3] = [
 /// More than the tallest chunk with a run for every block needs. Without a limit, nine bad bytes could ask for 1 TiB.
 const MOST_BYTES: usize = 8 << 20;
 
-/// A chunk's bytes, with the tag of the codec that wrote them.
+/// A chunk's bytes, with the tag of the codec that wrote them and the checksum that they had then.
 pub struct Encoded {
     pub codec: u8,
     pub bytes: Vec<u8>,
+    pub checksum: u32,
+}
+
+impl Encoded {
+    fn new(bytes: Vec<u8>) -> Self {
+        Self { codec: ZSTD_COLUMNS, checksum: crc32fast::hash(&bytes), bytes }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -106,7 +113,7 @@ impl Encoder {
             .expect("a vector takes any bytes");
         let mut bytes = self.zstd.compress(&self.plain).expect("the output has room for the worst case");
         bytes.shrink_to_fit();
-        Encoded { codec: ZSTD_COLUMNS, bytes }
+        Encoded::new(bytes)
     }
 }
 
@@ -125,6 +132,9 @@ impl<'a> Decoder<'a> {
 
     /// Trusts nothing: whatever the bytes, the result is a valid chunk of the world or a reason.
     pub fn decode(&mut self, position: ChunkPos, encoded: &Encoded) -> Result<Chunk, String> {
+        if crc32fast::hash(&encoded.bytes) != encoded.checksum {
+            return Err("its checksum does not match".into());
+        }
         if encoded.codec != ZSTD_COLUMNS {
             return Err(format!("its codec, {}, is unknown", encoded.codec));
         }
@@ -187,7 +197,7 @@ mod tests {
         for (at, value) in (0..plain.len()).flat_map(|at| [0, 3, 250, 253].map(|value| (at, value))) {
             let mut changed = plain.clone();
             changed[at] = value;
-            let encoded = Encoded { codec: ZSTD_COLUMNS, bytes: encoder.zstd.compress(&changed).unwrap() };
+            let encoded = Encoded::new(encoder.zstd.compress(&changed).unwrap());
             if let Ok(decoded) = decoder.decode(chunk.position(), &encoded) {
                 assert!(
                     decoded.columns().all(|column| decoded.runs(column).map(|run| run.y.len()).sum::<usize>() == 21)

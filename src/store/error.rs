@@ -26,6 +26,9 @@ pub enum StoreError {
     /// The path for a new world is in use for something else.
     #[error("{} is neither a saved world nor an empty folder; choose another", .0.display())]
     Occupied(PathBuf),
+    /// Another provider, in this program or another, is writing the world's edits.
+    #[error("{} is open in another game, and only one at a time can save its edits; stop that one first", .0.display())]
+    InUse(PathBuf),
     /// The world was saved in a later format, or by a later generator.
     #[error("{} was saved by a later release of Terrane; upgrade to open it", .0.display())]
     TooNew(PathBuf),
@@ -53,7 +56,7 @@ pub enum StoreError {
     DamagedChunk {
         /// The chunk.
         position: ChunkPos,
-        /// Its region file.
+        /// Its file.
         path: PathBuf,
         /// What is wrong with it.
         reason: String,

@@ -8,6 +8,7 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::{StoreError, durable};
+use crate::scheduler::Generator;
 use crate::world::{Seed, World};
 
 pub const MANIFEST: &str = "world.json";
@@ -57,6 +58,11 @@ fn image_path(folder: &Path, hash: blake3::Hash) -> PathBuf {
 }
 
 impl Identity {
+    pub fn of(generator: &Generator) -> Self {
+        let plugins = generator.terrain.plugins.versions.clone();
+        Self { world: generator.world().clone(), seed: generator.seed(), plugins }
+    }
+
     pub fn fingerprint(&self) -> Fingerprint {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&REVISION.to_le_bytes()).update(&self.seed.bits().to_le_bytes());

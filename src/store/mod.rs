@@ -1,35 +1,66 @@
-//! The saved world: a folder with a manifest, region files, and the areas asked for. `docs/format.md` specifies it.
+//! The saved world: a folder with a manifest, generated and edited chunks, and the areas asked for. `docs/format.md`
+//! specifies it.
 
 mod codec;
 mod durable;
+mod edits;
 mod error;
+mod game_blocks;
+mod locks;
 mod manifest;
+mod reader;
 mod region;
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 pub(crate) use codec::{Decoder, Encoded, Encoder};
 #[cfg(any(feature = "export", feature = "picture"))]
 pub(crate) use durable::NewFile;
 pub(crate) use durable::check_room;
+pub(crate) use edits::EditWriter;
 pub use error::StoreError;
+use locks::{LOCKS, Lock};
 pub(crate) use manifest::Identity;
 use manifest::{Fingerprint, IMAGES, MANIFEST};
+pub(crate) use reader::Reader;
 pub(crate) use region::{Chunks, RegionFile, stored_bytes};
 
 use crate::chunk::{Area, Chunk, ChunkPos, ColumnPos, RegionPos, Shape};
 use crate::world::{Seed, World};
 
-const REGIONS: &str = "regions";
 const AREAS: &str = "areas";
-const LOCKS: &str = "locks";
 
-/// Regions this far apart share a lock. That bounds the number of lock files, and neighbours never wait for each other.
-const LOCK_PERIOD: i32 = 8;
+/// A set of region files.
+#[derive(Clone, Copy)]
+pub(crate) enum Layer {
+    /// Chunks that a game has changed. They cannot be made again.
+    Edits,
+    /// Chunks as they were generated.
+    Generated,
+}
 
-/// A world in a folder. Any number of threads and processes can read it, also while it is being generated.
+impl Layer {
+    /// In the order in which a reader looks.
+    pub const ALL: [Self; 2] = [Self::Edits, Self::Generated];
+
+    fn folder(self) -> &'static str {
+        match self {
+            Self::Edits => "edits",
+            Self::Generated => "regions",
+        }
+    }
+
+    fn file_name(self, RegionPos { x, z }: RegionPos) -> String {
+        match self {
+            Self::Edits => format!("{x}.{z}.edits"),
+            Self::Generated => format!("{x}.{z}.region"),
+        }
+    }
+}
+
+/// A world in a folder. Any number of threads and processes can read it, also while it is being generated or
+/// played.
 #[derive(Clone, Debug)]
 pub struct SavedWorld {
     folder: PathBuf,
@@ -40,7 +71,8 @@ pub struct SavedWorld {
 impl SavedWorld {
     /// Opens the world in `folder`, and changes nothing there.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, StoreError> {
-        let identity = Identity::read(folder.as_ref())?;
+        let mut identity = Identity::read(folder.as_ref())?;
+        identity.world = game_blocks::read(folder.as_ref(), identity.world)?;
         Ok(Self { folder: folder.as_ref().into(), fingerprint: identity.fingerprint(), identity })
     }
 
@@ -65,18 +97,34 @@ impl SavedWorld {
         }
         let saved = Self::open(folder)?;
         saved.check_identity(identity)?;
-        [REGIONS, LOCKS].into_iter().try_for_each(|name| durable::create_folder(&folder.join(name)))?;
+        let folders = Layer::ALL.map(Layer::folder);
+        folders.into_iter().chain([LOCKS]).try_for_each(|name| durable::create_folder(&folder.join(name)))?;
         Ok(saved)
     }
 
-    pub(crate) fn check_identity(&self, identity: &Identity) -> Result<(), StoreError> {
-        if identity.fingerprint() == self.fingerprint {
-            return Ok(());
+    /// Records any of a game's blocks that `identity` has and the folder lacks.
+    pub(crate) fn with_blocks_of(self, identity: &Identity) -> Result<Self, StoreError> {
+        if identity.world.blocks().len() <= self.world().blocks().len() {
+            return Ok(self);
         }
-        Err(StoreError::OtherWorld { folder: self.folder.clone(), differences: self.identity.differences(identity) })
+        game_blocks::extend(&self.folder, &identity.world)?;
+        let extended = Self::open(&self.folder)?;
+        extended.check_identity(identity).map(|()| extended)
     }
 
-    /// The world file that the folder keeps.
+    /// Either may have more of a game's blocks than the other.
+    pub(crate) fn check_identity(&self, identity: &Identity) -> Result<(), StoreError> {
+        if identity.fingerprint() != self.fingerprint {
+            return Err(self.refusal(self.identity.differences(identity)));
+        }
+        game_blocks::difference(self.world(), &identity.world).map_or(Ok(()), |one| Err(self.refusal(vec![one])))
+    }
+
+    fn refusal(&self, differences: Vec<String>) -> StoreError {
+        StoreError::OtherWorld { folder: self.folder.clone(), differences }
+    }
+
+    /// The world file that the folder keeps, with any blocks that a game has [added](World::with_blocks).
     pub fn world(&self) -> &World {
         &self.identity.world
     }
@@ -86,10 +134,9 @@ impl SavedWorld {
         self.identity.seed
     }
 
-    /// The saved chunk at `position`, or `None` if it has not been generated. Each call opens its region afresh.
+    /// The saved chunk at `position` with its edits, or `None` if it is not saved. Each call opens its files afresh.
     pub fn chunk(&self, position: ChunkPos) -> Result<Option<Chunk>, StoreError> {
-        let Some(region) = self.region(position.region())? else { return Ok(None) };
-        region.chunk(position, &mut Decoder::new(self.world()))
+        Reader::new(self).chunk(position)
     }
 
     /// Every area that has been asked for, whether or not it was finished.
@@ -109,43 +156,41 @@ impl SavedWorld {
     }
 
     /// The regions that have a file.
-    pub(crate) fn regions(&self) -> Result<Vec<RegionPos>, StoreError> {
+    pub(crate) fn regions(&self, layer: Layer) -> Result<Vec<RegionPos>, StoreError> {
         let parse = |name: &String| {
-            let (x, z) = name.strip_suffix(".region")?.split_once('.')?;
-            Some(RegionPos::new(x.parse().ok()?, z.parse().ok()?))
-                .filter(|&region| region.exists() && region_name(region) == *name)
+            let mut numbers = name.split('.').map(|part| part.parse().ok());
+            Some(RegionPos::new(numbers.next()??, numbers.next()??))
+                .filter(|&region| region.exists() && layer.file_name(region) == *name)
         };
-        Ok(file_names(&self.folder.join(REGIONS))?.iter().filter_map(parse).collect())
+        Ok(file_names(&self.folder.join(layer.folder()))?.iter().filter_map(parse).collect())
     }
 
-    fn region_path(&self, position: RegionPos) -> PathBuf {
-        self.folder.join(REGIONS).join(region_name(position))
+    fn region_path(&self, layer: Layer, position: RegionPos) -> PathBuf {
+        self.folder.join(layer.folder()).join(layer.file_name(position))
     }
 
-    pub(crate) fn region(&self, position: RegionPos) -> Result<Option<RegionFile>, StoreError> {
-        RegionFile::open(self.region_path(position), position, &self.fingerprint)
+    pub(crate) fn region(&self, layer: Layer, position: RegionPos) -> Result<Option<RegionFile>, StoreError> {
+        RegionFile::open(self.region_path(layer, position), position, &self.fingerprint)
     }
 
-    /// Adds `chunks` to those that the region has, even if another process is adding some too.
-    pub(crate) fn add_chunks(&self, position: RegionPos, mut chunks: Chunks) -> Result<(), StoreError> {
-        let [x, z] = [position.x, position.z].map(|region| region.rem_euclid(LOCK_PERIOD));
-        let lock_path = self.folder.join(LOCKS).join(format!("{x}.{z}"));
-        let lock =
-            File::options().create(true).append(true).open(&lock_path).and_then(|file| file.lock().map(|()| file));
-        let _lock = lock.map_err(StoreError::io("lock", &lock_path))?;
-        if let Some(old) = self.region(position)? {
+    /// Adds generated `chunks` to those that the region has, even if another process is adding some too.
+    pub(crate) fn add_chunks(&self, position: RegionPos, chunks: Chunks) -> Result<(), StoreError> {
+        let _lock = Lock::region(&self.folder, position)?;
+        self.merge(Layer::Generated, position, chunks)
+    }
+
+    /// Replaces a file, whose lock the caller holds, by one with `chunks` and its others. A damaged one among those
+    /// stays as it is, so that it neither goes unnoticed nor keeps its neighbours from being saved.
+    fn merge(&self, layer: Layer, position: RegionPos, mut chunks: Chunks) -> Result<(), StoreError> {
+        if let Some(old) = self.region(layer, position)? {
             for chunk in old.chunks() {
                 if !chunks.contains_key(&chunk.slot()) {
-                    chunks.extend(old.read(chunk)?.map(|encoded| (chunk.slot(), encoded)));
+                    chunks.extend(old.read_unchecked(chunk)?.map(|encoded| (chunk.slot(), encoded)));
                 }
             }
         }
-        region::write(&self.region_path(position), position, &self.fingerprint, &chunks)
+        region::write(&self.region_path(layer, position), position, &self.fingerprint, &chunks)
     }
-}
-
-fn region_name(RegionPos { x, z }: RegionPos) -> String {
-    format!("{x}.{z}.region")
 }
 
 /// The names in `folder`, sorted. One that does not exist has none.

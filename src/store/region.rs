@@ -86,39 +86,35 @@ impl RegionFile {
         self.index.contains_key(&chunk.slot())
     }
 
+    fn is_cut_short(&self, &(entry, start): &(Entry, u64)) -> bool {
+        start + u64::from(entry.length) > self.length
+    }
+
     /// Refuses a file that has lost its end.
     pub fn check_length(&self) -> Result<(), StoreError> {
         match self.index.values().next_back() {
-            Some((entry, start)) if start + u64::from(entry.length) > self.length => {
-                Err(StoreError::damaged(&self.path, "it is cut short"))
-            }
+            Some(last) if self.is_cut_short(last) => Err(StoreError::damaged(&self.path, "it is cut short")),
             _ => Ok(()),
         }
     }
 
     pub fn chunk(&self, position: ChunkPos, decoder: &mut Decoder<'_>) -> Result<Option<Chunk>, StoreError> {
-        let decode = |encoded| decoder.decode(position, &encoded).map_err(|reason| self.damaged(position, reason));
-        self.read(position)?.map(decode).transpose()
-    }
-
-    fn damaged(&self, position: ChunkPos, reason: impl Into<String>) -> StoreError {
-        StoreError::DamagedChunk { position, path: self.path.clone(), reason: reason.into() }
-    }
-
-    /// A chunk's bytes, which have passed their checksum.
-    pub fn read(&self, position: ChunkPos) -> Result<Option<Encoded>, StoreError> {
-        let Some(&(entry, start)) = self.index.get(&position.slot()) else { return Ok(None) };
-        if start + u64::from(entry.length) > self.length {
-            return Err(self.damaged(position, "the file ends before it does"));
+        let damaged = |reason| StoreError::DamagedChunk { position, path: self.path.clone(), reason };
+        if self.index.get(&position.slot()).is_some_and(|place| self.is_cut_short(place)) {
+            return Err(damaged("the file ends before it does".into()));
         }
-        let (mut file, mut bytes) = (&self.file, vec![0; entry.length as usize]);
+        self.read_unchecked(position)?.map(|encoded| decoder.decode(position, &encoded).map_err(damaged)).transpose()
+    }
+
+    /// As many of a chunk's bytes as the file has, whether or not they match their checksum.
+    pub fn read_unchecked(&self, position: ChunkPos) -> Result<Option<Encoded>, StoreError> {
+        let Some(&(entry, start)) = self.index.get(&position.slot()) else { return Ok(None) };
+        let length = self.length.saturating_sub(start).min(entry.length.into());
+        let (mut file, mut bytes) = (&self.file, vec![0; length as usize]);
         file.seek(SeekFrom::Start(start))
             .and_then(|_| file.read_exact(&mut bytes))
             .map_err(StoreError::io("read", &self.path))?;
-        if crc32fast::hash(&bytes) != entry.checksum {
-            return Err(self.damaged(position, "its checksum does not match"));
-        }
-        Ok(Some(Encoded { codec: entry.codec, bytes }))
+        Ok(Some(Encoded { codec: entry.codec, bytes, checksum: entry.checksum }))
     }
 }
 
@@ -145,11 +141,11 @@ fn read_header(bytes: &[u8], position: RegionPos, fingerprint: &Fingerprint) -> 
 
 /// Replaces the file at `path`, whose lock the caller holds.
 pub fn write(path: &Path, position: RegionPos, fingerprint: &Fingerprint, chunks: &Chunks) -> Result<(), StoreError> {
-    let entries = chunks.iter().map(|(&slot, Encoded { codec, bytes })| Entry {
+    let entries = chunks.iter().map(|(&slot, Encoded { codec, bytes, checksum })| Entry {
         slot,
         codec: *codec,
         length: bytes.len() as u32,
-        checksum: crc32fast::hash(bytes),
+        checksum: *checksum,
     });
     let header = Header {
         magic: MAGIC,

@@ -99,13 +99,15 @@ impl Terrain {
         self.survey_at(sampler, &span(|column| column.x), &span(|column| column.z))
     }
 
-    /// Builds the `chunks` that `surveyed` was made for, one at a time.
+    /// Builds the `chunks` that `surveyed` was made for, one at a time. If a plug-in panics for one, the rest can
+    /// still be built.
     pub fn build<'a>(&'a self, surveyed: &'a Surveyed, chunks: &'a [ChunkPos]) -> impl Iterator<Item = Chunk> {
-        let (ground, mut canvas) = (Ground::new(self, surveyed.sheet()), Canvas::new(&self.world.0, CHUNK_SIDE));
+        let (ground, mut spare) = (Ground::new(self, surveyed.sheet()), None);
         chunks.iter().map(move |position| {
             let _stage = profile::enter(|| Stage::Columns);
+            let mut canvas = spare.take().unwrap_or_else(|| Canvas::new(&self.world.0, CHUNK_SIDE));
             canvas.paint(&ground, position.origin());
-            canvas.to_chunk()
+            spare.insert(canvas).to_chunk()
         })
     }
 

@@ -1,4 +1,4 @@
-//! `[blocks]`
+//! `[blocks]`, and the blocks that a game adds.
 
 use indexmap::IndexMap;
 
@@ -7,6 +7,9 @@ use crate::chunk::BlockId;
 use crate::field::Mistake;
 
 const MOST_BLOCKS: usize = 16_384;
+
+/// With a game's own. That leaves the greatest id free, to mark the edges of a column while it is built.
+const MOST_IDS: usize = u16::MAX as usize;
 
 /// Red, green and blue, in sRGB.
 pub type Color = [u8; 3];
@@ -27,6 +30,16 @@ pub enum BlockKind {
     Plant,
 }
 
+impl BlockKind {
+    /// The kinds that a new block can have, by their names in files. The first is the default.
+    pub(crate) const NAMED: [(&str, Self); 4] =
+        [("solid", Self::Solid), ("liquid", Self::Liquid), ("leaves", Self::Leaves), ("plant", Self::Plant)];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMED.iter().find(|named| named.1 == self).map_or("air", |named| named.0)
+    }
+}
+
 /// A kind of block that a world has.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
@@ -43,7 +56,7 @@ impl Block {
         self.id
     }
 
-    /// The block's name in the world file.
+    /// The block's name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -70,8 +83,9 @@ const BUILT_IN: [(&str, BlockKind, Color); 3] = [
     ("water", BlockKind::Liquid, [0x24, 0x62, 0x9e]),
 ];
 
-/// A world's blocks: the built-in ones, then the rest by name, so that their order in the file changes no id.
-#[derive(Debug)]
+/// A world's blocks: the built-in ones, then the file's by name, so that their order there changes no id, and then
+/// a game's in its own order.
+#[derive(Clone, Debug)]
 pub struct Blocks(pub IndexMap<String, Block>);
 
 impl Blocks {
@@ -97,6 +111,21 @@ impl Blocks {
         self.0.insert(name.into(), Block { id, name: name.into(), kind, color, glows: false });
     }
 
+    pub fn add_for_game(&mut self, name: &str, kind: BlockKind, color: Color) -> Result<(), String> {
+        if name.is_empty() || name.contains(char::is_control) {
+            Err("a name cannot be empty or have control characters".into())
+        } else if self.0.contains_key(name) {
+            Err("the world has one of that name already".into())
+        } else if kind == BlockKind::Air {
+            Err("only `air` is of the kind `Air`".into())
+        } else if self.0.len() == MOST_IDS {
+            Err(format!("a world can have at most {MOST_IDS} blocks"))
+        } else {
+            self.add(name, kind, color);
+            Ok(())
+        }
+    }
+
     /// A block is a colour, or a table.
     fn define(&mut self, blocks: &Table<'_>, name: &str) -> Result<(), Mistake> {
         let built_in = self.0.contains_key(name);
@@ -115,9 +144,7 @@ impl Blocks {
         if built_in {
             return table.forbid("kind", "cannot be changed for a built-in block");
         }
-        use BlockKind::*;
-        block.kind =
-            table.choice("kind", &[("solid", Solid), ("liquid", Liquid), ("leaves", Leaves), ("plant", Plant)])?;
+        block.kind = table.choice("kind", &BlockKind::NAMED)?;
         Ok(())
     }
 

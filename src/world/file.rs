@@ -52,6 +52,8 @@ pub struct WorldFile {
     pub inputs: Inputs,
     pub survey: Survey,
     pub blocks: Blocks,
+    /// How many of them the file itself has. The rest are a game's.
+    pub own_blocks: usize,
     pub lakes: Vec<Lake>,
     pub builders: IndexMap<String, Builder>,
     pub biomes: Biomes,
@@ -99,6 +101,7 @@ impl WorldFile {
             fields,
             inputs,
             survey,
+            own_blocks: blocks.0.len(),
             blocks,
             lakes,
             builders,

@@ -45,7 +45,9 @@ pub(crate) use survey::{Amount, Condition, Whole};
 pub(crate) use template::Template;
 
 use crate::chunk::{BiomeId, BlockId};
-use crate::field::nearest;
+use crate::field::{Mistake, nearest};
+
+const READ_BEFORE: &str = "the same text has been read before";
 
 const MOST_TEXT_BYTES: u64 = 1 << 20;
 const MOST_IMAGE_BYTES: u64 = 1 << 30;
@@ -111,9 +113,47 @@ impl World {
     /// The world as a map shows it at `step` blocks a pixel. Slopes are measured between pixels, and what would be
     /// interpolated within a pixel is computed at it, which is many times less work and does not speckle.
     pub(crate) fn seen_at(&self, step: u32) -> Self {
-        let read_image = |name: &str| Ok(self.0.inputs.files[name].clone());
-        let coarse = (step > 1).then(|| WorldFile::read(&self.0.text, &read_image, step as i32).ok()).flatten();
-        coarse.map_or_else(|| self.clone(), |file| Self(Arc::new(file)))
+        let coarse = (step > 1).then(|| self.reread(step as i32).ok()).flatten();
+        coarse.map_or_else(|| self.clone(), |file| Self(Arc::new(WorldFile { blocks: self.0.blocks.clone(), ..file })))
+    }
+
+    fn reread(&self, neighbour: i32) -> Result<WorldFile, Mistake> {
+        WorldFile::read(&self.0.text, &|name| Ok(self.0.inputs.files[name].clone()), neighbour)
+    }
+
+    /// The same world with blocks of a game's own, such as torches, for [edits](crate::Provider::set_block) to use.
+    /// Each has a name, a kind and a colour for pictures. They change no terrain, and take the next ids in this order.
+    ///
+    /// A saved world records them. A later version of the game can add to the end of its list, but not change it.
+    ///
+    /// ```
+    /// use terrane::{BlockKind, World};
+    ///
+    /// let world = World::preset("overworld")?.with_blocks([
+    ///     ("torch", BlockKind::Plant, [255, 200, 80]),
+    ///     ("door[facing=east]", BlockKind::Solid, [140, 100, 50]),
+    /// ])?;
+    /// assert_eq!(world.block(world.block_id("torch").unwrap()).kind(), BlockKind::Plant);
+    /// # Ok::<(), terrane::WorldError>(())
+    /// ```
+    pub fn with_blocks(
+        &self,
+        blocks: impl IntoIterator<Item = (impl AsRef<str>, BlockKind, [u8; 3])>,
+    ) -> Result<Self, WorldError> {
+        let mut all = self.0.blocks.clone();
+        for (name, kind, color) in blocks {
+            let refusal = |why| WorldError::new(format!("cannot add the block {:?}: {why}", name.as_ref()), None);
+            all.add_for_game(name.as_ref(), kind, color).map_err(refusal)?;
+        }
+        Ok(Self(Arc::new(WorldFile { blocks: all, ..self.reread(1).expect(READ_BEFORE) })))
+    }
+
+    pub(crate) fn without_game_blocks(&self) -> Self {
+        Self(Arc::new(self.reread(1).expect(READ_BEFORE)))
+    }
+
+    pub(crate) fn game_blocks(&self) -> impl ExactSizeIterator<Item = &Block> {
+        self.blocks().skip(self.0.own_blocks)
     }
 
     /// The text of the world file.

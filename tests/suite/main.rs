@@ -14,6 +14,7 @@ mod mistakes;
 #[cfg(feature = "picture")]
 mod pictures;
 mod presets;
+mod provider;
 mod saving;
 #[cfg(feature = "cli")]
 mod shell;

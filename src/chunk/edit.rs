@@ -1,0 +1,36 @@
+//! A chunk with some of its blocks changed.
+
+use std::collections::BTreeMap;
+
+use super::{BlockId, BlockPos, Chunk, PackedRun};
+
+impl Chunk {
+    /// `blocks` must lie within the chunk. Of several at one position, the last counts.
+    pub(crate) fn with_blocks(&self, blocks: &[(BlockPos, BlockId)]) -> Self {
+        let place = |&(at, block): &(BlockPos, _)| ((at.column().index(), (at.y - self.min_y) as u16), block);
+        let mut changes = BTreeMap::from_iter(blocks.iter().map(place)).into_iter().peekable();
+        let mut changed = Self::without_columns(self.position, self.min_y, self.runs.len() + 2);
+        let mut column = Vec::new();
+        for (index, (biome, runs)) in self.packed_columns().enumerate() {
+            column.clear();
+            for run in runs {
+                while let Some(((_, level), block)) = changes.next_if(|&(place, _)| place < (index, run.end)) {
+                    raise(&mut column, run.block, level);
+                    raise(&mut column, block, level + 1);
+                }
+                raise(&mut column, run.block, run.end);
+            }
+            changed.push_column(biome, |all| all.extend_from_slice(&column));
+        }
+        changed.runs.shrink_to_fit();
+        changed
+    }
+}
+
+/// Adds as much of `block` to the top of a column as it takes to reach `end`, which may be none.
+fn raise(column: &mut Vec<PackedRun>, block: BlockId, end: u16) {
+    if end > column.last().map_or(0, |top| top.end) {
+        column.pop_if(|top| top.block == block);
+        column.push(PackedRun { block, end });
+    }
+}

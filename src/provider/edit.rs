@@ -1,0 +1,84 @@
+//! Changing blocks.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::pinned::Pinned;
+use super::slot::Told;
+use super::{Provider, ProviderError};
+use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos, RangeError};
+
+impl Provider {
+    /// Changes one block. Everyone sees it at once, and it is saved in the background.
+    ///
+    /// This waits only if the chunk is not in memory, to load it. Without a folder, an edited chunk stays in memory.
+    ///
+    /// ```
+    /// # use terrane::{BlockId, BlockPos, Generator, Provider, Seed, World};
+    /// # let scratch = tempfile::tempdir()?;
+    /// # let (generator, folder) = (Generator::new(&World::preset("flat")?, Seed::new(1))?, scratch.path());
+    /// let position = BlockPos::new(10, 200, -3);
+    /// let provider = Provider::open(&generator, folder)?;
+    /// provider.set_block(position, BlockId::STONE)?;
+    /// provider.flush()?;
+    /// drop(provider);
+    ///
+    /// let restarted = Provider::open(&generator, folder)?;
+    /// assert_eq!(restarted.get(position.chunk())?.block(position), Some(BlockId::STONE));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn set_block(&self, position: BlockPos, block: BlockId) -> Result<(), ProviderError> {
+        self.set_blocks([(position, block)])
+    }
+
+    /// Changes many blocks, much faster than one by one. Of several at one position, the last counts.
+    ///
+    /// If any is out of range, or any of their chunks cannot be loaded, none is changed. Other threads, and a crash,
+    /// see each chunk with all of its changes or with none.
+    pub fn set_blocks(&self, blocks: impl IntoIterator<Item = (BlockPos, BlockId)>) -> Result<(), ProviderError> {
+        let mut by_chunk: BTreeMap<ChunkPos, Vec<_>> = BTreeMap::new();
+        for (position, block) in blocks {
+            self.check_edit(position, block)?;
+            by_chunk.entry(position.chunk()).or_default().push((position, block));
+        }
+        let pinned = Pinned::load(&self.0.loader, by_chunk.keys().copied().collect());
+        let chunks: Vec<_> = pinned.all().collect::<Result<_, _>>()?;
+        for (mut old, blocks) in chunks.into_iter().zip(by_chunk.values()) {
+            // The new chunk is made outside the lock, and made again if another thread's edit comes first.
+            while !self.replace(&old, old.with_blocks(blocks)) {
+                old = pinned.get(old.position())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_edit(&self, position: BlockPos, block: BlockId) -> Result<(), RangeError> {
+        let world = &self.world().0;
+        position.column().check()?;
+        RangeError::check("height of an edited block", position.y.into(), world.min_y.into()..=world.max_y.into())?;
+        RangeError::check("id of a block of this world", block.0.into(), 0..=world.blocks.0.len() as i64 - 1)
+    }
+
+    /// False if `old` is no longer the latest version.
+    fn replace(&self, old: &Arc<Chunk>, new: Chunk) -> bool {
+        let (shared, differs) = (&self.0.loader.shared, **old != new);
+        let is_latest = shared.lock().cache.update(old.position(), |slot| {
+            let is_latest = slot.has(old);
+            if is_latest && differs {
+                (slot.state, slot.is_unsaved) = (Ok(Arc::new(new)).into(), true);
+                slot.told = if slot.told == Told::Chunk { Told::OldChunk } else { slot.told };
+            }
+            is_latest
+        });
+        shared.edited.notify_all();
+        is_latest
+    }
+
+    /// Saves every edit made so far, and returns once they would survive a power cut. It waits for the disk, so call
+    /// it at shutdown or on another thread than the tick's. Without a folder it does nothing.
+    ///
+    /// After an error, the edits that were not saved stay in memory.
+    pub fn flush(&self) -> Result<(), ProviderError> {
+        self.0.saver.as_ref().map_or(Ok(()), |saver| saver.save())
+    }
+}

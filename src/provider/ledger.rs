@@ -1,0 +1,134 @@
+//! Who wants which chunks, and which to load next.
+//!
+//! There is no queue of chunks that could go stale. Each interest searches outward from where it is now, and the one
+//! whose search is nearest goes first.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::task::Waker;
+use std::time::Duration;
+
+use super::ProviderError;
+use super::cache::Cache;
+use super::interest::{Interest, Rectangle};
+use super::slot::{Claimant, Slot, State};
+use crate::chunk::ChunkPos;
+use crate::scheduler::{Batch, batch};
+
+/// Stands for an [`Interest`]. Older ones are lower, and go first among equals.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ticket(u64);
+
+#[derive(Default)]
+pub struct Ledger {
+    pub cache: Cache,
+    interests: BTreeMap<Ticket, Interest>,
+    issued: u64,
+    /// The interests that may still want something, by rank.
+    searching: BTreeSet<(u32, Ticket)>,
+    /// The tasks that await each chunk.
+    pub wakers: BTreeMap<(ChunkPos, Ticket), Waker>,
+    /// The last failure to save in the background, until the game has been told.
+    pub save_failure: Option<ProviderError>,
+    /// How many chunks have been loaded each way.
+    pub generated: u64,
+    pub read: u64,
+    pub save_delay: Duration,
+    pub is_closed: bool,
+}
+
+impl Ledger {
+    pub fn add(&mut self, center: ChunkPos, distance: u32, priority: u32) -> Ticket {
+        self.issued += 1;
+        let (ticket, nothing) = (Ticket(self.issued), Interest::new(priority));
+        self.replace(ticket, &nothing, nothing.moved(center, distance));
+        ticket
+    }
+
+    pub fn relocate(&mut self, ticket: Ticket, center: ChunkPos, distance: u32) {
+        let old = self.take(ticket);
+        self.replace(ticket, &old, old.moved(center, distance));
+    }
+
+    pub fn reprioritise(&mut self, ticket: Ticket, priority: u32) {
+        let interest = Interest { priority, ..self.take(ticket) };
+        self.cache.update(interest.center, |slot| {
+            slot.rank = if slot.holds > 1 { slot.rank.min(priority) } else { priority }
+        });
+        self.put(ticket, interest);
+    }
+
+    pub fn remove(&mut self, ticket: Ticket) {
+        self.take(ticket).held.chunks().for_each(|chunk| self.cache.update(chunk, |slot| slot.holds -= 1));
+    }
+
+    fn replace(&mut self, ticket: Ticket, old: &Interest, new: Interest) {
+        for chunk in new.held.without(&old.held) {
+            self.cache.update(chunk, |slot| {
+                slot.rank = new.rank_of(chunk).min(if slot.holds > 0 { slot.rank } else { u32::MAX });
+                slot.holds += 1;
+            });
+        }
+        old.held.without(&new.held).for_each(|chunk| self.cache.update(chunk, |slot| slot.holds -= 1));
+        self.put(ticket, new);
+    }
+
+    fn take(&mut self, ticket: Ticket) -> Interest {
+        let interest = self.interests.remove(&ticket).expect("only dropping its owner removes an interest");
+        interest.rank().map(|rank| self.searching.remove(&(rank, ticket)));
+        interest
+    }
+
+    fn put(&mut self, ticket: Ticket, interest: Interest) {
+        self.searching.extend(interest.rank().map(|rank| (rank, ticket)));
+        self.interests.insert(ticket, interest);
+    }
+
+    /// No chunk that is wanted has a lower rank than this.
+    pub fn first_rank(&self) -> Option<u32> {
+        self.searching.first().map(|&(rank, _)| rank)
+    }
+
+    /// The most urgent chunk that is wanted, and by whom.
+    pub fn most_wanted(&mut self) -> Option<(ChunkPos, &Interest)> {
+        loop {
+            let &(_, ticket) = self.searching.first().filter(|_| !self.is_closed)?;
+            let found = self.interests[&ticket].chunks_in_ring().find(|&chunk| self.cache.is_wanted(chunk));
+            if let Some(chunk) = found {
+                return Some((chunk, &self.interests[&ticket]));
+            }
+            let interest = self.take(ticket);
+            self.put(ticket, Interest { ring: interest.ring + 1, ..interest });
+        }
+    }
+
+    /// Claims that chunk and those near it that are wanted too, in a batch that is at most `widest` across.
+    pub fn claim(&mut self, claimant: Claimant, widest: i32) -> Option<Batch> {
+        let (first, interest) = self.most_wanted().map(|(chunk, interest)| (chunk, interest.clone()))?;
+        let side = interest.batch_side().min(widest);
+        let near = Rectangle::tile(first, side).chunks().filter(|&chunk| self.cache.is_wanted(chunk));
+        let mut batch = batch::group_densely(near, side).into_iter().find(|batch| batch.contains(&first))?;
+        batch.sort_by_key(|&chunk| interest.rank_of(chunk));
+        for &chunk in &batch {
+            self.cache.update(chunk, |slot| {
+                slot.state = State::Loading(claimant);
+                slot.rank = slot.rank.min(interest.rank_of(chunk));
+            });
+        }
+        Some(batch)
+    }
+
+    pub fn take_wakers(&mut self, chunk: ChunkPos) -> Vec<Waker> {
+        let all = (chunk, Ticket(0))..=(chunk, Ticket(u64::MAX));
+        self.wakers.extract_if(all, |_, _| true).map(|(_, waker)| waker).collect()
+    }
+
+    /// Gives up the claims on `chunks` if nobody needs any of them now, and says whether it did.
+    pub fn withdraw(&mut self, chunks: &[ChunkPos]) -> bool {
+        let is_needed = |&chunk: &ChunkPos| self.cache.slot(chunk).is_some_and(Slot::is_in_use);
+        let is_stale = self.is_closed || !chunks.iter().any(is_needed);
+        if is_stale {
+            chunks.iter().for_each(|&chunk| self.cache.update(chunk, |slot| slot.state = State::Absent));
+        }
+        is_stale
+    }
+}

@@ -1,0 +1,138 @@
+//! Gets the chunks that are wanted: from the folder's edits, then from its regions, and otherwise from the scheduler.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use parking_lot::Condvar;
+
+use super::ProviderError;
+use super::interest::WIDEST_BATCH;
+use super::shared::{Origin, Shared};
+use super::slot::{Claimant, State};
+use crate::backend::DeviceError;
+use crate::chunk::{Chunk, ChunkPos};
+use crate::scheduler::{Backlog, Batch, Client, Generator};
+use crate::store::{Reader, SavedWorld};
+
+pub struct Loader {
+    pub shared: Arc<Shared>,
+    pub generator: Generator,
+    saved: Option<SavedWorld>,
+    /// The side of the widest batch.
+    pub widest: i32,
+}
+
+impl Loader {
+    pub fn new(shared: Arc<Shared>, generator: Generator, saved: Option<SavedWorld>) -> Self {
+        Self { widest: generator.batch_side(u64::MAX).min(WIDEST_BATCH), shared, generator, saved }
+    }
+
+    /// Runs a job of the scheduler whenever anything is wanted, until the provider is dropped.
+    pub fn serve(&self) {
+        while self.await_work(&self.shared.wanted, u32::MAX) {
+            // A job that ends early has lost its last device, or met a panic in an input. Going on here finds out
+            // which chunks that fails, and still gets the others.
+            if !matches!(catch(|| self.generator.serve(self, self, None)), Ok(Ok(_))) {
+                self.stranded().into_iter().for_each(|chunk| self.load(vec![chunk]));
+                self.load_next();
+            }
+        }
+    }
+
+    /// Loads what has the first rank, such as the chunk under a viewer, without waiting for the job's wide batches.
+    pub fn serve_urgent(&self) {
+        while self.await_work(&self.shared.urgent, 0) {
+            self.load_next();
+        }
+    }
+
+    /// Waits for a chunk of at most this `rank` to be wanted. False once the provider is dropped.
+    fn await_work(&self, signal: &Condvar, rank: u32) -> bool {
+        let mut ledger = self.shared.lock();
+        signal.wait_while(&mut ledger, |ledger| {
+            !ledger.is_closed && (ledger.most_wanted().is_none() || ledger.first_rank() > Some(rank))
+        });
+        !ledger.is_closed
+    }
+
+    /// The claims that a job left open.
+    fn stranded(&self) -> Vec<ChunkPos> {
+        let ledger = self.shared.lock();
+        let open = ledger.cache.slots().filter(|(_, slot)| matches!(slot.state, State::Loading(Claimant::Job)));
+        open.map(|(position, _)| position).collect()
+    }
+
+    fn load_next(&self) {
+        let batch = self.shared.lock().claim(Claimant::Thread, self.widest);
+        batch.into_iter().for_each(|batch| self.load(batch));
+    }
+
+    /// Loads a batch that has been claimed, on this thread.
+    pub fn load(&self, batch: Batch) {
+        let unsaved = self.sift(batch);
+        if !unsaved.is_empty() {
+            self.generate(&unsaved);
+        }
+    }
+
+    fn generate(&self, batch: &[ChunkPos]) {
+        let settle = |position, outcome| self.shared.settle(position, Origin::Generator, outcome);
+        match (catch(|| self.generator.make(batch)), batch) {
+            (Ok(Ok(chunks)), _) => chunks.into_iter().for_each(|chunk| settle(chunk.position(), Ok(chunk.into()))),
+            (Ok(Err(error)), _) => batch.iter().for_each(|&position| settle(position, Err(error.clone().into()))),
+            (Err(payload), &[position]) => settle(position, Err(ProviderError::panic(position, payload))),
+            (Err(_), _) => batch.chunks(1).for_each(|single| self.generate(single)),
+        }
+    }
+}
+
+/// Plug-ins share nothing with the rest but the scratch of one batch, which is set up afresh for the next.
+fn catch<T>(work: impl FnOnce() -> T) -> std::thread::Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(work))
+}
+
+impl Backlog for &Loader {
+    type Error = DeviceError;
+
+    fn chunks(&self) -> u64 {
+        self.shared.lock().cache.status().waiting as u64
+    }
+
+    fn next_size(&mut self) -> Option<usize> {
+        let mut ledger = self.shared.lock();
+        let side = ledger.most_wanted()?.1.batch_side().min(self.widest);
+        Some(ledger.cache.status().waiting.min((side * side) as usize))
+    }
+
+    fn take(&mut self) -> Option<Result<Batch, DeviceError>> {
+        self.shared.lock().claim(Claimant::Job, self.widest).map(Ok)
+    }
+
+    fn withdraws(&mut self, batch: &Batch) -> bool {
+        self.shared.lock().withdraw(batch)
+    }
+}
+
+impl Client<DeviceError> for Loader {
+    fn sift(&self, mut batch: Batch) -> Batch {
+        let Some(mut reader) = self.saved.as_ref().map(Reader::new) else { return batch };
+        batch.retain(|&position| {
+            let Some(found) = reader.chunk(position).transpose() else { return true };
+            self.shared.settle(position, Origin::Folder, found.map(Arc::new).map_err(Into::into));
+            false
+        });
+        batch
+    }
+
+    fn deliver(&self, batch: &Batch, chunks: &mut dyn Iterator<Item = Chunk>) -> Result<(), DeviceError> {
+        for (index, &position) in batch.iter().enumerate() {
+            if self.shared.lock().withdraw(&batch[index..]) {
+                break;
+            }
+            let built = catch(|| Arc::new(chunks.next().expect("each position has a chunk")));
+            let outcome = built.map_err(|payload| ProviderError::panic(position, payload));
+            self.shared.settle(position, Origin::Generator, outcome);
+        }
+        Ok(())
+    }
+}

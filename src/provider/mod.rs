@@ -1,0 +1,199 @@
+//! Chunks for a running game: endless, editable and saved. `docs/embedding.md` is the guide.
+//!
+//! Viewers and requests enter their `interest` in the `ledger`. The `loader` gets what they want, nearest first, and
+//! puts it in the `cache`, from which a game polls its news. The `saver` writes edits back.
+
+mod cache;
+#[cfg(feature = "bevy")]
+pub mod ecs;
+mod edit;
+mod error;
+mod fill;
+mod interest;
+mod ledger;
+mod loader;
+mod pages;
+mod pinned;
+mod report;
+mod request;
+mod saver;
+mod shared;
+mod slot;
+#[cfg(test)]
+mod tests;
+mod viewer;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+use std::{fmt, iter};
+
+pub use error::ProviderError;
+pub use fill::Contents;
+use loader::Loader;
+use pinned::Pinned;
+pub use report::{Event, ProviderStatus};
+pub use request::Request;
+use saver::Saver;
+use shared::Shared;
+pub use viewer::Viewer;
+
+use crate::chunk::{Chunk, ChunkPos, ColumnPos, RangeError};
+use crate::scheduler::Generator;
+use crate::store::{EditWriter, Identity, StoreError};
+use crate::world::World;
+
+const DEFAULT_BUDGET: usize = 256 << 20;
+const DEFAULT_SAVE_DELAY: Duration = Duration::from_secs(1);
+
+/// The chunks of a running game. It loads them in the background, keeps them within a budget, and saves their edits.
+///
+/// Clones are cheap and share everything, and any number of threads can use them at once. Only [`get`](Self::get),
+/// [`fill`](Self::fill), [`contents`](Self::contents), edits of chunks that are not in memory, and
+/// [`flush`](Self::flush) ever wait for a chunk or for the disk.
+///
+/// Dropping the last clone stops its threads and saves its edits. That cannot report a failure, so flush first.
+///
+/// ```
+/// use terrane::{ColumnPos, Event, Generator, Provider, Seed, World};
+///
+/// let provider = Provider::new(&Generator::new(&World::preset("overworld")?, Seed::new(42))?);
+/// let mut player = provider.viewer(ColumnPos::new(0, 0), 2)?;
+/// let mut chunks = std::collections::HashMap::new();
+/// while chunks.len() < 25 {
+///     // One tick of the game.
+///     player.move_to(ColumnPos::new(3, 4))?;
+///     for event in provider.poll(64) {
+///         match event {
+///             Event::Loaded(chunk) | Event::Changed(chunk) => drop(chunks.insert(chunk.position(), chunk)),
+///             Event::Unloaded(position) => drop(chunks.remove(&position)),
+///             Event::Failed(_, error) | Event::SaveFailed(error) => return Err(error.into()),
+///             _ => {}
+///         }
+///     }
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Provider(Arc<Running>);
+
+struct Running {
+    loader: Arc<Loader>,
+    saver: Option<Arc<Saver>>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Provider {
+    /// A provider with no folder. It works on the devices of `generator`, with as many threads.
+    pub fn new(generator: &Generator) -> Self {
+        Self::start(generator, None)
+    }
+
+    /// A provider for the saved world in `folder`, which is made if it is new or empty. A chunk comes from its edits,
+    /// or else from what was generated into it beforehand, or else from `generator`. Only edits are written.
+    ///
+    /// A folder with another world or seed is refused, and so is one that another provider has open.
+    pub fn open(generator: &Generator, folder: impl AsRef<Path>) -> Result<Self, StoreError> {
+        Ok(Self::start(generator, Some(EditWriter::open(folder.as_ref(), &Identity::of(generator))?)))
+    }
+
+    fn start(generator: &Generator, writer: Option<EditWriter>) -> Self {
+        let shared = Arc::<Shared>::default();
+        let saved = writer.as_ref().map(|writer| writer.saved().clone());
+        let loader = Arc::new(Loader::new(shared.clone(), generator.clone(), saved));
+        let saver = writer.map(|writer| Arc::new(Saver::new(shared, writer)));
+        let mut threads =
+            vec![spawn("terrane-load", &loader, Loader::serve), spawn("terrane-urgent", &loader, Loader::serve_urgent)];
+        threads.extend(saver.iter().map(|saver| spawn("terrane-save", saver, Saver::serve)));
+        let provider = Self(Arc::new(Running { loader, saver, threads }));
+        provider.set_memory_budget(DEFAULT_BUDGET);
+        provider.set_save_delay(DEFAULT_SAVE_DELAY);
+        provider
+    }
+
+    fn shared(&self) -> &Arc<Shared> {
+        &self.0.loader.shared
+    }
+
+    /// The generator behind it, which answers questions such as where the spawn is.
+    pub fn generator(&self) -> &Generator {
+        &self.0.loader.generator
+    }
+
+    /// The world, which knows its blocks and biomes by name.
+    pub fn world(&self) -> &World {
+        self.generator().world()
+    }
+
+    /// Sets how much memory all its chunks may take. It is 256 MiB at first.
+    ///
+    /// Beyond it, those that have gone unused longest are evicted. A chunk that is held or has unsaved edits never is,
+    /// even if those alone take more.
+    pub fn set_memory_budget(&self, bytes: usize) {
+        self.shared().lock().cache.set_budget(bytes);
+    }
+
+    /// Sets how long an edit waits for others before it is saved, and how long after a failure saving is tried again.
+    /// It is a second at first. A crash loses the edits of about this long.
+    pub fn set_save_delay(&self, delay: Duration) {
+        self.shared().lock().save_delay = delay;
+        self.shared().edited.notify_all();
+    }
+
+    /// Adds a viewer, which holds the chunks up to `distance` from its own along x and z. That is at most
+    /// [`Viewer::MOST_DISTANCE`].
+    pub fn viewer(&self, position: ColumnPos, distance: u32) -> Result<Viewer, RangeError> {
+        Viewer::new(self.shared().clone(), position, distance)
+    }
+
+    /// Asks for one chunk. A lower `priority` goes first, and it ranks with the chunks that far from a viewer. A chunk
+    /// is loaded once however many ask for it, and its neighbours that are wanted may come with it.
+    pub fn request(&self, position: ChunkPos, priority: u32) -> Result<Request, RangeError> {
+        Request::new(self.shared().clone(), position, priority)
+    }
+
+    /// Up to `most` events about the chunks that viewers and requests hold, nearest first. The rest wait for the next
+    /// call. They do not pile up if it never comes, and what has been overtaken by then is left out.
+    pub fn poll(&self, most: usize) -> Vec<Event> {
+        let ledger = &mut *self.shared().lock();
+        let next = || ledger.save_failure.take().map(Event::SaveFailed).or_else(|| ledger.cache.next_event());
+        iter::from_fn(next).take(most).collect()
+    }
+
+    /// A chunk with its edits. If it is neither in memory nor on its way, it is loaded on the calling thread.
+    pub fn get(&self, position: ChunkPos) -> Result<Arc<Chunk>, ProviderError> {
+        position.check()?;
+        Pinned::load(&self.0.loader, vec![position]).get(position)
+    }
+
+    /// A chunk with its edits, if it is in memory.
+    pub fn try_get(&self, position: ChunkPos) -> Option<Arc<Chunk>> {
+        self.shared().lock().cache.slot(position)?.chunk().cloned()
+    }
+
+    /// What it has, and what it has left to do.
+    pub fn status(&self) -> ProviderStatus {
+        let ledger = self.shared().lock();
+        ProviderStatus { generated: ledger.generated, read: ledger.read, ..ledger.cache.status() }
+    }
+}
+
+fn spawn<T: Send + Sync + 'static>(name: &str, part: &Arc<T>, serve: fn(&T)) -> JoinHandle<()> {
+    let part = part.clone();
+    thread::Builder::new().name(name.into()).spawn(move || serve(&part)).expect("the system can start a thread")
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.loader.shared.close();
+        self.saver.iter().for_each(|saver| drop(saver.save()));
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+impl fmt::Debug for Provider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Provider").field("status", &self.status()).finish_non_exhaustive()
+    }
+}

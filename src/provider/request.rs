@@ -1,0 +1,96 @@
+//! Requests, which ask for one chunk without waiting for it.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use super::ProviderError;
+use super::ledger::{Ledger, Ticket};
+use super::shared::Shared;
+use super::slot::{Outcome, Slot};
+use crate::chunk::{Chunk, ChunkPos, RangeError};
+
+/// One chunk that has been asked for, from [`Provider::request`](super::Provider::request). It holds the chunk as a
+/// [`Viewer`](super::Viewer) does, until it is dropped. No method waits.
+///
+/// The chunk can be had from [`try_get`](Self::try_get), from [`Provider::poll`](super::Provider::poll), or by
+/// awaiting the request on any executor.
+///
+/// ```
+/// # use terrane::{ChunkPos, Generator, Provider, ProviderError, Seed, World};
+/// # let provider = Provider::new(&Generator::new(&World::preset("flat")?, Seed::new(1))?);
+/// let task = async {
+///     let chunk = provider.request(ChunkPos::new(3, -7), 0)?.await?;
+///     Ok::<_, ProviderError>(chunk.position())
+/// };
+/// assert_eq!(pollster::block_on(task)?, ChunkPos::new(3, -7));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "dropping a request cancels it"]
+pub struct Request {
+    shared: Arc<Shared>,
+    ticket: Ticket,
+    position: ChunkPos,
+}
+
+impl Request {
+    pub(super) fn new(shared: Arc<Shared>, position: ChunkPos, priority: u32) -> Result<Self, RangeError> {
+        position.check()?;
+        Ok(Self { ticket: shared.want(|ledger| ledger.add(position, 0, priority)), shared, position })
+    }
+
+    /// The chunk that it asks for.
+    pub fn position(&self) -> ChunkPos {
+        self.position
+    }
+
+    /// The chunk as it is now, or why it cannot be had. It is `None` while the chunk is on its way.
+    pub fn try_get(&self) -> Option<Result<Arc<Chunk>, ProviderError>> {
+        self.outcome(&self.shared.lock())
+    }
+
+    /// Moves it up or down the queue. Lower goes first.
+    pub fn set_priority(&self, priority: u32) {
+        self.shared.want(|ledger| ledger.reprioritise(self.ticket, priority));
+    }
+
+    /// The same as dropping it. Unless someone else holds the chunk, work on it is dropped too.
+    pub fn cancel(self) {}
+
+    fn outcome(&self, ledger: &Ledger) -> Option<Outcome> {
+        let outcome = ledger.cache.slot(self.position).and_then(Slot::outcome);
+        outcome.or(ledger.is_closed.then_some(Err(ProviderError::Dropped)))
+    }
+}
+
+// Cloning and dropping a waker run an executor's code, so both are done outside the lock.
+impl Future for Request {
+    type Output = Result<Arc<Chunk>, ProviderError>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let waker = context.waker().clone();
+        let mut ledger = self.shared.lock();
+        if let Some(outcome) = self.outcome(&ledger) {
+            return Poll::Ready(outcome);
+        }
+        let _earlier = ledger.wakers.insert((self.position, self.ticket), waker);
+        drop(ledger);
+        Poll::Pending
+    }
+}
+
+impl Drop for Request {
+    fn drop(&mut self) {
+        let mut ledger = self.shared.lock();
+        ledger.remove(self.ticket);
+        let _waker = ledger.wakers.remove(&(self.position, self.ticket));
+        drop(ledger);
+    }
+}
+
+impl fmt::Debug for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Request").field("position", &self.position).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,87 @@
+//! The ledger's lock, and what its threads wait for.
+
+use std::hint;
+use std::task::Waker;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::ledger::Ledger;
+use super::slot::Outcome;
+use crate::chunk::ChunkPos;
+
+/// Longer than it takes to claim a batch, which is the most that a worker does with the lock.
+const MOST_SPINNING: Duration = Duration::from_micros(200);
+
+/// Nobody makes, reads or writes a chunk, or runs a game's code, while they hold the lock. So a tick can take it.
+#[derive(Default)]
+pub struct Shared {
+    ledger: Mutex<Ledger>,
+    /// A chunk may have become wanted.
+    pub wanted: Condvar,
+    /// One of the first rank may have.
+    pub urgent: Condvar,
+    /// A chunk has arrived or failed.
+    pub settled: Condvar,
+    /// There is something to save, or the delay has changed.
+    pub edited: Condvar,
+}
+
+/// Where a chunk came from.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Folder,
+    Generator,
+}
+
+impl Shared {
+    /// A tick that slept or yielded here would lose its core to a worker for milliseconds, so this spins first.
+    pub fn lock(&self) -> MutexGuard<'_, Ledger> {
+        let mut since = None;
+        while since.is_none_or(|since: Instant| since.elapsed() < MOST_SPINNING) {
+            if let Some(ledger) = self.ledger.try_lock() {
+                return ledger;
+            }
+            since.get_or_insert_with(Instant::now);
+            hint::spin_loop();
+        }
+        self.ledger.lock()
+    }
+
+    /// Changes who wants what, and wakes the loaders if that gives them work.
+    pub fn want<T>(&self, change: impl FnOnce(&mut Ledger) -> T) -> T {
+        let mut ledger = self.lock();
+        let (result, rank) = (change(&mut ledger), ledger.first_rank().filter(|_| ledger.cache.status().waiting > 0));
+        drop(ledger);
+        // A job that is only now woken begins with the first rank anyway, and one more thread would get in its way.
+        if rank.is_some() && !self.wanted.notify_one() && rank == Some(0) {
+            self.urgent.notify_one();
+        }
+        result
+    }
+
+    /// Ends the claim on a chunk.
+    pub fn settle(&self, position: ChunkPos, origin: Origin, outcome: Outcome) {
+        let mut ledger = self.lock();
+        match (&outcome, origin) {
+            (Ok(_), Origin::Folder) => ledger.read += 1,
+            (Ok(_), Origin::Generator) => ledger.generated += 1,
+            (Err(_), _) => {}
+        }
+        ledger.cache.update(position, |slot| slot.state = outcome.into());
+        let wakers = ledger.take_wakers(position);
+        drop(ledger);
+        self.settled.notify_all();
+        wakers.into_iter().for_each(Waker::wake);
+    }
+
+    /// Tells every thread to end, and every task that nothing more will come.
+    pub fn close(&self) {
+        let mut ledger = self.lock();
+        ledger.is_closed = true;
+        let wakers = std::mem::take(&mut ledger.wakers);
+        drop(ledger);
+        [&self.wanted, &self.urgent, &self.edited].into_iter().for_each(|signal| _ = signal.notify_all());
+        wakers.into_values().for_each(Waker::wake);
+    }
+}

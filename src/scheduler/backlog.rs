@@ -1,0 +1,75 @@
+//! The two ends of a job: where its batches come from, and who gets their chunks.
+
+use std::iter::{Fuse, Peekable};
+
+use super::Batch;
+use crate::chunk::Chunk;
+
+/// The batches that a job has yet to take. More may arrive while it runs. All of the job's threads wait during a
+/// call, so each should be short.
+pub trait Backlog: Send {
+    type Error;
+
+    /// About how many chunks it holds.
+    fn chunks(&self) -> u64;
+
+    /// About how many the next batch has, or `None` if there is none for now.
+    fn next_size(&mut self) -> Option<usize>;
+
+    /// The next batch, or a reason to stop the job.
+    fn take(&mut self) -> Option<Result<Batch, Self::Error>>;
+
+    /// Whether a batch that was taken is no longer wanted. If so, the job forgets it.
+    fn withdraws(&mut self, _batch: &Batch) -> bool {
+        false
+    }
+}
+
+/// Whom a job works for. Any number of its threads call this at once.
+pub trait Client<E>: Sync {
+    /// The chunks of `batch` that have to be made. The client sees to the others itself.
+    fn sift(&self, batch: Batch) -> Batch {
+        batch
+    }
+
+    /// Takes a batch's chunks, which are built as it asks for them.
+    fn deliver(&self, batch: &Batch, chunks: &mut dyn Iterator<Item = Chunk>) -> Result<(), E>;
+}
+
+/// A client that wants every chunk.
+pub type Deliver<'a, E> = dyn Fn(&Batch, &mut dyn Iterator<Item = Chunk>) -> Result<(), E> + Sync + 'a;
+
+impl<E> Client<E> for &Deliver<'_, E> {
+    fn deliver(&self, batch: &Batch, chunks: &mut dyn Iterator<Item = Chunk>) -> Result<(), E> {
+        self(batch, chunks)
+    }
+}
+
+/// A backlog that is fixed from the start.
+pub struct Listed<I: Iterator> {
+    batches: Peekable<Fuse<I>>,
+    chunks: u64,
+}
+
+impl<I: Iterator> Listed<I> {
+    /// `batches` hold about this many `chunks`.
+    pub fn new(batches: I, chunks: u64) -> Self {
+        Self { batches: batches.fuse().peekable(), chunks }
+    }
+}
+
+impl<I: Iterator<Item = Result<Batch, E>> + Send, E: Send> Backlog for Listed<I> {
+    type Error = E;
+
+    fn chunks(&self) -> u64 {
+        self.chunks
+    }
+
+    fn next_size(&mut self) -> Option<usize> {
+        Some(self.batches.peek()?.as_ref().map_or(0, Vec::len))
+    }
+
+    fn take(&mut self) -> Option<Result<Batch, E>> {
+        Some(self.batches.next()?.inspect(|batch| self.chunks = self.chunks.saturating_sub(batch.len() as u64)))
+    }
+}

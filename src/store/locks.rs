@@ -1,0 +1,57 @@
+//! The file locks by which writers share a folder. Readers need none.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use super::StoreError;
+use crate::chunk::RegionPos;
+
+pub const LOCKS: &str = "locks";
+
+/// Regions this far apart share a lock. That bounds the number of lock files, and neighbours never wait for each other.
+const PERIOD: i32 = 8;
+
+/// Held until it is dropped, or its process ends.
+#[derive(Debug)]
+pub struct Lock(File);
+
+impl Lock {
+    /// Waits for the right to replace a region's generated chunks.
+    pub fn region(folder: &Path, position: RegionPos) -> Result<Self, StoreError> {
+        let [x, z] = [position.x, position.z].map(|region| region.rem_euclid(PERIOD));
+        Self::wait_for(&folder.join(LOCKS).join(format!("{x}.{z}")))
+    }
+
+    /// Waits for the right to replace the list of a game's blocks.
+    pub fn game_blocks(folder: &Path) -> Result<Self, StoreError> {
+        Self::wait_for(&folder.join(LOCKS).join("blocks"))
+    }
+
+    fn wait_for(path: &Path) -> Result<Self, StoreError> {
+        let file = open(path)?;
+        file.lock().map_err(StoreError::io("lock", path))?;
+        Ok(Self(file))
+    }
+
+    /// The right to write a world's edits. Two games would undo each other's changes, so the second is refused.
+    pub fn edits(folder: &Path) -> Result<Self, StoreError> {
+        let path = folder.join(LOCKS).join("edits");
+        let file = open(&path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Self(file)),
+            Err(TryLockError::WouldBlock) => Err(StoreError::InUse(folder.into())),
+            Err(TryLockError::Error(error)) => Err(StoreError::io("lock", &path)(error)),
+        }
+    }
+}
+
+fn open(path: &Path) -> Result<File, StoreError> {
+    File::options().create(true).append(true).open(path).map_err(StoreError::io("lock", path))
+}
+
+impl Drop for Lock {
+    /// Closing is not enough: a process that another thread is just starting shares the file for a moment.
+    fn drop(&mut self) {
+        drop(self.0.unlock());
+    }
+}

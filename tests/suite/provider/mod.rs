@@ -1,0 +1,61 @@
+//! A provider as a game meets it.
+
+#[cfg(feature = "bevy")]
+mod ecs;
+mod edits;
+mod failures;
+mod fill;
+mod loading;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use terrane::{Chunk, ChunkPos, ColumnPos, Event, Generator, Provider, ProviderError};
+
+use crate::support::{SMALL, generator};
+
+const ORIGIN: ColumnPos = ColumnPos::new(0, 0);
+
+fn small() -> Generator {
+    generator(SMALL, 1).with_threads(2)
+}
+
+/// Tries `attempt` until it holds. The limit is only there to end a test that would hang.
+#[track_caller]
+fn eventually(mut attempt: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !attempt() {
+        assert!(started.elapsed() < Duration::from_secs(120), "it never came to pass");
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// What a game knows from events alone.
+#[derive(Default)]
+struct Game {
+    chunks: BTreeMap<ChunkPos, Arc<Chunk>>,
+    failures: BTreeMap<ChunkPos, ProviderError>,
+    save_failures: Vec<ProviderError>,
+}
+
+impl Game {
+    /// Waits until all that is held has been loaded, applies every event, and returns how many there were.
+    #[track_caller]
+    fn catch_up(&mut self, provider: &Provider) -> usize {
+        eventually(|| provider.status().waiting == 0);
+        let events = provider.poll(usize::MAX);
+        for event in events.iter().cloned() {
+            match event {
+                Event::Loaded(chunk) => assert!(self.chunks.insert(chunk.position(), chunk).is_none()),
+                Event::Changed(chunk) => assert!(self.chunks.insert(chunk.position(), chunk).is_some()),
+                Event::Unloaded(position) => assert!(self.chunks.remove(&position).is_some()),
+                Event::Failed(position, error) => drop(self.failures.insert(position, error)),
+                Event::SaveFailed(error) => self.save_failures.push(error),
+                _ => unreachable!(),
+            }
+        }
+        events.len()
+    }
+}
