@@ -1,0 +1,96 @@
+// A mineflayer client plays on the server, on loopback. It needs debug builds of the server and of `terrane`.
+
+import assert from 'node:assert/strict'
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import fs from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
+import readline from 'node:readline'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+
+import mineflayer from 'mineflayer'
+import { Vec3 } from 'vec3'
+
+const here = (file) => path.join(import.meta.dirname, file)
+const renames = JSON.parse(fs.readFileSync(here('../renames.json')))
+const SEED = '7'
+
+function terrane (...words) {
+  return JSON.parse(execFileSync(here('../../../target/debug/terrane'), [...words, '--json', '--quiet', '--device', 'cpu']))
+}
+
+async function until (context, holds) {
+  while (!holds()) await sleep(20, null, { signal: context.signal })
+}
+
+// Starts the server, and joins it.
+async function play (context, folder) {
+  const words = [folder, '--seed', SEED, '--address', '127.0.0.1:0']
+  const server = spawn(here('../target/debug/terrane-valence'), words, { stdio: ['ignore', 'pipe', 'inherit'] })
+  context.after(() => server.kill('SIGKILL'))
+  let port
+  readline.createInterface(server.stdout).on('line', (line) => { port ??= line.match(/^Serving .*:(\d+)\./)?.[1] })
+  await until(context, () => port || server.exitCode !== null)
+  assert.ok(port, 'the server has started')
+
+  const bot = mineflayer.createBot({ host: '127.0.0.1', port: Number(port), version: '1.20.1', username: 'digger', viewDistance: 2 })
+  // Valence never sends what mineflayer's `spawn` event waits for.
+  await once(bot, 'forcedMove', { signal: context.signal })
+  const stop = async () => {
+    bot.end()
+    server.kill('SIGINT')
+    assert.deepEqual(await once(server, 'exit'), [0, null])
+  }
+  return { bot, stop }
+}
+
+// The 48 by 48 columns of whole chunks around `center`, from floor to ceiling, as `terrane export` gives them.
+function exported (world, center, file) {
+  const [x, z] = [center.x, center.z].map((block) => 16 * Math.floor(block / 16) - 16)
+  const { blocks } = terrane('export', world, '--seed', SEED, '--format', 'npy', '--from', `${x},-64,${z}`, '--size', '48,384,48', '--out', file)
+  const bytes = fs.readFileSync(file).subarray(-2 * 48 * 384 * 48)
+  const names = blocks.map((name) => renames.blocks[name] ?? name.replace('minecraft:', ''))
+  return Array.from({ length: bytes.length / 2 }, (_, index) => ({
+    position: new Vec3(x + index % 48, Math.floor(index / 48 / 48) - 64, z + Math.floor(index / 48) % 48),
+    name: names[bytes.readUInt16LE(2 * index)]
+  }))
+}
+
+async function assertSees (context, bot, blocks) {
+  await until(context, () => blocks.slice(0, 48 * 48).every(({ position }) => bot.world.getColumnAt(position)))
+  const nameAt = (position) => bot.registry.blocksByStateId[bot.world.getBlockStateId(position)].name
+  assert.equal(blocks.find(({ position, name }) => nameAt(position) !== name), undefined)
+  assert.ok(new Set(blocks.map(({ name }) => name)).size > 10)
+}
+
+test('a player sees what Terrane generates, and finds their changes after a restart', { timeout: 180_000 }, async (context) => {
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'terrane-valence-'))
+  context.after(() => fs.rmSync(scratch, { recursive: true }))
+  const [folder, array] = ['world', 'blocks.npy'].map((name) => path.join(scratch, name))
+  const spawn = terrane('locate', 'overworld', 'spawn', '--seed', SEED)
+  const feet = new Vec3(spawn.x, spawn.y, spawn.z)
+  const [dug, placed] = [feet.offset(2, -3, 0), feet.offset(2, -2, 0)]
+  const expected = exported('overworld', feet, array)
+
+  const first = await play(context, folder)
+  assert.deepEqual(first.bot.entity.position.floored(), feet)
+  await assertSees(context, first.bot, expected)
+  assert.equal(first.bot.registry.biomes[first.bot.world.getBiome(feet)].name, renames.biomes[spawn.biome] ?? spawn.biome)
+
+  assert.notEqual(first.bot.blockAt(dug).name, 'air')
+  await first.bot.dig(first.bot.blockAt(dug), 'ignore')
+  const gold = { present: true, itemId: first.bot.registry.itemsByName.gold_block.id, itemCount: 1 }
+  first.bot._client.write('set_creative_slot', { slot: 36, item: gold })
+  first.bot._client.write('block_place', { hand: 0, location: dug, direction: 1, cursorX: 0.5, cursorY: 1, cursorZ: 0.5, sequence: 0 })
+  await until(context, () => first.bot.blockAt(placed)?.name === 'gold_block')
+  await first.stop()
+
+  expected.find(({ position }) => position.equals(dug)).name = 'air'
+  expected.find(({ position }) => position.equals(placed)).name = 'gold_block'
+  const second = await play(context, folder)
+  await assertSees(context, second.bot, expected)
+  await assertSees(context, second.bot, exported(folder, feet, array))
+  await second.stop()
+})
