@@ -19,7 +19,7 @@ pub enum Measure {
 }
 
 /// `layers` is how many cells to search above and below: 0 in 2D and 1 in 3D.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn cellular<L: Lanes>(lanes: L, site: Site<L>, measure: Measure, layers: i32) -> L::Float {
     let cell = cubic_cell(lanes, site);
     let [x, y, z] = cell.offset;

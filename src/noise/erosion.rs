@@ -16,7 +16,7 @@ pub const LEAST_SLOPE: f32 = 1e-6;
 
 /// An octave of simplex noise that is fainter where the slope so far is steep, so that mountainsides stay clean
 /// while crests and valley floors get detail (Inigo Quilez's idea).
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn damped<L: Lanes>(lanes: L, site: Site<L>, strength: f32, slope: &mut [L::Float; 2]) -> L::Float {
     let (value, [dx, dz]) = sloped_simplex_2d(lanes, site);
     let [x, z] = [slope[0] + dx * (strength * DAMPING_SCALE), slope[1] + dz * (strength * DAMPING_SCALE)];
@@ -33,7 +33,7 @@ fn wave<L: Lanes>(lanes: L, turns: L::Float) -> L::Float {
 
 /// An octave of stripes that run down `slope`, blended between scattered patches. Their own sides then tilt the
 /// slope, so that the next octave branches off them (Rune Skovbo Johansen's idea).
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn gullies<L: Lanes>(lanes: L, site: Site<L>, strength: f32, slope: &mut [L::Float; 2]) -> L::Float {
     let steepness = lanes.sqrt(slope[0] * slope[0] + slope[1] * slope[1]) + LEAST_SLOPE;
     let [across_x, across_z] = [-slope[1] / steepness, slope[0] / steepness];

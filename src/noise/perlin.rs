@@ -19,7 +19,7 @@ fn rise_2d<L: Lanes>(lanes: L, cell: Site<L>, i: i32, k: i32) -> L::Float {
     gx * (cell.offset[0] - i as f32) + gz * (cell.offset[2] - k as f32)
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn perlin_2d<L: Lanes>(lanes: L, site: Site<L>) -> L::Float {
     let cell = cubic_cell(lanes, site);
     let (u, w) = (ease::<L>(cell.offset[0]), ease::<L>(cell.offset[2]));
@@ -97,7 +97,7 @@ fn face<L: Lanes>(lanes: L, corner: L::Word, x: [L::Float; 2], [z, eased]: [L::F
     Strip::new(Edge::new(lanes, corner, x), Edge::new(lanes, corner + STRIDES[2], x)).at(z, eased)
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn perlin_3d<L: Lanes>(lanes: L, site: Site<L>) -> L::Float {
     let Site { point, offset: [x, y, z] } = cubic_cell(lanes, site);
     let (x, z) = ([x, ease::<L>(x)], [z, ease::<L>(z)]);

@@ -48,7 +48,7 @@ fn bump_2d<L: Lanes>(lanes: L, (point, [dx, dz]): Corner<L>) -> L::Float {
     (squared * squared) * (gx * dx + gz * dz)
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn simplex_2d<L: Lanes>(lanes: L, site: Site<L>) -> L::Float {
     let [a, b, c] = triangle(lanes, site);
     (bump_2d(lanes, a) + bump_2d(lanes, b) + bump_2d(lanes, c)) * SCALE_2D
@@ -101,7 +101,7 @@ impl<L: Lanes> LatticeRow<L> {
 }
 
 /// [`simplex_2d`], and its slope per edge along x and z.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn sloped_simplex_2d<L: Lanes>(lanes: L, site: Site<L>) -> (L::Float, [L::Float; 2]) {
     let [mut value, mut slope_x, mut slope_z] = [lanes.float(0.0); 3];
     for (point, [dx, dz]) in triangle(lanes, site) {
@@ -126,7 +126,7 @@ fn bump_3d<L: Lanes>(lanes: L, point: L::Word, [dx, dy, dz]: [L::Float; 3]) -> L
 
 /// Offsets are in steps, sixths of a cell. Point (i, j, k) then sits at the whole numbers 6 (i, j, k) − (i + j + k),
 /// so an unwarped offset from any corner is exact.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn simplex_3d<L: Lanes>(lanes: L, site: Site<L>) -> L::Float {
     let [x, y, z] = site.offset;
     let skew = ((x + z) + y) * (1.0 / 18.0);
