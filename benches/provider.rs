@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use terrane::{
-    AxisOrder, BlockId, BlockPos, ChunkPos, ColumnPos, Event, Generator, Grid, Provider, Seed, Viewer, World,
+    AxisOrder, BlockId, BlockPos, ChunkPos, ColumnPos, Generator, Grid, Provider, ProviderEvent, Seed, Viewer, World,
 };
 
 /// The crowd goes first, since it reports the peak memory of the process.
@@ -66,8 +66,8 @@ fn crowd() {
 
         for event in events {
             match event {
-                Event::Loaded(chunk) => chunks.insert(chunk.position(), chunk),
-                Event::Unloaded(position) => chunks.remove(&position),
+                ProviderEvent::Loaded(chunk) => chunks.insert(chunk.position(), chunk),
+                ProviderEvent::Unloaded(position) => chunks.remove(&position),
                 other => panic!("{other:?}"),
             };
         }
@@ -100,7 +100,7 @@ fn await_chunks(provider: &Provider, center: ColumnPos, count: usize, since: Ins
     while arrived < count || own.is_none() {
         thread::sleep(Duration::from_micros(if own.is_none() { 200 } else { 5000 }));
         for event in provider.poll(EVENTS_PER_TICK) {
-            let Event::Loaded(chunk) = event else { continue };
+            let ProviderEvent::Loaded(chunk) = event else { continue };
             let distance = chunk.position().x.abs_diff(center.x).max(chunk.position().z.abs_diff(center.z));
             own = own.or((distance == 0).then(|| since.elapsed()));
             arrived += usize::from(distance <= 32);
@@ -109,7 +109,7 @@ fn await_chunks(provider: &Provider, center: ColumnPos, count: usize, since: Ins
     [own.unwrap(), since.elapsed()]
 }
 
-/// A viewer at distance 32, for seeds 1 to 10.
+/// A viewer at distance 32, for seeds 1 to 25.
 fn arrival() {
     const ALL: usize = 65 * 65;
     let cases =
@@ -117,7 +117,7 @@ fn arrival() {
     let mut times = cases.map(|_| [Vec::new(), Vec::new()]);
     let mut note =
         |case: usize, found: [Duration; 2]| times[case].iter_mut().zip(found).for_each(|(all, one)| all.push(one));
-    for seed in 1..=10 {
+    for seed in 1..=25 {
         let ((_folder, provider), place) = (provider(seed), |n: i32| ColumnPos::new(n * 100_000, n * -30_000));
         let since = Instant::now();
         let mut viewer = provider.viewer(place(0), 32).unwrap();
@@ -159,5 +159,5 @@ fn calls() {
     };
     measure("fill 34x34x34", &mut |corner| _ = black_box(fill(corner)));
     measure("contents of the same", &mut |corner| _ = black_box(provider.contents(padded(corner))));
-    measure("set_block", &mut |corner| provider.set_block(corner, BlockId::WATER).unwrap());
+    measure("set_block", &mut |corner| _ = provider.set_block(corner, BlockId::WATER).unwrap());
 }

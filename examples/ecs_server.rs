@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use bevy_ecs::prelude::*;
-use terrane::ecs::{ChunkFailed, ChunkPlugin, ChunkSystems, ChunkViewer, Chunks, LoadedChunk, SaveFailed};
+use terrane::ecs::{self, ChunkFailed, ChunkSystems, ChunkViewer, Chunks, LoadedChunk, SaveFailed};
 use terrane::{BlockId, BlockKind, ColumnPos, Generator, Provider, Seed};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -33,7 +33,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
 
     let (mut world, mut schedule) = (World::new(), Schedule::default());
-    ChunkPlugin::new(provider.clone()).install(&mut world, &mut schedule);
+    ecs::install(&mut world, &mut schedule);
+    world.insert_resource(Chunks::new(provider.clone()));
     schedule.add_systems((walk.before(ChunkSystems), (build, complain).after(ChunkSystems)));
     world.insert_resource(Pillar(terrain.block_id("pillar").ok_or("it was added above")?));
     let spawn = generator.spawn().ok_or("this world has no dry land")?.column();

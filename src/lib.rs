@@ -25,7 +25,7 @@
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
 //! | fill a folder, and read it back | [`Pregen`], [`SavedWorld`], [`Verifier`] |
-//! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`Request`] |
+//! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`ChunkRequest`] |
 //! | test that two devices agree | [`compare`], [`Digest`] |
 //!
 //! The library returns errors, and never prints or exits.
@@ -81,7 +81,7 @@ pub use pregen::{
 pub use profile::StageTime;
 #[cfg(feature = "bevy")]
 pub use provider::ecs;
-pub use provider::{Contents, Event, Provider, ProviderError, ProviderStatus, Request, Viewer};
+pub use provider::{ChunkRequest, GridContents, Provider, ProviderError, ProviderEvent, ProviderStatus, Viewer};
 pub use scheduler::{DeviceShare, FieldNoise, Fields, GenerateError, Generator, UnknownField};
 pub use store::{SavedWorld, StoreError};
 pub use terrain::{Column, ColumnBuilder, Dice, Feature, PluginError, Plugins, Site, Surface};

@@ -1,4 +1,4 @@
-//! A chunk with some of its blocks changed.
+//! Changes to a chunk's blocks.
 
 use std::collections::BTreeMap;
 
@@ -24,6 +24,14 @@ impl Chunk {
         }
         changed.runs.shrink_to_fit();
         changed
+    }
+
+    /// The blocks in which it differs from an `earlier` version of itself, so that a server can send just those.
+    pub fn changes_since(&self, earlier: &Self) -> impl Iterator<Item = (BlockPos, BlockId)> {
+        let changed = self.columns().filter(|&column| !self.runs(column).eq(earlier.runs(column)));
+        changed
+            .flat_map(|column| self.runs(column).flat_map(move |run| run.y.map(move |y| (column.at(y), run.block))))
+            .filter(|&(position, block)| earlier.block(position) != Some(block))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::scheduler::{Generator, all_cores, in_parallel};
 use crate::store::{Identity, Reader, SavedWorld, StoreError};
 use crate::world::{Seed, World};
 
-/// A [`Generator`], a [`SavedWorld`], or both: saved chunks, with their edits, where there are any, and generated ones elsewhere.
+/// A [`Generator`], a [`SavedWorld`], or both: saved chunks with their edits, and generated ones elsewhere.
 #[derive(Clone, Debug)]
 pub struct ChunkSource {
     world: World,

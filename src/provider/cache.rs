@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::pages::Pages;
-use super::slot::{News, Slot, State};
-use super::{Event, ProviderStatus};
+use super::slot::{Claimant, News, Slot, State};
+use super::{ProviderEvent, ProviderStatus};
 use crate::chunk::{Chunk, ChunkPos};
 
 #[derive(Default)]
 pub struct Cache {
     slots: Pages,
     indexes: Indexes,
-    /// Whether the last event was about a chunk that is held.
-    told_of_held: bool,
+    /// The kind of news whose turn it is.
+    turn: usize,
     budget: usize,
 }
 
@@ -23,9 +23,10 @@ struct Indexes {
     spare: BTreeMap<u64, ChunkPos>,
     clock: u64,
     unsaved: BTreeSet<ChunkPos>,
-    /// The chunks with [`News`] of each kind.
-    held_news: BTreeSet<(u32, ChunkPos)>,
-    unloaded_news: BTreeSet<ChunkPos>,
+    /// The chunks with each kind of [`News`], in the order of telling.
+    news: [BTreeSet<(u64, ChunkPos)>; 3],
+    claimed_by_job: BTreeSet<ChunkPos>,
+    wanted: usize,
     status: ProviderStatus,
 }
 
@@ -34,6 +35,7 @@ impl Cache {
         self.slots.get(position)
     }
 
+    #[cfg(test)]
     pub fn slots(&self) -> impl Iterator<Item = (ChunkPos, &Slot)> {
         self.slots.iter()
     }
@@ -45,6 +47,20 @@ impl Cache {
 
     pub fn is_wanted(&self, position: ChunkPos) -> bool {
         self.slot(position).is_some_and(Slot::is_wanted)
+    }
+
+    /// How many chunks are wanted.
+    pub fn wanted(&self) -> usize {
+        self.indexes.wanted
+    }
+
+    pub fn claimed_by_job(&self) -> Vec<ChunkPos> {
+        self.indexes.claimed_by_job.iter().copied().collect()
+    }
+
+    /// The chunks whose arrival has yet to be told.
+    pub fn arrivals(&self) -> impl Iterator<Item = ChunkPos> {
+        self.indexes.news[News::Arrived as usize].iter().map(|&(_, position)| position)
     }
 
     pub fn unsaved(&self) -> Vec<Arc<Chunk>> {
@@ -82,12 +98,12 @@ impl Cache {
         })
     }
 
-    /// The two kinds of news take turns. So after a teleport neither the new chunks nor the old wait for the others.
-    pub fn next_event(&mut self) -> Option<Event> {
-        let held = self.indexes.held_news.first().map(|&(_, position)| position);
-        let unloaded = self.indexes.unloaded_news.first().copied();
-        let position = if self.told_of_held { unloaded.or(held) } else { held.or(unloaded) }?;
-        self.told_of_held = held == Some(position);
+    /// The kinds of news take turns. So new chunks wait neither for a stream of edits, nor for the old ones to go.
+    pub fn next_event(&mut self) -> Option<ProviderEvent> {
+        let news = &self.indexes.news;
+        let mut kinds = (self.turn..self.turn + news.len()).map(|kind| kind % news.len());
+        let (kind, position) = kinds.find_map(|kind| Some((kind, news[kind].first()?.1)))?;
+        self.turn = kind + 1;
         Some(self.update(position, |slot| slot.tell(position)))
     }
 }
@@ -100,10 +116,12 @@ impl Indexes {
         count(&mut self.status.bytes, slot.bytes());
         count(&mut self.status.waiting, slot.is_waiting().into());
         count(&mut self.status.unsaved, slot.is_unsaved.into());
-        match slot.news() {
-            Some(News::Held(rank)) => set_member(&mut self.held_news, (rank, position), is_listed),
-            Some(News::Unloaded) => set_member(&mut self.unloaded_news, position, is_listed),
-            None => {}
+        count(&mut self.wanted, slot.is_wanted().into());
+        if let Some((kind, place)) = slot.news() {
+            set_member(&mut self.news[kind as usize], (place, position), is_listed);
+        }
+        if let State::Loading(Claimant::Job) = slot.state {
+            set_member(&mut self.claimed_by_job, position, is_listed);
         }
         if slot.is_unsaved {
             set_member(&mut self.unsaved, position, is_listed);

@@ -8,7 +8,7 @@
 //!
 //! let provider = Provider::new(&Generator::new(&World::preset("overworld")?, Seed::new(42))?);
 //! let mut app = App::new();
-//! app.add_plugins(ChunkPlugin::new(provider));
+//! app.add_plugins(ChunkPlugin).insert_resource(Chunks::new(provider));
 //! app.world_mut().spawn(ChunkViewer::new(ColumnPos::new(0, 0), 1));
 //!
 //! let entity = loop {
@@ -27,11 +27,13 @@ use std::sync::Arc;
 
 use bevy_app::{App, Plugin, PreUpdate};
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::ScheduleConfigs;
+use bevy_ecs::system::ScheduleSystem;
 
-use super::{Event, Provider, ProviderError, Viewer};
+use super::{Provider, ProviderError, ProviderEvent, Viewer};
 use crate::chunk::{Chunk, ChunkPos, ColumnPos, RangeError};
 
-const DEFAULT_BUDGET: usize = 256;
+const DEFAULT_EVENTS_PER_TICK: usize = 256;
 
 /// Keeps the chunks around an entity loaded, as a [`Viewer`] does. Set its fields to move it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +84,7 @@ pub struct ChunkUnloaded {
     pub entity: Entity,
 }
 
-/// A chunk cannot be had. See [`Event::Failed`].
+/// A chunk cannot be had. See [`ProviderEvent::Failed`].
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct ChunkFailed {
@@ -102,7 +104,7 @@ pub struct ViewerFailed {
     pub error: RangeError,
 }
 
-/// Saving in the background failed. See [`Event::SaveFailed`].
+/// Saving has failed. See [`ProviderEvent::SaveFailed`].
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct SaveFailed {
@@ -110,29 +112,39 @@ pub struct SaveFailed {
     pub error: ProviderError,
 }
 
-/// The provider, and the entity of each loaded chunk.
+/// The provider, and the entity of each loaded chunk. Insert it to start a world; an ECS world has one. Removing or
+/// replacing it unloads all of that world's chunks on the next tick.
 #[derive(Resource, Debug)]
 pub struct Chunks {
     provider: Provider,
-    budget: usize,
+    events_per_tick: usize,
     entities: BTreeMap<ChunkPos, Entity>,
     viewers: BTreeMap<Entity, Viewer>,
+    /// Whether the systems have yet to see it.
+    is_new: bool,
 }
 
 impl Chunks {
-    /// The provider, for edits and for anything else but [`poll`](Provider::poll), whose events the plug-in needs.
+    /// The chunks of `provider`.
+    pub fn new(provider: Provider) -> Self {
+        let (entities, viewers) = Default::default();
+        Self { provider, events_per_tick: DEFAULT_EVENTS_PER_TICK, entities, viewers, is_new: true }
+    }
+
+    /// The same, but one tick loads, changes, unloads or fails at most this many chunks instead of 256.
+    #[must_use]
+    pub fn with_events_per_tick(self, events: usize) -> Self {
+        Self { events_per_tick: events, ..self }
+    }
+
+    /// The provider, for edits and for anything else but [`poll`](Provider::poll), whose events the systems need.
     pub fn provider(&self) -> &Provider {
         &self.provider
     }
 
-    /// The entity of a chunk, if it is loaded.
+    /// The entity of a chunk, if it is loaded. Despawning it is for the systems to do: they would not make it again.
     pub fn entity(&self, position: ChunkPos) -> Option<Entity> {
         self.entities.get(&position).copied()
-    }
-
-    /// Changes what [`ChunkPlugin::with_budget`] has set.
-    pub fn set_budget(&mut self, events: usize) {
-        self.budget = events;
     }
 
     fn follow(&mut self, entity: Entity, ChunkViewer { position, distance }: ChunkViewer) -> Result<(), RangeError> {
@@ -143,63 +155,57 @@ impl Chunks {
     }
 }
 
-/// The systems that follow viewers and spawn chunks. As a [`Plugin`] they run in [`PreUpdate`].
+/// The systems that follow viewers and spawn chunks. In an [`App`] they run in [`PreUpdate`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ChunkSystems;
 
-/// Adds [`Chunks`], [`ChunkSystems`] and their messages: to an [`App`] as a [`Plugin`], or to a bare world with
-/// [`install`](Self::install).
-#[derive(Clone, Debug)]
-pub struct ChunkPlugin {
-    provider: Provider,
-    budget: usize,
-}
-
-impl ChunkPlugin {
-    /// A plug-in for the chunks of `provider`.
-    pub fn new(provider: Provider) -> Self {
-        Self { provider, budget: DEFAULT_BUDGET }
-    }
-
-    /// The same, but one tick loads, changes, unloads or fails at most this many chunks instead of 256.
-    #[must_use]
-    pub fn with_budget(self, events: usize) -> Self {
-        Self { budget: events, ..self }
-    }
-
-    /// For `bevy_ecs` without an [`App`]. Run `schedule` once a tick. Each message can be read for two ticks.
-    pub fn install(self, world: &mut World, schedule: &mut Schedule) {
-        world.insert_resource(self.chunks());
-        install_message::<ChunkLoaded>(world, schedule);
-        install_message::<ChunkUnloaded>(world, schedule);
-        install_message::<ChunkFailed>(world, schedule);
-        install_message::<ViewerFailed>(world, schedule);
-        install_message::<SaveFailed>(world, schedule);
-        schedule.add_systems((follow_viewers, apply_events).chain().in_set(ChunkSystems));
-    }
-
-    fn chunks(&self) -> Chunks {
-        let (provider, budget) = (self.provider.clone(), self.budget);
-        Chunks { provider, budget, entities: BTreeMap::new(), viewers: BTreeMap::new() }
-    }
-}
+/// Adds [`ChunkSystems`] and their messages to an [`App`]. They are idle until there is a [`Chunks`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ChunkPlugin;
 
 impl Plugin for ChunkPlugin {
     fn build(&self, app: &mut App) {
-        app.insert_resource(self.chunks())
-            .add_message::<ChunkLoaded>()
+        app.add_message::<ChunkLoaded>()
             .add_message::<ChunkUnloaded>()
             .add_message::<ChunkFailed>()
             .add_message::<ViewerFailed>()
             .add_message::<SaveFailed>()
-            .add_systems(PreUpdate, (follow_viewers, apply_events).chain().in_set(ChunkSystems));
+            .add_systems(PreUpdate, systems());
     }
 }
 
-/// Without an `App`, nothing else would drop old messages.
-fn install_message<M: Message>(world: &mut World, schedule: &mut Schedule) {
-    world.init_resource::<Messages<M>>();
-    schedule.add_systems((|mut messages: ResMut<Messages<M>>| messages.update()).before(ChunkSystems));
+/// What [`ChunkPlugin`] does, for `bevy_ecs` without an [`App`]. Run `schedule` once a tick. Each message can be read
+/// for two ticks.
+pub fn install(world: &mut World, schedule: &mut Schedule) {
+    fn add_message<M: Message>(world: &mut World, schedule: &mut Schedule) {
+        world.init_resource::<Messages<M>>();
+        schedule.add_systems((|mut messages: ResMut<Messages<M>>| messages.update()).before(ChunkSystems));
+    }
+    add_message::<ChunkLoaded>(world, schedule);
+    add_message::<ChunkUnloaded>(world, schedule);
+    add_message::<ChunkFailed>(world, schedule);
+    add_message::<ViewerFailed>(world, schedule);
+    add_message::<SaveFailed>(world, schedule);
+    schedule.add_systems(systems());
+}
+
+fn systems() -> ScheduleConfigs<ScheduleSystem> {
+    let running = (follow_viewers, apply_events).chain().run_if(resource_exists::<Chunks>);
+    (unload_old_world, running).chain().in_set(ChunkSystems)
+}
+
+fn unload_old_world(
+    chunks: Option<ResMut<Chunks>>,
+    mut commands: Commands,
+    loaded: Query<(Entity, &LoadedChunk)>,
+    mut unloaded: MessageWriter<ChunkUnloaded>,
+) {
+    if chunks.is_none_or(|mut chunks| std::mem::take(&mut chunks.is_new)) {
+        for (entity, chunk) in &loaded {
+            commands.entity(entity).try_despawn();
+            unloaded.write(ChunkUnloaded { position: chunk.position(), entity });
+        }
+    }
 }
 
 fn follow_viewers(
@@ -224,26 +230,26 @@ fn apply_events(
     (mut loaded, mut unloaded): (MessageWriter<ChunkLoaded>, MessageWriter<ChunkUnloaded>),
     (mut failed, mut unsaved): (MessageWriter<ChunkFailed>, MessageWriter<SaveFailed>),
 ) {
-    for event in chunks.provider.poll(chunks.budget) {
+    for event in chunks.provider.poll(chunks.events_per_tick) {
         match event {
-            Event::Loaded(chunk) => {
+            ProviderEvent::Loaded(chunk) => {
                 let (position, entity) = (chunk.position(), commands.spawn(LoadedChunk(chunk)).id());
                 chunks.entities.insert(position, entity);
                 loaded.write(ChunkLoaded { position, entity });
             }
-            Event::Changed(chunk) => {
+            ProviderEvent::Changed(chunk) => {
                 if let Some(entity) = chunks.entity(chunk.position()) {
                     commands.entity(entity).try_insert(LoadedChunk(chunk));
                 }
             }
-            Event::Unloaded(position) => {
+            ProviderEvent::Unloaded(position) => {
                 if let Some(entity) = chunks.entities.remove(&position) {
                     commands.entity(entity).try_despawn();
                     unloaded.write(ChunkUnloaded { position, entity });
                 }
             }
-            Event::Failed(position, error) => _ = failed.write(ChunkFailed { position, error }),
-            Event::SaveFailed(error) => _ = unsaved.write(SaveFailed { error }),
+            ProviderEvent::Failed(position, error) => _ = failed.write(ChunkFailed { position, error }),
+            ProviderEvent::SaveFailed(error) => _ = unsaved.write(SaveFailed { error }),
         }
     }
 }

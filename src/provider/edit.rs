@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::pinned::Pinned;
-use super::slot::Told;
+use super::slot::{Outcome, Told};
 use super::{Provider, ProviderError};
 use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos, RangeError};
 
 impl Provider {
-    /// Changes one block. Everyone sees it at once, and it is saved in the background.
+    /// Changes one block, and returns the one that was there. So of two players who dig it, only one gets it. Everyone
+    /// sees the change at once, and it is saved in the background.
     ///
     /// This waits only if the chunk is not in memory, to load it. Without a folder, an edited chunk stays in memory.
     ///
@@ -24,11 +25,13 @@ impl Provider {
     /// drop(provider);
     ///
     /// let restarted = Provider::open(&generator, folder)?;
-    /// assert_eq!(restarted.get(position.chunk())?.block(position), Some(BlockId::STONE));
+    /// assert_eq!(restarted.block(position)?, BlockId::STONE);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn set_block(&self, position: BlockPos, block: BlockId) -> Result<(), ProviderError> {
-        self.set_blocks([(position, block)])
+    pub fn set_block(&self, position: BlockPos, block: BlockId) -> Result<BlockId, ProviderError> {
+        self.check_edit(position, block)?;
+        let pinned = Pinned::load(&self.0.loader, vec![position.chunk()]);
+        Ok(self.apply(&pinned, position.chunk(), &[(position, block)])?.block(position).expect("it has been checked"))
     }
 
     /// Changes many blocks, much faster than one by one. Of several at one position, the last counts.
@@ -42,14 +45,18 @@ impl Provider {
             by_chunk.entry(position.chunk()).or_default().push((position, block));
         }
         let pinned = Pinned::load(&self.0.loader, by_chunk.keys().copied().collect());
-        let chunks: Vec<_> = pinned.all().collect::<Result<_, _>>()?;
-        for (mut old, blocks) in chunks.into_iter().zip(by_chunk.values()) {
-            // The new chunk is made outside the lock, and made again if another thread's edit comes first.
-            while !self.replace(&old, old.with_blocks(blocks)) {
-                old = pinned.get(old.position())?;
+        pinned.all().try_for_each(|chunk| chunk.map(drop))?;
+        by_chunk.iter().try_for_each(|(&position, blocks)| self.apply(&pinned, position, blocks).map(drop))
+    }
+
+    /// Returns the chunk as it was. The new one is made outside the lock, and again if another edit comes first.
+    fn apply(&self, pinned: &Pinned<'_>, position: ChunkPos, blocks: &[(BlockPos, BlockId)]) -> Outcome {
+        loop {
+            let old = pinned.get(position)?;
+            if self.replace(&old, old.with_blocks(blocks)) {
+                return Ok(old);
             }
         }
-        Ok(())
     }
 
     fn check_edit(&self, position: BlockPos, block: BlockId) -> Result<(), RangeError> {
@@ -61,16 +68,18 @@ impl Provider {
 
     /// False if `old` is no longer the latest version.
     fn replace(&self, old: &Arc<Chunk>, new: Chunk) -> bool {
-        let (shared, differs) = (&self.0.loader.shared, **old != new);
-        let is_latest = shared.lock().cache.update(old.position(), |slot| {
-            let is_latest = slot.has(old);
-            if is_latest && differs {
+        let (differs, mut ledger) = (**old != new, self.shared().lock());
+        let is_latest = ledger.cache.slot(old.position()).is_some_and(|slot| slot.has(old));
+        if is_latest && differs {
+            ledger.edits += 1;
+            let outdated = Told::OldChunk(ledger.edits);
+            ledger.cache.update(old.position(), |slot| {
                 (slot.state, slot.is_unsaved) = (Ok(Arc::new(new)).into(), true);
-                slot.told = if slot.told == Told::Chunk { Told::OldChunk } else { slot.told };
-            }
-            is_latest
-        });
-        shared.edited.notify_all();
+                slot.told = if slot.told == Told::Chunk { outdated } else { slot.told };
+            });
+            drop(ledger);
+            self.shared().edited.notify_one();
+        }
         is_latest
     }
 

@@ -9,8 +9,9 @@ use std::time::Duration;
 
 use super::ProviderError;
 use super::cache::Cache;
-use super::interest::{Interest, Rectangle};
-use super::slot::{Claimant, Slot, State};
+use super::interest::Interest;
+use super::rectangle::Rectangle;
+use super::slot::{Claimant, Slot, State, Told};
 use crate::chunk::ChunkPos;
 use crate::scheduler::{Batch, batch};
 
@@ -27,11 +28,13 @@ pub struct Ledger {
     searching: BTreeSet<(u32, Ticket)>,
     /// The tasks that await each chunk.
     pub wakers: BTreeMap<(ChunkPos, Ticket), Waker>,
-    /// The last failure to save in the background, until the game has been told.
+    /// Why the last save failed, until the game has been told.
     pub save_failure: Option<ProviderError>,
     /// How many chunks have been loaded each way.
     pub generated: u64,
     pub read: u64,
+    /// How many edits have been made.
+    pub edits: u64,
     pub save_delay: Duration,
     pub is_closed: bool,
 }
@@ -49,11 +52,13 @@ impl Ledger {
         self.replace(ticket, &old, old.moved(center, distance));
     }
 
+    pub fn held(&self, ticket: Ticket) -> Rectangle {
+        self.interests[&ticket].held.clone()
+    }
+
     pub fn reprioritise(&mut self, ticket: Ticket, priority: u32) {
         let interest = Interest { priority, ..self.take(ticket) };
-        self.cache.update(interest.center, |slot| {
-            slot.rank = if slot.holds > 1 { slot.rank.min(priority) } else { priority }
-        });
+        self.cache.update(interest.center, |slot| slot.rerank(priority));
         self.put(ticket, interest);
     }
 
@@ -61,11 +66,30 @@ impl Ledger {
         self.take(ticket).held.chunks().for_each(|chunk| self.cache.update(chunk, |slot| slot.holds -= 1));
     }
 
+    /// Has a chunk that failed loaded again, unless a blocking call is at it anyway.
+    pub fn retry(&mut self, chunk: ChunkPos) {
+        if self.cache.slot(chunk).is_some_and(|slot| matches!(slot.state, State::Failed(_)) && slot.pins == 0) {
+            self.cache.update(chunk, |slot| {
+                slot.state = State::Absent;
+                slot.told = if slot.told == Told::Failure { Told::Nothing } else { slot.told };
+            });
+            let holders = self.interests.iter().filter(|(_, interest)| interest.held.contains(chunk));
+            for ticket in Vec::from_iter(holders.map(|(&ticket, _)| ticket)) {
+                let interest = self.take(ticket);
+                self.put(ticket, Interest { ring: 0, ..interest });
+            }
+        }
+    }
+
     fn replace(&mut self, ticket: Ticket, old: &Interest, new: Interest) {
+        let kept = old.held.overlap(&new.held);
+        for chunk in Vec::from_iter(self.cache.arrivals().filter(|&chunk| kept.contains(chunk))) {
+            self.cache.update(chunk, |slot| slot.rerank(new.rank_of(chunk)));
+        }
         for chunk in new.held.without(&old.held) {
             self.cache.update(chunk, |slot| {
-                slot.rank = new.rank_of(chunk).min(if slot.holds > 0 { slot.rank } else { u32::MAX });
                 slot.holds += 1;
+                slot.rerank(new.rank_of(chunk));
             });
         }
         old.held.without(&new.held).for_each(|chunk| self.cache.update(chunk, |slot| slot.holds -= 1));
@@ -74,7 +98,9 @@ impl Ledger {
 
     fn take(&mut self, ticket: Ticket) -> Interest {
         let interest = self.interests.remove(&ticket).expect("only dropping its owner removes an interest");
-        interest.rank().map(|rank| self.searching.remove(&(rank, ticket)));
+        if let Some(rank) = interest.rank() {
+            self.searching.remove(&(rank, ticket));
+        }
         interest
     }
 
@@ -86,6 +112,11 @@ impl Ledger {
     /// No chunk that is wanted has a lower rank than this.
     pub fn first_rank(&self) -> Option<u32> {
         self.searching.first().map(|&(rank, _)| rank)
+    }
+
+    /// Whether a chunk of at most this `rank` is wanted.
+    pub fn wants(&mut self, rank: u32) -> bool {
+        self.most_wanted().is_some_and(|(_, interest)| interest.rank() <= Some(rank))
     }
 
     /// The most urgent chunk that is wanted, and by whom.
@@ -111,7 +142,9 @@ impl Ledger {
         for &chunk in &batch {
             self.cache.update(chunk, |slot| {
                 slot.state = State::Loading(claimant);
-                slot.rank = slot.rank.min(interest.rank_of(chunk));
+                if interest.held.contains(chunk) {
+                    slot.rerank(interest.rank_of(chunk));
+                }
             });
         }
         Some(batch)

@@ -8,7 +8,7 @@ use parking_lot::Condvar;
 use super::ProviderError;
 use super::interest::WIDEST_BATCH;
 use super::shared::{Origin, Shared};
-use super::slot::{Claimant, State};
+use super::slot::Claimant;
 use crate::backend::DeviceError;
 use crate::chunk::{Chunk, ChunkPos};
 use crate::scheduler::{Backlog, Batch, Client, Generator};
@@ -17,7 +17,7 @@ use crate::store::{Reader, SavedWorld};
 pub struct Loader {
     pub shared: Arc<Shared>,
     pub generator: Generator,
-    saved: Option<SavedWorld>,
+    pub saved: Option<SavedWorld>,
     /// The side of the widest batch.
     pub widest: i32,
 }
@@ -33,8 +33,9 @@ impl Loader {
             // A job that ends early has lost its last device, or met a panic in an input. Going on here finds out
             // which chunks that fails, and still gets the others.
             if !matches!(catch(|| self.generator.serve(self, self, None)), Ok(Ok(_))) {
-                self.stranded().into_iter().for_each(|chunk| self.load(vec![chunk]));
-                self.load_next();
+                let stranded = self.shared.lock().cache.claimed_by_job();
+                stranded.into_iter().for_each(|chunk| self.load(vec![chunk]));
+                self.load_next(u32::MAX);
             }
         }
     }
@@ -42,29 +43,25 @@ impl Loader {
     /// Loads what has the first rank, such as the chunk under a viewer, without waiting for the job's wide batches.
     pub fn serve_urgent(&self) {
         while self.await_work(&self.shared.urgent, 0) {
-            self.load_next();
+            self.load_next(0);
         }
     }
 
     /// Waits for a chunk of at most this `rank` to be wanted. False once the provider is dropped.
     fn await_work(&self, signal: &Condvar, rank: u32) -> bool {
         let mut ledger = self.shared.lock();
-        signal.wait_while(&mut ledger, |ledger| {
-            !ledger.is_closed && (ledger.most_wanted().is_none() || ledger.first_rank() > Some(rank))
-        });
+        signal.wait_while(&mut ledger, |ledger| !ledger.is_closed && !ledger.wants(rank));
         !ledger.is_closed
     }
 
-    /// The claims that a job left open.
-    fn stranded(&self) -> Vec<ChunkPos> {
-        let ledger = self.shared.lock();
-        let open = ledger.cache.slots().filter(|(_, slot)| matches!(slot.state, State::Loading(Claimant::Job)));
-        open.map(|(position, _)| position).collect()
-    }
-
-    fn load_next(&self) {
-        let batch = self.shared.lock().claim(Claimant::Thread, self.widest);
-        batch.into_iter().for_each(|batch| self.load(batch));
+    fn load_next(&self, rank: u32) {
+        let mut ledger = self.shared.lock();
+        if ledger.wants(rank)
+            && let Some(batch) = ledger.claim(Claimant::Thread, self.widest)
+        {
+            drop(ledger);
+            self.load(batch);
+        }
     }
 
     /// Loads a batch that has been claimed, on this thread.
@@ -95,13 +92,13 @@ impl Backlog for &Loader {
     type Error = DeviceError;
 
     fn chunks(&self) -> u64 {
-        self.shared.lock().cache.status().waiting as u64
+        self.shared.lock().cache.wanted() as u64
     }
 
     fn next_size(&mut self) -> Option<usize> {
         let mut ledger = self.shared.lock();
         let side = ledger.most_wanted()?.1.batch_side().min(self.widest);
-        Some(ledger.cache.status().waiting.min((side * side) as usize))
+        Some(ledger.cache.wanted().min((side * side) as usize))
     }
 
     fn take(&mut self) -> Option<Result<Batch, DeviceError>> {

@@ -14,6 +14,7 @@ mod ledger;
 mod loader;
 mod pages;
 mod pinned;
+mod rectangle;
 mod report;
 mod request;
 mod saver;
@@ -30,18 +31,18 @@ use std::time::Duration;
 use std::{fmt, iter};
 
 pub use error::ProviderError;
-pub use fill::Contents;
+pub use fill::GridContents;
 use loader::Loader;
 use pinned::Pinned;
-pub use report::{Event, ProviderStatus};
-pub use request::Request;
+pub use report::{ProviderEvent, ProviderStatus};
+pub use request::ChunkRequest;
 use saver::Saver;
-use shared::Shared;
+use shared::{IS_WAKING, Shared};
 pub use viewer::Viewer;
 
-use crate::chunk::{Chunk, ChunkPos, ColumnPos, RangeError};
+use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos, ColumnPos, RangeError};
 use crate::scheduler::Generator;
-use crate::store::{EditWriter, Identity, StoreError};
+use crate::store::{EditWriter, Identity, SavedWorld, StoreError};
 use crate::world::World;
 
 const DEFAULT_BUDGET: usize = 256 << 20;
@@ -50,13 +51,13 @@ const DEFAULT_SAVE_DELAY: Duration = Duration::from_secs(1);
 /// The chunks of a running game. It loads them in the background, keeps them within a budget, and saves their edits.
 ///
 /// Clones are cheap and share everything, and any number of threads can use them at once. Only [`get`](Self::get),
-/// [`fill`](Self::fill), [`contents`](Self::contents), edits of chunks that are not in memory, and
-/// [`flush`](Self::flush) ever wait for a chunk or for the disk.
+/// [`block`](Self::block), [`fill`](Self::fill), [`contents`](Self::contents) and edits ever wait, for a chunk that is
+/// not in memory, and [`flush`](Self::flush) for the disk.
 ///
 /// Dropping the last clone stops its threads and saves its edits. That cannot report a failure, so flush first.
 ///
 /// ```
-/// use terrane::{ColumnPos, Event, Generator, Provider, Seed, World};
+/// use terrane::{ColumnPos, ProviderEvent, Generator, Provider, Seed, World};
 ///
 /// let provider = Provider::new(&Generator::new(&World::preset("overworld")?, Seed::new(42))?);
 /// let mut player = provider.viewer(ColumnPos::new(0, 0), 2)?;
@@ -66,9 +67,9 @@ const DEFAULT_SAVE_DELAY: Duration = Duration::from_secs(1);
 ///     player.move_to(ColumnPos::new(3, 4))?;
 ///     for event in provider.poll(64) {
 ///         match event {
-///             Event::Loaded(chunk) | Event::Changed(chunk) => drop(chunks.insert(chunk.position(), chunk)),
-///             Event::Unloaded(position) => drop(chunks.remove(&position)),
-///             Event::Failed(_, error) | Event::SaveFailed(error) => return Err(error.into()),
+///             ProviderEvent::Loaded(chunk) | ProviderEvent::Changed(chunk) => drop(chunks.insert(chunk.position(), chunk)),
+///             ProviderEvent::Unloaded(position) => drop(chunks.remove(&position)),
+///             ProviderEvent::Failed(_, error) | ProviderEvent::SaveFailed(error) => return Err(error.into()),
 ///             _ => {}
 ///         }
 ///     }
@@ -121,9 +122,10 @@ impl Provider {
         &self.0.loader.generator
     }
 
-    /// The world, which knows its blocks and biomes by name.
+    /// The world, which knows its blocks and biomes by name. It has all the [blocks](World::with_blocks) that any
+    /// version of the game has added to the folder.
     pub fn world(&self) -> &World {
-        self.generator().world()
+        self.0.loader.saved.as_ref().map_or(self.generator().world(), SavedWorld::world)
     }
 
     /// Sets how much memory all its chunks may take. It is 256 MiB at first.
@@ -134,8 +136,8 @@ impl Provider {
         self.shared().lock().cache.set_budget(bytes);
     }
 
-    /// Sets how long an edit waits for others before it is saved, and how long after a failure saving is tried again.
-    /// It is a second at first. A crash loses the edits of about this long.
+    /// Sets how long an edit waits for others before it is saved. It is a second at first. A crash loses the edits of
+    /// about this long.
     pub fn set_save_delay(&self, delay: Duration) {
         self.shared().lock().save_delay = delay;
         self.shared().edited.notify_all();
@@ -149,16 +151,21 @@ impl Provider {
 
     /// Asks for one chunk. A lower `priority` goes first, and it ranks with the chunks that far from a viewer. A chunk
     /// is loaded once however many ask for it, and its neighbours that are wanted may come with it.
-    pub fn request(&self, position: ChunkPos, priority: u32) -> Result<Request, RangeError> {
-        Request::new(self.shared().clone(), position, priority)
+    pub fn request(&self, position: ChunkPos, priority: u32) -> Result<ChunkRequest, RangeError> {
+        ChunkRequest::new(self.shared().clone(), position, priority)
     }
 
     /// Up to `most` events about the chunks that viewers and requests hold, nearest first. The rest wait for the next
     /// call. They do not pile up if it never comes, and what has been overtaken by then is left out.
-    pub fn poll(&self, most: usize) -> Vec<Event> {
+    pub fn poll(&self, most: usize) -> Vec<ProviderEvent> {
         let ledger = &mut *self.shared().lock();
-        let next = || ledger.save_failure.take().map(Event::SaveFailed).or_else(|| ledger.cache.next_event());
+        let next = || ledger.save_failure.take().map(ProviderEvent::SaveFailed).or_else(|| ledger.cache.next_event());
         iter::from_fn(next).take(most).collect()
+    }
+
+    /// Loads a chunk again that is held and has failed, such as after its file has been restored. This does not wait.
+    pub fn retry(&self, position: ChunkPos) {
+        self.shared().want(|ledger| ledger.retry(position));
     }
 
     /// A chunk with its edits. If it is neither in memory nor on its way, it is loaded on the calling thread.
@@ -167,7 +174,12 @@ impl Provider {
         Pinned::load(&self.0.loader, vec![position]).get(position)
     }
 
-    /// A chunk with its edits, if it is in memory.
+    /// One block, from the chunk that [`get`](Self::get) gives. Above and below the world there is air.
+    pub fn block(&self, position: BlockPos) -> Result<BlockId, ProviderError> {
+        Ok(self.get(position.chunk())?.block(position).unwrap_or(BlockId::AIR))
+    }
+
+    /// A chunk with its edits, if it is in memory. This does not count as using it, so it does not put off eviction.
     pub fn try_get(&self, position: ChunkPos) -> Option<Arc<Chunk>> {
         self.shared().lock().cache.slot(position)?.chunk().cloned()
     }
@@ -187,8 +199,13 @@ fn spawn<T: Send + Sync + 'static>(name: &str, part: &Arc<T>, serve: fn(&T)) -> 
 impl Drop for Running {
     fn drop(&mut self) {
         self.loader.shared.close();
-        self.saver.iter().for_each(|saver| drop(saver.save()));
-        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        if let Some(saver) = &self.saver {
+            drop(saver.save());
+        }
+        // They would be waiting for this very thread.
+        if !IS_WAKING.get() {
+            self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        }
     }
 }
 

@@ -9,17 +9,17 @@ use crate::chunk::{Chunk, ChunkPos};
 /// its viewers and requests hold, as they are now.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum Event {
+pub enum ProviderEvent {
     /// A chunk that is held has arrived.
     Loaded(Arc<Chunk>),
-    /// A chunk that was loaded has been edited, once or more.
+    /// A chunk that was loaded has been edited, once or more. [`Chunk::changes_since`] says how.
     Changed(Arc<Chunk>),
     /// A chunk that was loaded is no longer held.
     Unloaded(ChunkPos),
-    /// A chunk that is held cannot be had. It is tried again by [`get`](super::Provider::get), or when it is held anew
-    /// after everyone has let go of it.
+    /// A chunk that is held cannot be had. It is tried again by [`retry`](super::Provider::retry), by any call that
+    /// would wait for it, and when it is held anew after everyone has let go of it.
     Failed(ChunkPos, ProviderError),
-    /// Saving in the background failed. The edits stay in memory, and saving is tried again.
+    /// Saving has failed. The edits stay in memory, and saving is tried again.
     SaveFailed(ProviderError),
 }
 

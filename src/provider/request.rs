@@ -15,7 +15,7 @@ use crate::chunk::{Chunk, ChunkPos, RangeError};
 /// [`Viewer`](super::Viewer) does, until it is dropped. No method waits.
 ///
 /// The chunk can be had from [`try_get`](Self::try_get), from [`Provider::poll`](super::Provider::poll), or by
-/// awaiting the request on any executor.
+/// awaiting the request on any executor. That uses the request up; to go on holding the chunk, await `&mut request`.
 ///
 /// ```
 /// # use terrane::{ChunkPos, Generator, Provider, ProviderError, Seed, World};
@@ -28,13 +28,13 @@ use crate::chunk::{Chunk, ChunkPos, RangeError};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[must_use = "dropping a request cancels it"]
-pub struct Request {
+pub struct ChunkRequest {
     shared: Arc<Shared>,
     ticket: Ticket,
     position: ChunkPos,
 }
 
-impl Request {
+impl ChunkRequest {
     pub(super) fn new(shared: Arc<Shared>, position: ChunkPos, priority: u32) -> Result<Self, RangeError> {
         position.check()?;
         Ok(Self { ticket: shared.want(|ledger| ledger.add(position, 0, priority)), shared, position })
@@ -65,7 +65,7 @@ impl Request {
 }
 
 // Cloning and dropping a waker run an executor's code, so both are done outside the lock.
-impl Future for Request {
+impl Future for ChunkRequest {
     type Output = Result<Arc<Chunk>, ProviderError>;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
@@ -80,7 +80,7 @@ impl Future for Request {
     }
 }
 
-impl Drop for Request {
+impl Drop for ChunkRequest {
     fn drop(&mut self) {
         let mut ledger = self.shared.lock();
         ledger.remove(self.ticket);
@@ -89,8 +89,8 @@ impl Drop for Request {
     }
 }
 
-impl fmt::Debug for Request {
+impl fmt::Debug for ChunkRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Request").field("position", &self.position).finish_non_exhaustive()
+        f.debug_struct("ChunkRequest").field("position", &self.position).finish_non_exhaustive()
     }
 }

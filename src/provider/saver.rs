@@ -1,7 +1,7 @@
 //! Writes edited chunks to the folder.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -9,6 +9,9 @@ use super::ProviderError;
 use super::shared::Shared;
 use crate::chunk::Chunk;
 use crate::store::EditWriter;
+
+/// The least time between a save that fails and the next.
+const RETRY_DELAY: Duration = Duration::from_secs(1);
 
 pub struct Saver {
     shared: Arc<Shared>,
@@ -23,19 +26,20 @@ impl Saver {
 
     /// Saves whenever there have been edits, until the provider is dropped.
     pub fn serve(&self) {
-        while self.await_edits() {
-            if let Err(error) = self.save() {
-                self.shared.lock().save_failure = Some(error);
-            }
+        let mut least_delay = Duration::ZERO;
+        while self.await_edits(least_delay) {
+            least_delay = if self.save().is_ok() { Duration::ZERO } else { RETRY_DELAY };
         }
     }
 
     /// Waits for an edit, and then for the delay, in which others can join it. False once the provider is dropped.
-    fn await_edits(&self) -> bool {
+    fn await_edits(&self, least_delay: Duration) -> bool {
         let (edited, mut ledger) = (&self.shared.edited, self.shared.lock());
         edited.wait_while(&mut ledger, |ledger| !ledger.is_closed && ledger.cache.status().unsaved == 0);
         let since = Instant::now();
-        while let Some(left) = ledger.save_delay.checked_sub(since.elapsed()).filter(|_| !ledger.is_closed) {
+        while let Some(left) =
+            ledger.save_delay.max(least_delay).checked_sub(since.elapsed()).filter(|_| !ledger.is_closed)
+        {
             edited.wait_for(&mut ledger, left);
         }
         !ledger.is_closed
@@ -54,6 +58,7 @@ impl Saver {
                 Err(error) => result = result.and(Err(error.into())),
             }
         }
+        self.shared.lock().save_failure = result.clone().err();
         result
     }
 

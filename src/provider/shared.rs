@@ -1,5 +1,6 @@
 //! The ledger's lock, and what its threads wait for.
 
+use std::cell::Cell;
 use std::hint;
 use std::task::Waker;
 use std::time::{Duration, Instant};
@@ -10,8 +11,13 @@ use super::ledger::Ledger;
 use super::slot::Outcome;
 use crate::chunk::ChunkPos;
 
-/// Longer than it takes to claim a batch, which is the most that a worker does with the lock.
+/// Several times as long as it takes to claim a batch or to settle a chunk.
 const MOST_SPINNING: Duration = Duration::from_micros(200);
+
+thread_local! {
+    /// Whether this thread is waking a task. If its executor has gone, that drops the task and any provider in it.
+    pub static IS_WAKING: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Nobody makes, reads or writes a chunk, or runs a game's code, while they hold the lock. So a tick can take it.
 #[derive(Default)]
@@ -51,7 +57,7 @@ impl Shared {
     /// Changes who wants what, and wakes the loaders if that gives them work.
     pub fn want<T>(&self, change: impl FnOnce(&mut Ledger) -> T) -> T {
         let mut ledger = self.lock();
-        let (result, rank) = (change(&mut ledger), ledger.first_rank().filter(|_| ledger.cache.status().waiting > 0));
+        let (result, rank) = (change(&mut ledger), ledger.first_rank().filter(|_| ledger.cache.wanted() > 0));
         drop(ledger);
         // A job that is only now woken begins with the first rank anyway, and one more thread would get in its way.
         if rank.is_some() && !self.wanted.notify_one() && rank == Some(0) {
@@ -72,7 +78,9 @@ impl Shared {
         let wakers = ledger.take_wakers(position);
         drop(ledger);
         self.settled.notify_all();
+        let was_waking = IS_WAKING.replace(true);
         wakers.into_iter().for_each(Waker::wake);
+        IS_WAKING.set(was_waking);
     }
 
     /// Tells every thread to end, and every task that nothing more will come.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Event, ProviderError};
+use super::{ProviderError, ProviderEvent};
 use crate::chunk::{Chunk, ChunkPos};
 
 /// About what a chunk's slot, its places in the cache's indexes and the allocator add to its own memory.
@@ -47,16 +47,17 @@ pub enum Told {
     #[default]
     Nothing,
     Chunk,
-    /// The chunk as it was before an edit.
-    OldChunk,
+    /// The chunk as it was before the edit with this number.
+    OldChunk(u64),
     Failure,
 }
 
 /// What the game has yet to be told.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum News {
-    /// Anything about a chunk that is held, with its rank.
-    Held(u32),
+    /// It has been loaded, or has failed.
+    Arrived,
+    Changed,
     Unloaded,
 }
 
@@ -120,6 +121,11 @@ impl Slot {
         matches!(self.state, State::Absent) && !self.is_in_use() && self.told == Told::Nothing
     }
 
+    /// Takes the rank that one of its holders gives it now. What the others gave is not known, so it may still count.
+    pub fn rerank(&mut self, rank: u32) {
+        self.rank = if self.holds > 1 { self.rank.min(rank) } else { rank };
+    }
+
     /// Forgets a failure that no longer concerns anyone, so that the chunk is tried again next time.
     pub fn forgive(&mut self) {
         if self.holds == 0 && self.told == Told::Failure {
@@ -130,26 +136,28 @@ impl Slot {
         }
     }
 
-    /// News is the difference between what is and what was told. So it cannot pile up, or be out of date.
-    pub fn news(&self) -> Option<News> {
+    /// News is the difference between what is and what was told. So it cannot pile up, or be out of date. It comes
+    /// with its place among others of its kind.
+    pub fn news(&self) -> Option<(News, u64)> {
         match (self.holds, &self.state, self.told) {
-            (0, _, Told::Chunk | Told::OldChunk) => Some(News::Unloaded),
-            (1.., State::Ready(..), Told::OldChunk) => Some(News::Held(0)),
-            (1.., State::Ready(..), Told::Nothing | Told::Failure) => Some(News::Held(self.rank)),
-            (1.., State::Failed(_), Told::Nothing | Told::OldChunk) => Some(News::Held(self.rank)),
+            (0, _, Told::Chunk | Told::OldChunk(_)) => Some((News::Unloaded, 0)),
+            (1.., State::Ready(..) | State::Failed(_), Told::OldChunk(edit)) => Some((News::Changed, edit)),
+            (1.., State::Ready(..) | State::Failed(_), Told::Nothing) | (1.., State::Ready(..), Told::Failure) => {
+                Some((News::Arrived, self.rank.into()))
+            }
             _ => None,
         }
     }
 
     /// Tells the [`news`](Self::news), of which there must be some.
-    pub fn tell(&mut self, position: ChunkPos) -> Event {
+    pub fn tell(&mut self, position: ChunkPos) -> ProviderEvent {
         let (event, told) = match (self.outcome().filter(|_| self.holds > 0), self.told) {
-            (None, _) => (Event::Unloaded(position), Told::Nothing),
-            (Some(Ok(chunk)), Told::OldChunk) => (Event::Changed(chunk), Told::Chunk),
-            (Some(Ok(chunk)), _) => (Event::Loaded(chunk), Told::Chunk),
+            (None, _) => (ProviderEvent::Unloaded(position), Told::Nothing),
+            (Some(Ok(chunk)), Told::OldChunk(_)) => (ProviderEvent::Changed(chunk), Told::Chunk),
+            (Some(Ok(chunk)), _) => (ProviderEvent::Loaded(chunk), Told::Chunk),
             // The game's copy is out of date, and there is no other. The failure is the next news.
-            (Some(Err(_)), Told::OldChunk) => (Event::Unloaded(position), Told::Nothing),
-            (Some(Err(error)), _) => (Event::Failed(position, error), Told::Failure),
+            (Some(Err(_)), Told::OldChunk(_)) => (ProviderEvent::Unloaded(position), Told::Nothing),
+            (Some(Err(error)), _) => (ProviderEvent::Failed(position, error), Told::Failure),
         };
         self.told = told;
         event

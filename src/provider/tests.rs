@@ -91,8 +91,8 @@ fn whatever_viewers_do_the_events_add_up_to_what_they_hold() {
         }
         for event in std::iter::from_fn(|| ledger.cache.next_event()).take(events) {
             match event {
-                Event::Loaded(chunk) => assert!(told.insert(chunk.position())),
-                Event::Unloaded(position) => assert!(told.remove(&position)),
+                ProviderEvent::Loaded(chunk) => assert!(told.insert(chunk.position())),
+                ProviderEvent::Unloaded(position) => assert!(told.remove(&position)),
                 other => panic!("{other:?}"),
             }
         }
@@ -113,7 +113,7 @@ fn whatever_viewers_do_the_events_add_up_to_what_they_hold() {
 /// What comes of the 169 chunks around the origin.
 fn outcomes(provider: &Provider) -> Vec<Result<Arc<Chunk>, ProviderError>> {
     let around = (-6..=6).flat_map(|x| (-6..=6).map(move |z| ChunkPos::new(x, z)));
-    let requests: Vec<_> = around.map(|chunk| provider.request(chunk, 1).unwrap()).collect();
+    let requests: Vec<_> = around.map(|chunk| provider.request(chunk, distance(chunk, ORIGIN) % 2).unwrap()).collect();
     requests.into_iter().map(pollster::block_on).collect()
 }
 

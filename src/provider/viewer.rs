@@ -4,20 +4,22 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::ledger::Ticket;
+use super::rectangle::Rectangle;
 use super::shared::Shared;
 use crate::chunk::{ChunkPos, ColumnPos, RangeError};
 
 /// A player or camera, from [`Provider::viewer`](super::Provider::viewer). It holds the square of chunks around it
 /// until it is dropped, and they are loaded nearest first.
 ///
-/// It lets go of a chunk only once that is more than two chunks beyond its distance. So pacing over a border causes no
-/// work. No method waits.
+/// As it moves, the square's trailing edges lag by up to two chunks. So pacing over a border causes no work. No method
+/// waits.
 #[must_use = "a viewer holds its chunks only until it is dropped"]
 pub struct Viewer {
     shared: Arc<Shared>,
     ticket: Ticket,
     center: ChunkPos,
     distance: u32,
+    held: Rectangle,
 }
 
 impl Viewer {
@@ -28,7 +30,8 @@ impl Viewer {
         position.check()?;
         check_distance(distance)?;
         let center = position.chunk();
-        Ok(Self { ticket: shared.want(|ledger| ledger.add(center, distance, 0)), shared, center, distance })
+        let ticket = shared.want(|ledger| ledger.add(center, distance, 0));
+        Ok(Self { shared, ticket, center, distance, held: Rectangle::around(center, distance) })
     }
 
     /// Moves it, by a step or across the world. Work for chunks that it leaves behind is dropped. Within one chunk
@@ -56,10 +59,24 @@ impl Viewer {
         self.distance
     }
 
+    /// The chunks that it holds, whether or not they have arrived. Events do not name viewers, so this is how a server
+    /// knows which players to send a chunk to.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkPos> + use<> {
+        self.held.chunks()
+    }
+
+    /// Whether `chunk` is among those.
+    pub fn holds(&self, chunk: ChunkPos) -> bool {
+        self.held.contains(chunk)
+    }
+
     fn relocate(&mut self, center: ChunkPos, distance: u32) {
         if (center, distance) != (self.center, self.distance) {
             (self.center, self.distance) = (center, distance);
-            self.shared.want(|ledger| ledger.relocate(self.ticket, center, distance));
+            self.held = self.shared.want(|ledger| {
+                ledger.relocate(self.ticket, center, distance);
+                ledger.held(self.ticket)
+            });
         }
     }
 }

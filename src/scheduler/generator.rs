@@ -118,10 +118,14 @@ impl Generator {
         Ok(self.make(&[position])?.pop().expect("the batch has a chunk"))
     }
 
-    /// Makes one batch on the calling thread.
+    /// Makes one batch on the calling thread. Someone is waiting for it, so the host does it if it can.
     pub(crate) fn make(&self, batch: &[ChunkPos]) -> Result<Vec<Chunk>, DeviceError> {
         let survey = |sampler: &dyn Sampler| self.terrain.survey(sampler, batch)?.wait();
-        Ok(self.terrain.build(&self.assignment.attempt(Share::alone(batch.len()), survey)?, batch).collect())
+        let surveyed = match self.assignment.crew.host() {
+            Some(host) => survey(self.assignment.sampler(host)?),
+            None => self.assignment.attempt(Share::alone(batch.len()), survey),
+        };
+        Ok(self.terrain.build(&surveyed?, batch).collect())
     }
 
     /// Makes every chunk of `area`, roughly from its center outward, and hands each to `take` on a worker thread. Once

@@ -142,7 +142,9 @@ impl<'a> Decoder<'a> {
         self.zstd.decompress_to_buffer(&encoded.bytes, &mut self.plain).map_err(|error| error.to_string())?;
         let (columns, used) =
             bincode::serde::decode_from_slice(&self.plain, config()).map_err(|error| error.to_string())?;
-        self.assemble(position, &columns).filter(|_| used == self.plain.len()).ok_or("its columns do not add up".into())
+        self.assemble(position, &columns)
+            .filter(|_| used == self.plain.len())
+            .ok_or("its columns do not add up, or hold a block that is in neither world.json nor blocks.json".into())
     }
 
     fn assemble(&self, position: ChunkPos, columns: &Columns) -> Option<Chunk> {

@@ -1,6 +1,6 @@
 //! Writes the chunks that a game has changed.
 
-use std::path::Path;
+use std::path::{self, Path};
 
 use super::codec::Encoder;
 use super::locks::Lock;
@@ -11,18 +11,18 @@ use crate::chunk::{Chunk, RegionPos};
 #[derive(Debug)]
 pub struct EditWriter {
     saved: SavedWorld,
-    _lock: Lock,
+    lock: Lock,
 }
 
 impl EditWriter {
     /// Makes the world if need be.
     pub fn open(folder: &Path, identity: &Identity) -> Result<Self, StoreError> {
-        let (saved, _lock) = (SavedWorld::create(folder, identity)?, Lock::edits(folder)?);
+        // A game may change its working directory.
+        let folder = path::absolute(folder).map_err(StoreError::io("open", folder))?;
+        let (saved, lock) = (SavedWorld::create(&folder, identity)?, Lock::edits(&folder)?);
         let saved = saved.with_blocks_of(identity)?;
-        if let Some(unknown) = saved.world().blocks().nth(identity.world.blocks().len()) {
-            return Err(saved.refusal(vec![format!("the game's block `{}` is no longer added", unknown.name())]));
-        }
-        Ok(Self { saved, _lock })
+        saved.known_edits.lock().extend(saved.regions(Layer::Edits)?);
+        Ok(Self { saved, lock })
     }
 
     pub fn saved(&self) -> &SavedWorld {
@@ -32,7 +32,10 @@ impl EditWriter {
     /// Saves some chunks of one region, all or none, and keeps its other edits.
     pub fn save<'a>(&self, region: RegionPos, chunks: impl Iterator<Item = &'a Chunk>) -> Result<(), StoreError> {
         let mut encoder = Encoder::new();
-        let encoded = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(chunk)));
-        self.saved.merge(Layer::Edits, region, encoded.collect())
+        let encoded = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(chunk))).collect();
+        self.lock.check_in_place()?;
+        self.saved.merge(Layer::Edits, region, encoded)?;
+        self.saved.known_edits.lock().insert(region);
+        Ok(())
     }
 }

@@ -1,7 +1,10 @@
 //! The file locks by which writers share a folder. Readers need none.
 
 use std::fs::{File, TryLockError};
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
 
 use super::StoreError;
 use crate::chunk::RegionPos;
@@ -13,7 +16,7 @@ const PERIOD: i32 = 8;
 
 /// Held until it is dropped, or its process ends.
 #[derive(Debug)]
-pub struct Lock(File);
+pub struct Lock(File, PathBuf);
 
 impl Lock {
     /// Waits for the right to replace a region's generated chunks.
@@ -30,7 +33,7 @@ impl Lock {
     fn wait_for(path: &Path) -> Result<Self, StoreError> {
         let file = open(path)?;
         file.lock().map_err(StoreError::io("lock", path))?;
-        Ok(Self(file))
+        Ok(Self(file, path.into()))
     }
 
     /// The right to write a world's edits. Two games would undo each other's changes, so the second is refused.
@@ -38,10 +41,19 @@ impl Lock {
         let path = folder.join(LOCKS).join("edits");
         let file = open(&path)?;
         match file.try_lock() {
-            Ok(()) => Ok(Self(file)),
+            Ok(()) => Ok(Self(file, path)),
             Err(TryLockError::WouldBlock) => Err(StoreError::InUse(folder.into())),
             Err(TryLockError::Error(error)) => Err(StoreError::io("lock", &path)(error)),
         }
+    }
+
+    /// Fails if the folder has been moved or replaced, since the lock then guards nothing.
+    pub fn check_in_place(&self) -> Result<(), StoreError> {
+        let check = || match Handle::from_file(self.0.try_clone()?)? == Handle::from_path(&self.1)? {
+            true => Ok(()),
+            false => Err(io::Error::other("it has been replaced since the world was opened")),
+        };
+        check().map_err(StoreError::io("keep the lock on", &self.1))
     }
 }
 

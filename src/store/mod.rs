@@ -11,7 +11,9 @@ mod manifest;
 mod reader;
 mod region;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 pub(crate) use codec::{Decoder, Encoded, Encoder};
@@ -23,6 +25,7 @@ pub use error::StoreError;
 use locks::{LOCKS, Lock};
 pub(crate) use manifest::Identity;
 use manifest::{Fingerprint, IMAGES, MANIFEST};
+use parking_lot::Mutex;
 pub(crate) use reader::Reader;
 pub(crate) use region::{Chunks, RegionFile, stored_bytes};
 
@@ -66,6 +69,8 @@ pub struct SavedWorld {
     folder: PathBuf,
     identity: Identity,
     fingerprint: Fingerprint,
+    /// The regions that an [`EditWriter`] knows to have edits. Taking one that has gone for unedited would undo them.
+    known_edits: Arc<Mutex<BTreeSet<RegionPos>>>,
 }
 
 impl SavedWorld {
@@ -73,7 +78,12 @@ impl SavedWorld {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, StoreError> {
         let mut identity = Identity::read(folder.as_ref())?;
         identity.world = game_blocks::read(folder.as_ref(), identity.world)?;
-        Ok(Self { folder: folder.as_ref().into(), fingerprint: identity.fingerprint(), identity })
+        Ok(Self {
+            folder: folder.as_ref().into(),
+            fingerprint: identity.fingerprint(),
+            identity,
+            known_edits: Arc::default(),
+        })
     }
 
     /// Like [`open`](Self::open), but gives `None` where a new world can be made: in an empty folder or in none.
@@ -82,7 +92,7 @@ impl SavedWorld {
         // What a crash leaves before the manifest is written does not count.
         let is_ours =
             |name: &String| name == IMAGES || (name.starts_with(MANIFEST) && name.ends_with(durable::UNFINISHED));
-        let occupied = folder.is_file() || !file_names(folder)?.iter().all(is_ours);
+        let occupied = folder.as_os_str().is_empty() || folder.is_file() || !file_names(folder)?.iter().all(is_ours);
         match folder.join(MANIFEST).exists() {
             true => Self::open(folder).map(Some),
             false if occupied => Err(StoreError::Occupied(folder.into())),
@@ -170,7 +180,11 @@ impl SavedWorld {
     }
 
     pub(crate) fn region(&self, layer: Layer, position: RegionPos) -> Result<Option<RegionFile>, StoreError> {
-        RegionFile::open(self.region_path(layer, position), position, &self.fingerprint)
+        let must_exist = matches!(layer, Layer::Edits) && self.known_edits.lock().contains(&position);
+        match RegionFile::open(self.region_path(layer, position), position, &self.fingerprint)? {
+            None if must_exist => Err(StoreError::damaged(&self.region_path(layer, position), "it has gone")),
+            file => Ok(file),
+        }
     }
 
     /// Adds generated `chunks` to those that the region has, even if another process is adding some too.

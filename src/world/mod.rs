@@ -124,7 +124,8 @@ impl World {
     /// The same world with blocks of a game's own, such as torches, for [edits](crate::Provider::set_block) to use.
     /// Each has a name, a kind and a colour for pictures. They change no terrain, and take the next ids in this order.
     ///
-    /// A saved world records them. A later version of the game can add to the end of its list, but not change it.
+    /// A saved world records them. A later version of the game can add to the end of its list, but not change a name
+    /// or a kind.
     ///
     /// ```
     /// use terrane::{BlockKind, World};
@@ -197,6 +198,11 @@ impl World {
     /// If the id comes from another world that has more blocks.
     pub fn block(&self, id: BlockId) -> &Block {
         &self.0.blocks.0[id.index()]
+    }
+
+    /// The block whose id has this [`index`](BlockId::index), such as one that a client has sent.
+    pub fn nth_block(&self, index: usize) -> Option<&Block> {
+        self.0.blocks.0.get_index(index).map(|(_, block)| block)
     }
 
     /// The id of the block with this name.

@@ -1,13 +1,16 @@
 //! The systems that join Valence to a provider.
 
-use terrane::{BlockId, ColumnPos, Event, Provider, Viewer};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use terrane::{BlockId, ColumnPos, Provider, ProviderEvent, Viewer};
 use valence::interact_block::InteractBlockEvent;
 use valence::inventory::HeldItem;
 use valence::prelude::*;
 
 use crate::palette::{self, Palette};
 
-/// Converting a chunk takes about half a millisecond of the tick's 50.
+/// Converting a chunk for Valence takes far longer than polling it, so that is what this has to bound.
 const EVENTS_PER_TICK: usize = 32;
 
 /// Valence sends a player this many chunks more than their view distance.
@@ -107,16 +110,31 @@ impl Game {
     }
 }
 
-fn apply_events(mut layer: Query<&mut ChunkLayer>, game: Res<Game>, palette: Res<Palette>) {
+fn apply_events(
+    mut layer: Query<&mut ChunkLayer>,
+    mut chunks: Local<HashMap<terrane::ChunkPos, Arc<terrane::Chunk>>>,
+    game: Res<Game>,
+    palette: Res<Palette>,
+) {
     let mut layer = layer.single_mut();
     for event in game.provider.poll(EVENTS_PER_TICK) {
         match event {
-            Event::Loaded(chunk) | Event::Changed(chunk) => {
+            ProviderEvent::Loaded(chunk) => {
                 let converted = palette.convert(&chunk, &layer);
                 layer.insert_chunk([chunk.position().x, chunk.position().z], converted);
+                chunks.insert(chunk.position(), chunk);
             }
-            Event::Unloaded(position) => drop(layer.remove_chunk([position.x, position.z])),
-            Event::Failed(_, error) | Event::SaveFailed(error) => eprintln!("warning: {error}"),
+            ProviderEvent::Changed(chunk) => {
+                for (at, block) in chunk.changes_since(&chunks[&chunk.position()]) {
+                    layer.set_block([at.x, at.y, at.z], palette.state(block));
+                }
+                chunks.insert(chunk.position(), chunk);
+            }
+            ProviderEvent::Unloaded(position) => {
+                layer.remove_chunk([position.x, position.z]);
+                chunks.remove(&position);
+            }
+            ProviderEvent::Failed(_, error) | ProviderEvent::SaveFailed(error) => eprintln!("warning: {error}"),
             _ => {}
         }
     }

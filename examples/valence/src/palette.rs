@@ -43,24 +43,23 @@ impl Palette {
         Ok(Self { blocks: blocks.collect::<Result<_, _>>()?, biomes: biomes.collect::<Result<_, _>>()? })
     }
 
+    pub fn state(&self, block: BlockId) -> BlockState {
+        self.blocks[block.index()]
+    }
+
     /// Most sections are all air, and are filled in one step.
     pub fn convert(&self, chunk: &terrane::Chunk, layer: &ChunkLayer) -> UnloadedChunk {
         let (mut converted, floor) = (UnloadedChunk::with_height(layer.height()), layer.min_y());
         for section in 0..layer.height() / 16 {
             let heights = floor + 16 * section as i32..floor + 16 * (section + 1) as i32;
             if let Some(block) = chunk.only_block(heights.clone()) {
-                converted.fill_block_state_section(section, self.blocks[block.index()]);
+                converted.fill_block_state_section(section, self.state(block));
                 continue;
             }
             for (column, index) in chunk.columns().zip(0..) {
                 for run in chunk.runs(column) {
                     for y in run.y.start.max(heights.start)..run.y.end.min(heights.end) {
-                        converted.set_block_state(
-                            index % 16,
-                            (y - floor) as u32,
-                            index / 16,
-                            self.blocks[run.block.index()],
-                        );
+                        converted.set_block_state(index % 16, (y - floor) as u32, index / 16, self.state(run.block));
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use terrane::{BlockId, BlockPos, Digest, Event, Generator, Provider, Seed, Selection, World};
+use terrane::{BlockId, BlockPos, Digest, Generator, Provider, ProviderEvent, Seed, Selection, World};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?.on(Selection::auto());
@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     while digests.len() < 9 {
         std::thread::sleep(Duration::from_millis(50));
         for event in provider.poll(64) {
-            let Event::Loaded(chunk) = event else { return Err(format!("{event:?}").into()) };
+            let ProviderEvent::Loaded(chunk) = event else { return Err(format!("{event:?}").into()) };
             digests.push(Digest::of(provider.world(), &chunk));
         }
     }

@@ -29,12 +29,12 @@ fn watch(
     chunks: Query<Ref<LoadedChunk>>,
 ) {
     seen.most_in_a_tick = seen.most_in_a_tick.max(loaded.len() + unloaded.len());
+    for message in unloaded.read() {
+        assert!(seen.chunks.remove(&message.position) == Some(message.entity) && !chunks.contains(message.entity));
+    }
     for message in loaded.read() {
         assert_eq!(chunks.get(message.entity).unwrap().position(), message.position);
         seen.chunks.insert(message.position, message.entity);
-    }
-    for message in unloaded.read() {
-        assert!(seen.chunks.remove(&message.position) == Some(message.entity) && !chunks.contains(message.entity));
     }
     seen.edited
         .extend(chunks.iter().filter(|chunk| chunk.is_changed() && !chunk.is_added()).map(|chunk| chunk.position()));
@@ -44,7 +44,7 @@ fn watch(
 }
 
 trait Host {
-    fn start(plugin: ChunkPlugin) -> Self;
+    fn start() -> Self;
     fn tick(&mut self) -> &mut World;
 
     #[track_caller]
@@ -55,9 +55,9 @@ trait Host {
 }
 
 impl Host for App {
-    fn start(plugin: ChunkPlugin) -> Self {
+    fn start() -> Self {
         let mut app = App::new();
-        app.add_plugins(plugin).init_resource::<Seen>().add_systems(Update, watch);
+        app.add_plugins(ChunkPlugin).init_resource::<Seen>().add_systems(Update, watch);
         app
     }
 
@@ -68,9 +68,9 @@ impl Host for App {
 }
 
 impl Host for (World, Schedule) {
-    fn start(plugin: ChunkPlugin) -> Self {
+    fn start() -> Self {
         let (mut world, mut schedule) = (World::new(), Schedule::default());
-        plugin.install(&mut world, &mut schedule);
+        install(&mut world, &mut schedule);
         world.init_resource::<Seen>();
         schedule.add_systems(watch.after(ChunkSystems));
         (world, schedule)
@@ -84,7 +84,8 @@ impl Host for (World, Schedule) {
 
 fn play<H: Host>() {
     let folder = tempfile::tempdir().unwrap();
-    let mut host = H::start(ChunkPlugin::new(Provider::open(&small(), &folder).unwrap()).with_budget(5));
+    let mut host = H::start();
+    host.tick().insert_resource(Chunks::new(Provider::open(&small(), &folder).unwrap()).with_events_per_tick(5));
     let player = host.tick().spawn(ChunkViewer::new(ORIGIN, 3)).id();
     let world = host.until(|seen| seen.chunks.len() == 49);
 
@@ -110,8 +111,13 @@ fn play<H: Host>() {
     assert_eq!((world.resource::<Seen>().most_in_a_tick, world.resource::<Seen>().failed_viewers.len()), (5, 1));
     assert!(world.resource::<Messages<ChunkLoaded>>().is_empty());
 
-    drop(host);
+    world.spawn(ChunkViewer::new(ORIGIN, 1));
+    host.until(|seen| seen.chunks.len() == 9).insert_resource(Chunks::new(Provider::new(&small())));
     assert_eq!(super::edits::block(&Provider::open(&small(), &folder).unwrap(), SKY), BlockId::STONE);
+    let world = host.until(|seen| seen.chunks.len() == 9);
+    assert!(world.query::<&LoadedChunk>().iter(world).all(|chunk| chunk.block(SKY) != Some(BlockId::STONE)));
+    world.remove_resource::<Chunks>();
+    host.until(|seen| seen.chunks.is_empty());
 }
 
 #[test]

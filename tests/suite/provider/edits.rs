@@ -1,14 +1,14 @@
 //! Edits, and how they are saved.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 use std::{fs, thread};
 
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 use terrane::{
-    BlockId, BlockKind, BlockPos, ChunkPos, ColumnPos, Digest, Generator, Provider, ProviderError, SavedWorld, Seed,
-    StoreError, Verifier, World,
+    BlockId, BlockKind, BlockPos, ChunkPos, ColumnPos, Digest, Generator, Provider, ProviderError, ProviderEvent,
+    SavedWorld, Seed, StoreError, Verifier, World,
 };
 
 use super::{Game, ORIGIN, eventually, small};
@@ -19,7 +19,7 @@ use crate::support::{SMALL, generator, square};
 pub const SKY: BlockPos = BlockPos::new(-1, 39, 3);
 
 pub fn block(provider: &Provider, position: BlockPos) -> BlockId {
-    provider.get(position.chunk()).unwrap().block(position).unwrap()
+    provider.block(position).unwrap()
 }
 
 #[test]
@@ -40,6 +40,11 @@ fn random_edits_change_just_their_blocks_and_undoing_them_gives_the_very_chunk_b
         for at in chunk.columns().flat_map(|column| (-8..40).map(move |y| column.at(y))) {
             assert_eq!(chunk.block(at), model.get(&at).copied().or(original.block(at)));
         }
+        let differing = model.iter().filter(|&(&at, &block)| original.block(at) != Some(block));
+        assert_eq!(
+            HashMap::<_, _>::from_iter(chunk.changes_since(&original)),
+            differing.map(|(a, b)| (*a, *b)).collect()
+        );
     }
     provider.set_blocks(model.into_keys().map(|at| (at, original.block(at).unwrap()))).unwrap();
     assert_eq!(provider.get(position).unwrap(), original);
@@ -57,6 +62,31 @@ fn a_game_hears_once_of_the_edits_to_a_chunk_that_it_has() {
         provider.set_block(position, block).unwrap();
     }
     assert_eq!((game.catch_up(&provider), game.chunks[&SKY.chunk()].block(SKY)), (1, Some(BlockId::STONE)));
+}
+
+#[test]
+fn a_stream_of_edits_keeps_no_news_waiting_for_ever() {
+    let provider = Provider::new(&small());
+    let mut viewer = provider.viewer(ORIGIN, 1).unwrap();
+    Game::default().catch_up(&provider);
+    viewer.set_distance(2).unwrap();
+    eventually(|| provider.status().waiting == 0);
+    let mut told = BTreeSet::new();
+    for block in [BlockId::STONE, BlockId::WATER].repeat(16) {
+        provider.set_blocks(square(8, 8, 24).chunks().map(|chunk| (chunk.origin().at(39), block))).unwrap();
+        let [ProviderEvent::Loaded(chunk) | ProviderEvent::Changed(chunk)] = &provider.poll(1)[..] else { panic!() };
+        told.insert(chunk.position());
+    }
+    assert_eq!(told.len(), 25);
+}
+
+#[test]
+fn of_several_players_who_dig_a_block_one_gets_it() {
+    let (provider, blocks) = (Provider::new(&small()), || (0..500).map(|x| BlockPos::new(x, 39, 0)));
+    provider.set_blocks(blocks().map(|position| (position, BlockId::STONE))).unwrap();
+    let dig = || blocks().filter(|&at| provider.set_block(at, BlockId::AIR).unwrap() == BlockId::STONE).count();
+    let got = thread::scope(|scope| [(); 3].map(|()| scope.spawn(dig)).map(|player| player.join().unwrap()));
+    assert_eq!(got.iter().sum::<usize>(), 500);
 }
 
 #[test]
@@ -150,6 +180,7 @@ fn a_second_writer_and_another_world_are_refused() {
     drop(first);
     assert!(matches!(Provider::open(&generator(SMALL, 2), &folder), Err(StoreError::OtherWorld { .. })));
     Provider::open(&small(), &folder).unwrap();
+    assert!(Provider::open(&small(), "").is_err() && SavedWorld::open_if_present("").is_err());
 }
 
 #[test]
@@ -166,11 +197,8 @@ fn a_game_can_add_blocks_of_its_own_to_a_saved_world_but_not_change_them() {
     let second = open(&["torch", "anvil"]).unwrap();
     assert_eq!(second.world().block(block(&second, SKY)).name(), "torch");
     drop(second);
-    for (names, message) in
-        [(&["anvil", "torch"][..], "`torch` (plant) has become"), (&["torch"], "`anvil` is no longer")]
-    {
-        assert!(open(names).unwrap_err().to_string().contains(message), "{message}");
-    }
+    assert!(open(&["anvil", "torch"]).unwrap_err().to_string().contains("`torch` (plant) has become"));
+    assert_eq!(open(&["torch"]).unwrap().world().nth_block(4).unwrap().name(), "anvil");
 
     // A program that knows nothing of the game can still read and extend its world.
     assert_eq!(fill(&small(), folder.path(), square(0, 0, 32)), 12);

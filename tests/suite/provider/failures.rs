@@ -25,7 +25,8 @@ fn a_failed_save_is_reported_and_the_edit_kept_until_saving_works_again() {
     provider.set_blocks([SKY, elsewhere].map(|position| (position, BlockId::STONE))).unwrap();
 
     assert!(provider.flush().unwrap_err().to_string().contains("-1.0.edits"));
-    eventually(|| game.catch_up(&provider) > 0 && !game.save_failures.is_empty());
+    game.catch_up(&provider);
+    eventually(|| game.catch_up(&provider) > 0 && game.save_failures.len() > 1);
     assert_eq!((provider.status().unsaved, block(&provider, SKY)), (1, BlockId::STONE));
     fs::remove_dir(obstacle).unwrap();
     eventually(|| provider.status().chunks == 0);
@@ -63,8 +64,11 @@ fn a_damaged_edit_is_an_error_everywhere_and_is_never_regenerated_or_saved_over(
     let found = Verifier::new(&SavedWorld::open(&folder).unwrap()).run().unwrap();
     assert_eq!((found.damaged, found.edited), (vec![SKY.chunk()], 1));
     game.catch_up(&provider);
+    provider.retry(SKY.chunk());
+    assert_eq!((game.catch_up(&provider), game.chunks.len()), (1, 24));
     flip_last_byte();
-    assert_eq!((block(&provider, SKY), game.catch_up(&provider), game.chunks.len()), (BlockId::STONE, 1, 25));
+    provider.retry(SKY.chunk());
+    assert_eq!((game.catch_up(&provider), game.chunks[&SKY.chunk()].block(SKY)), (1, Some(BlockId::STONE)));
 }
 
 #[test]
@@ -76,6 +80,24 @@ fn without_the_index_of_its_edits_no_chunk_of_a_region_is_given_out() {
     assert!(provider.get(SKY.chunk()).is_err() && provider.get(ChunkPos::new(-9, 9)).is_err());
     assert!(provider.get(ChunkPos::new(0, 0)).is_ok());
     assert_eq!(Verifier::new(&SavedWorld::open(&folder).unwrap()).run().unwrap().damaged, [SKY.chunk()]);
+}
+
+#[test]
+fn a_folder_that_is_out_of_reach_or_replaced_is_not_taken_for_one_without_edits() {
+    let scratch = tempfile::tempdir().unwrap();
+    let ([folder, away], elsewhere) =
+        (["world", "away"].map(|name| scratch.path().join(name)), BlockPos::new(900, 39, 0));
+    Provider::open(&small(), &folder).unwrap().set_block(SKY, BlockId::STONE).unwrap();
+    let provider = Provider::open(&small(), &folder).unwrap();
+    fs::rename(&folder, &away).unwrap();
+    assert!(provider.block(SKY).unwrap_err().to_string().contains("it has gone"));
+
+    drop(Provider::open(&small(), &folder).unwrap());
+    provider.set_block(elsewhere, BlockId::STONE).unwrap();
+    assert!(provider.flush().unwrap_err().to_string().contains("replaced"));
+    fs::remove_dir_all(&folder).and_then(|()| fs::rename(&away, &folder)).unwrap();
+    provider.flush().unwrap();
+    assert_eq!([SKY, elsewhere].map(|position| block(&provider, position)), [BlockId::STONE; 2]);
 }
 
 const CURSED: [i32; 2] = [70, -50];

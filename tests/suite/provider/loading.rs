@@ -1,11 +1,13 @@
 //! Viewers, requests, polling and the cache.
 
+use std::pin::Pin;
 use std::sync::{Arc, RwLock};
+use std::task::{Context, Wake, Waker};
 use std::thread;
 
 use terrane::{
-    COORDINATE_LIMIT, ChunkPos, Column, ColumnPos, Event, Generator, Plugins, Provider, ProviderError, Seed, Viewer,
-    World,
+    COORDINATE_LIMIT, ChunkPos, Column, ColumnPos, Generator, Plugins, Provider, ProviderError, ProviderEvent, Seed,
+    Viewer, World,
 };
 
 use super::{Game, ORIGIN, eventually, small};
@@ -63,6 +65,8 @@ fn a_viewer_at_rest_or_pacing_over_a_border_causes_no_work_even_without_a_cache(
     assert_eq!(provider.status().generated, 64);
     // A row is let go of once it is three chunks out of sight.
     assert_eq!([walk(16, 0), walk(32, 0)], [8, 16]);
+    assert!(viewer.chunks().eq(game.chunks.into_keys()));
+    assert!(viewer.holds(ChunkPos::new(-3, 0)) && !viewer.holds(ChunkPos::new(-4, 0)));
 }
 
 #[test]
@@ -107,8 +111,8 @@ fn a_poll_is_bounded_and_neither_new_chunks_nor_old_wait_for_the_others() {
     assert!(provider.poll(0).is_empty());
     let mut distances = Vec::new();
     for _ in 0..81 {
-        let ([Event::Loaded(chunk), Event::Unloaded(_)] | [Event::Unloaded(_), Event::Loaded(chunk)]) =
-            &provider.poll(2)[..]
+        let ([ProviderEvent::Loaded(chunk), ProviderEvent::Unloaded(_)]
+        | [ProviderEvent::Unloaded(_), ProviderEvent::Loaded(chunk)]) = &provider.poll(2)[..]
         else {
             panic!("they do not take turns");
         };
@@ -203,4 +207,35 @@ fn a_viewer_gets_the_same_chunks_from_opencl_alone_and_beside_the_cpu() {
         assert!(game.chunks.values().map(Arc::as_ref).eq(expected.values()));
         assert_eq!(provider.generator().failures(), []);
     }
+}
+
+#[test]
+fn chunks_that_await_a_poll_come_nearest_to_where_the_viewer_is_now() {
+    let provider = Provider::new(&small());
+    let mut viewer = provider.viewer(ORIGIN, 8).unwrap();
+    eventually(|| provider.status().waiting == 0);
+    viewer.move_to(ColumnPos::new(6 * 16, 0)).unwrap();
+    eventually(|| provider.status().waiting == 0);
+    let distance = |event| match event {
+        ProviderEvent::Loaded(chunk) => (chunk.position().x - 6).abs().max(chunk.position().z.abs()),
+        other => panic!("{other:?}"),
+    };
+    assert!(provider.poll(usize::MAX).into_iter().map(distance).is_sorted());
+}
+
+#[test]
+fn a_task_that_is_dropped_as_it_is_woken_may_own_the_provider() {
+    struct Orphan(#[allow(dead_code, reason = "it is only dropped")] Provider);
+    impl Wake for Orphan {
+        fn wake(self: Arc<Self>) {
+            drop(self);
+        }
+    }
+    let (provider, gate) = gated();
+    let (closed, mut request) = (gate.write().unwrap(), provider.request(ChunkPos::new(0, 0), 5).unwrap());
+    let waker = Waker::from(Arc::new(Orphan(provider)));
+    assert!(Pin::new(&mut request).poll(&mut Context::from_waker(&waker)).is_pending());
+    drop((waker, closed));
+    eventually(|| Arc::strong_count(&gate) == 1);
+    assert!(request.try_get().unwrap().is_ok());
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use terrane::{Chunk, ChunkPos, ColumnPos, Event, Generator, Provider, ProviderError};
+use terrane::{Chunk, ChunkPos, ColumnPos, Generator, Provider, ProviderError, ProviderEvent};
 
 use crate::support::{SMALL, generator};
 
@@ -48,11 +48,11 @@ impl Game {
         let events = provider.poll(usize::MAX);
         for event in events.iter().cloned() {
             match event {
-                Event::Loaded(chunk) => assert!(self.chunks.insert(chunk.position(), chunk).is_none()),
-                Event::Changed(chunk) => assert!(self.chunks.insert(chunk.position(), chunk).is_some()),
-                Event::Unloaded(position) => assert!(self.chunks.remove(&position).is_some()),
-                Event::Failed(position, error) => drop(self.failures.insert(position, error)),
-                Event::SaveFailed(error) => self.save_failures.push(error),
+                ProviderEvent::Loaded(chunk) => assert!(self.chunks.insert(chunk.position(), chunk).is_none()),
+                ProviderEvent::Changed(chunk) => assert!(self.chunks.insert(chunk.position(), chunk).is_some()),
+                ProviderEvent::Unloaded(position) => assert!(self.chunks.remove(&position).is_some()),
+                ProviderEvent::Failed(position, error) => drop(self.failures.insert(position, error)),
+                ProviderEvent::SaveFailed(error) => self.save_failures.push(error),
                 _ => unreachable!(),
             }
         }
