@@ -24,7 +24,7 @@
 //! | ask about the world without making chunks | [`Generator::surface`], [`Generator::locate`], [`Generator::spawn`] |
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
-//! | fill a folder, and read it back | [`Pregen`], [`SavedWorld`], [`Verifier`] |
+//! | fill a folder, and read it back | [`Pregen`], [`Shard`], [`SavedWorld`], [`Verifier`], [`repair`] |
 //! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`ChunkRequest`] |
 //! | test that two devices agree | [`compare`], [`Digest`] |
 //!
@@ -71,12 +71,13 @@ pub mod picture;
 pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, Selection};
 pub use chunk::{
     Area, AxisOrder, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid,
-    RangeError, Run, Shape,
+    RangeError, Run, Shape, Shard,
 };
 #[cfg(any(feature = "export", feature = "picture"))]
 pub use pregen::ChunkSource;
 pub use pregen::{
-    Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, Subject, Verification, Verifier, compare,
+    Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, RepairReport, Subject, Verification, Verifier,
+    compare, repair,
 };
 pub use profile::StageTime;
 #[cfg(feature = "bevy")]

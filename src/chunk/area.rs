@@ -108,12 +108,31 @@ impl Area {
         (first.x..=last.x).contains(&region.x) && (first.z..=last.z).contains(&region.z)
     }
 
+    /// Whether the area has a chunk in `region`.
+    pub(crate) fn touches(&self, region: RegionPos) -> bool {
+        // The row nearest to the center is the widest.
+        let (corner, [first, last]) = (region.chunk(0), self.corners());
+        let z = self.center.chunk().z.clamp(corner.z, corner.z + REGION_SIDE - 1);
+        (first.z..=last.z).contains(&z) && {
+            let row = self.row(z);
+            *row.start() < corner.x + REGION_SIDE && corner.x <= *row.end()
+        }
+    }
+
     /// The area's chunks within `region`, in the order of their slots.
     pub(crate) fn chunks_in(&self, region: RegionPos) -> impl Iterator<Item = ChunkPos> + use<> {
+        self.rows_in(region).flat_map(|(z, xs)| xs.map(move |x| ChunkPos::new(x, z)))
+    }
+
+    pub(crate) fn chunk_count_in(&self, region: RegionPos) -> u64 {
+        self.rows_in(region).map(|(_, xs)| xs.size_hint().0 as u64).sum()
+    }
+
+    fn rows_in(&self, region: RegionPos) -> impl Iterator<Item = (i32, RangeInclusive<i32>)> + use<> {
         let (area, [first, last], origin) = (*self, self.corners(), region.chunk(0));
-        (origin.z.max(first.z)..=last.z.min(origin.z + REGION_SIDE - 1)).flat_map(move |z| {
+        (origin.z.max(first.z)..=last.z.min(origin.z + REGION_SIDE - 1)).map(move |z| {
             let (west, east) = area.row(z).into_inner();
-            (west.max(origin.x)..=east.min(origin.x + REGION_SIDE - 1)).map(move |x| ChunkPos::new(x, z))
+            (z, west.max(origin.x)..=east.min(origin.x + REGION_SIDE - 1))
         })
     }
 
@@ -172,6 +191,7 @@ mod tests {
                 assert_eq!(area.chunks().count(), touched.len());
                 assert_eq!(area.chunk_count(), touched.len() as u64);
                 assert!(touched.iter().all(|&chunk| area.contains(chunk)));
+                assert!(area.regions().all(|region| area.touches(region) == area.chunks_in(region).next().is_some()));
             }
         }
     }

@@ -6,6 +6,7 @@ mod dense;
 mod edit;
 mod grid;
 mod position;
+mod shard;
 
 use std::ops::Range;
 
@@ -15,6 +16,7 @@ pub use dense::AxisOrder;
 pub use grid::Grid;
 pub(crate) use position::REGION_SIDE;
 pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, RangeError, RegionPos};
+pub use shard::Shard;
 
 /// Columns in a chunk.
 pub(crate) const COLUMNS: usize = CHUNK_SIDE * CHUNK_SIDE;

@@ -46,8 +46,11 @@ macro_rules! failures {
 pub fn remedy(error: &StoreError) -> Option<&'static str> {
     let (StoreError::DamagedFile { path, .. } | StoreError::DamagedChunk { path, .. }) = error else { return None };
     match path.extension()?.to_str()? {
-        "region" => Some("a .region file can always be made again: delete it, and run `terrane generate` on its world"),
-        "edits" => Some("an .edits file holds what players built, and cannot be made again: restore it from a backup"),
+        "region" => Some("a .region file can always be made again: run `terrane verify --repair` on its world"),
+        "edits" => Some(
+            "an .edits file holds what players built: restore it from a backup, or have `terrane verify --repair` set \
+             the damage aside",
+        ),
         _ => None,
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
-use terrane::{Generator, Pregen, PregenReport, SavedWorld, Seed};
+use terrane::{Generator, Pregen, PregenReport, SavedWorld, Seed, Shard};
 
 use crate::area::{AreaFlags, describe};
 use crate::console::count;
@@ -23,6 +23,9 @@ pub struct Arguments {
     out: PathBuf,
     #[command(flatten)]
     area: AreaFlags,
+    /// Make only share I of N, counted from 0. Run the others anywhere, with the same world, seed and area
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<Shard>,
     /// Show the bounds, chunk count and estimated size, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -31,9 +34,19 @@ pub struct Arguments {
     profile: bool,
 }
 
+fn shard(text: &str) -> Result<Shard, String> {
+    let numbers =
+        text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+    let (index, count) = numbers.ok_or("write two numbers such as 0/8, for the first of eight")?;
+    Shard::new(index, count).map_err(|error| error.to_string())
+}
+
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
+    if arguments.shard.is_some() && options.seed.is_none() {
+        return Err(Failure::usage("`--shard` needs `--seed`, so that every shard makes the same world"));
+    }
     let (area, present) = (arguments.area.area()?, SavedWorld::open_if_present(&arguments.out)?);
     let asked_before = present.as_ref().map_or(Ok(Vec::new()), SavedWorld::areas)?;
     let opened = match present {
@@ -50,19 +63,27 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         console.notice("\nSaving the regions under way; press Ctrl-C again to stop without them");
     });
     let report = options.with_generator(&opened, |generator| {
-        let plan = match arguments.area.are_given() || asked_before.is_empty() {
-            true => Pregen::plan(generator, &arguments.out, area)?,
-            false => Pregen::resume(generator, &arguments.out)?,
+        let plan = match arguments.shard {
+            Some(shard) => Pregen::plan_shard(generator, &arguments.out, area, shard)?,
+            None if arguments.area.are_given() || asked_before.is_empty() => {
+                Pregen::plan(generator, &arguments.out, area)?
+            }
+            None => Pregen::resume(generator, &arguments.out)?,
         };
         let plan = if arguments.profile { plan.profiled() } else { plan };
         plan.areas().iter().for_each(|&area| console.notice(format_args!("The area is {}", describe(area))));
         let to_do = format!("{}, about {}", count(plan.missing(), "chunk"), DecimalBytes(plan.estimated_bytes()));
-        console.notice(format_args!("{} in all; to generate: {to_do}", count(plan.chunks(), "chunk")));
+        let whole = arguments.shard.map_or("all".into(), |shard| format!("shard {shard}"));
+        console.notice(format_args!("{} in {whole}; to generate: {to_do}", count(plan.chunks(), "chunk")));
         plan.check_room()?;
         let report = if arguments.dry_run { None } else { Some(fill(&plan, generator, options)?) };
         let text =
             report.as_ref().map_or(format!("Would generate {to_do}"), |report| summary(report, generator.seed()));
-        console.result(to_json(&plan, report.as_ref(), generator.seed()), text).map(|()| report)
+        let mut json = to_json(&plan, report.as_ref(), generator.seed());
+        if arguments.shard.is_some() {
+            (json["chunks"], json["shard_chunks"]) = (area.chunk_count().into(), plan.chunks().into());
+        }
+        console.result(json, text).map(|()| report)
     })?;
     match report {
         Some(report) if !report.finished => {
@@ -72,7 +93,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     }
 }
 
-fn fill(plan: &Pregen, generator: &Generator, options: &Options) -> Outcome<PregenReport> {
+pub fn fill(plan: &Pregen, generator: &Generator, options: &Options) -> Outcome<PregenReport> {
     let bar = options.console.progress(plan.missing());
     let report = plan.run_with(|made| {
         options.new_failures(generator).iter().for_each(|notice| bar.suspend(|| options.console.notice(notice)));

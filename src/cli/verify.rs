@@ -1,21 +1,28 @@
 //! `terrane verify`
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use serde_json::json;
-use terrane::{SavedWorld, Verifier};
+use serde_json::{Value, json};
+use terrane::{ChunkPos, Pregen, SavedWorld, Verification, Verifier};
 
 use crate::console::count;
 use crate::failure::{Failure, Outcome, remedy};
+use crate::generate;
 use crate::options::Options;
+
+/// The most problems and shards that a message lists. `--json` has them all.
+const MOST_LISTED: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The saved world's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Generate what is damaged or missing. Damaged edits are taken out, and kept in DIR/damaged
+    #[arg(long)]
+    repair: bool,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
@@ -25,32 +32,80 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     }
     let verifier =
         options.threads.into_iter().fold(Verifier::new(&saved), |all, threads| all.with_threads(threads.into()));
-    let found = verifier.run()?;
-    let problems: Vec<_> = found.problems.iter().map(ToString::to_string).collect();
+    let (mut found, mut repaired) = (verifier.run()?, None);
+    if arguments.repair && !found.is_whole() {
+        found.problems.iter().for_each(|problem| options.console.notice(problem));
+        repaired = Some(repair(&saved, &arguments.folder, options)?);
+        found = verifier.run()?;
+    }
+    let (done, repair) = repaired.unwrap_or_default();
     let json = json!({
         "seed": saved.seed().to_string(),
         "chunks": found.chunks,
         "edited": found.edited,
         "missing": found.missing,
+        "unfinished_shards": found.unfinished_shards.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "digest": found.digest.to_string(),
-        "damaged": found.damaged.iter().map(|chunk| json!({ "x": chunk.x, "z": chunk.z })).collect::<Vec<_>>(),
-        "problems": problems,
+        "damaged": positions(&found.damaged),
+        "problems": found.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "repair": repair,
     });
-    let counts = format!(
+    let mut counts = format!(
         "{}, {} edited, {} missing, {} damaged",
         count(found.chunks, "sound chunk"),
         HumanCount(found.edited),
         HumanCount(found.missing),
         HumanCount(found.damaged.len() as u64)
     );
-    options.console.result(json, format_args!("{counts}\nSeed {}\nDigest {}", saved.seed(), found.digest))?;
-    if !problems.is_empty() {
-        let remedies: BTreeSet<_> = found.problems.iter().filter_map(remedy).collect();
-        Err(remedies.into_iter().fold(Failure::new(problems.join("\n       ")), Failure::help))
-    } else if found.missing > 0 {
-        let resume = format!("`terrane generate --out {:?}` makes them", arguments.folder);
-        Err(Failure::new(format!("the world lacks {}", count(found.missing, "chunk"))).help(&resume))
-    } else {
-        Ok(())
+    if !found.problems.is_empty() {
+        counts += &format!("; {}", count(found.problems.len() as u64, "damaged file"));
     }
+    options.console.result(json, format_args!("{done}{counts}\nSeed {}\nDigest {}", saved.seed(), found.digest))?;
+    if found.is_whole() { Ok(()) } else { Err(failure(&found, &arguments.folder)) }
+}
+
+fn positions(chunks: &[ChunkPos]) -> Value {
+    chunks.iter().map(|chunk| json!({ "x": chunk.x, "z": chunk.z })).collect()
+}
+
+/// Returns what it did, as lines of text and as JSON.
+fn repair(saved: &SavedWorld, folder: &Path, options: &Options) -> Outcome<(String, Value)> {
+    options.with_generator(&saved.clone().into(), |generator| {
+        let report = terrane::repair(saved, generator)?;
+        let generated = generate::fill(&Pregen::resume(generator, folder)?, generator, options)?.generated;
+        let mut text = format!(
+            "Rebuilt {}, and generated {}\n",
+            count(report.rebuilt, "damaged chunk"),
+            count(generated, "missing one")
+        );
+        text.extend(report.reverted.iter().map(|chunk| format!("Chunk {chunk} has lost its edits\n")));
+        for path in &report.kept {
+            let are_edits = path.extension().is_some_and(|extension| extension == "edits");
+            let what = if are_edits { "Edits that could not be read are" } else { "A file that could not be read is" };
+            text += &format!("{what} no longer in the world, and kept in {}\n", path.display());
+        }
+        let kept: Vec<_> = report.kept.iter().map(|path| path.to_string_lossy()).collect();
+        let reverted = positions(&report.reverted);
+        Ok((text, json!({ "rebuilt": report.rebuilt, "generated": generated, "reverted": reverted, "kept": kept })))
+    })
+}
+
+fn failure(found: &Verification, folder: &Path) -> Failure {
+    let mut lines = listed(&found.problems);
+    let mut remedies: BTreeSet<_> = found.problems.iter().filter_map(remedy).map(String::from).collect();
+    if found.missing > 0 {
+        let shards = match &found.unfinished_shards[..] {
+            [] => String::new(),
+            [one] => format!(", in shard {one}"),
+            many => format!(", in shards {}", listed(many).join(", ")),
+        };
+        lines.push(format!("the world lacks {}{shards}", count(found.missing, "chunk")));
+        remedies.insert(format!("`terrane generate --out {folder:?}` makes the chunks that are missing"));
+    }
+    remedies.iter().map(String::as_str).fold(Failure::new(lines.join("\n       ")), Failure::help)
+}
+
+fn listed(items: &[impl ToString]) -> Vec<String> {
+    let more = items.len().checked_sub(MOST_LISTED + 1).map(|more| format!("and {} more", more + 1));
+    items.iter().take(MOST_LISTED).map(ToString::to_string).chain(more).collect()
 }

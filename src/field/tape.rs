@@ -11,6 +11,9 @@ use super::{Cell, Graph, Id, Interval, Op};
 /// Operations on a tape and on all its lattices' tapes. A field that two lattices use counts twice.
 const MOST_OPERATIONS: usize = 200_000;
 
+/// Each takes memory for a whole box of positions, and two kernels.
+const MOST_LATTICES: usize = 256;
+
 /// An output of one of the tape's lattices, read at one of that lattice's offsets along x and along z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lookup {
@@ -64,8 +67,17 @@ impl Tape {
         Self::within(graph, outputs, &mut { usize::MAX }).expect("no tape exhausts this budget")
     }
 
-    pub fn is_too_long(graph: &Graph, outputs: &[Id]) -> bool {
-        Self::within(graph, outputs, &mut { MOST_OPERATIONS }).is_none()
+    /// What a tape for `outputs` would have too much of.
+    pub fn excess(graph: &Graph, outputs: &[Id]) -> Option<String> {
+        match Self::within(graph, outputs, &mut { MOST_OPERATIONS }) {
+            None => Some(format!("{MOST_OPERATIONS} operations, counting those of each lattice")),
+            Some(tape) => (tape.all_lattices() > MOST_LATTICES).then(|| format!("{MOST_LATTICES} lattices")),
+        }
+    }
+
+    /// The number of its lattices, and of theirs.
+    pub fn all_lattices(&self) -> usize {
+        self.lattices.iter().map(|lattice| 1 + lattice.tape.all_lattices()).sum()
     }
 
     fn within(graph: &Graph, outputs: &[Id], budget: &mut usize) -> Option<Self> {

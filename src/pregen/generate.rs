@@ -1,6 +1,6 @@
 //! Generates an area into a folder.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::JobError;
 use crate::backend::{Device, DeviceError};
-use crate::chunk::{Area, Areas, ChunkPos, RegionPos};
+use crate::chunk::{Area, Areas, ChunkPos, RangeError, RegionPos, Shard};
 use crate::profile::{self, Profile, Stage, StageTime};
 use crate::scheduler::{Batch, DeviceShare, Generator, in_parallel};
 use crate::store::{Chunks, Encoded, Encoder, Identity, Layer, SavedWorld, StoreError, check_room, stored_bytes};
@@ -60,6 +60,8 @@ pub struct Pregen {
     generator: Generator,
     folder: PathBuf,
     areas: Areas,
+    /// A job with one has one area.
+    shard: Option<Shard>,
     chunks: u64,
     missing: u64,
     bytes_per_chunk: u64,
@@ -69,32 +71,49 @@ pub struct Pregen {
 impl Pregen {
     /// Works out what is left to do, and writes nothing. The folder must be new, empty, or hold this very world.
     pub fn plan(generator: &Generator, folder: impl AsRef<Path>, area: Area) -> Result<Self, JobError> {
-        Self::plan_areas(generator, folder.as_ref(), Areas::new(vec![area]))
+        Self::plan_areas(generator, folder.as_ref(), Areas::new(vec![area]), None)
+    }
+
+    /// Like [`plan`](Self::plan), for one `shard` of an area whose radius is at most 2,000,000. Shards can fill one
+    /// folder at the same time, or each its own, whose `regions` can then be copied together.
+    pub fn plan_shard(
+        generator: &Generator,
+        folder: impl AsRef<Path>,
+        area: Area,
+        shard: Shard,
+    ) -> Result<Self, JobError> {
+        Self::plan_areas(generator, folder.as_ref(), Areas::new(vec![area]), Some(shard))
     }
 
     /// Like [`plan`](Self::plan), for every area that the saved world in `folder` was ever asked for.
     pub fn resume(generator: &Generator, folder: impl AsRef<Path>) -> Result<Self, JobError> {
-        Self::plan_areas(generator, folder.as_ref(), Areas::new(SavedWorld::open(&folder)?.areas()?))
+        Self::plan_areas(generator, folder.as_ref(), Areas::new(SavedWorld::open(&folder)?.areas()?), None)
     }
 
-    fn plan_areas(generator: &Generator, folder: &Path, areas: Areas) -> Result<Self, JobError> {
-        let chunks = areas.chunk_count();
+    fn plan_areas(generator: &Generator, folder: &Path, areas: Areas, shard: Option<Shard>) -> Result<Self, JobError> {
+        let saved = SavedWorld::open_if_present(folder)?;
+        saved.iter().try_for_each(|saved| saved.check_identity(&Identity::of(generator)))?;
+        let mut begun = saved.as_ref().map_or(Ok(Vec::new()), |saved| saved.regions(Layer::Generated))?;
+        let chunks = if let Some(shard) = shard {
+            let (area, all) = (areas.all()[0], BTreeSet::from_iter(begun.drain(..)));
+            let own = shard.regions(area)?.inspect(|region| begun.extend(all.get(region)));
+            own.map(|region| area.chunk_count_in(region)).sum()
+        } else {
+            areas.chunk_count()
+        };
         let mut missing = chunks;
-        if let Some(saved) = SavedWorld::open_if_present(folder)? {
-            saved.check_identity(&Identity::of(generator))?;
-            for region in saved.regions(Layer::Generated)? {
-                missing -= (areas.chunks_in(region).len() - missing_in(&saved, &areas, region)?.len()) as u64;
-            }
+        for (saved, &region) in saved.iter().flat_map(|saved| begun.iter().map(move |region| (saved, region))) {
+            missing -= (areas.chunks_in(region).len() - missing_in(saved, &areas, region)?.len()) as u64;
         }
         let bytes_per_chunk = if missing == 0 { 0 } else { sample_size(generator, areas.all()[0])? };
-        Ok(Self {
-            generator: generator.clone(),
-            folder: folder.into(),
-            areas,
-            chunks,
-            missing,
-            bytes_per_chunk,
-            is_profiled: false,
+        let (generator, folder) = (generator.clone(), folder.into());
+        Ok(Self { generator, folder, areas, shard, chunks, missing, bytes_per_chunk, is_profiled: false })
+    }
+
+    fn regions(&self) -> Result<Box<dyn Iterator<Item = RegionPos> + Send + '_>, RangeError> {
+        Ok(match self.shard {
+            Some(shard) => Box::new(shard.regions(self.areas()[0])?),
+            None => Box::new(self.areas.regions()),
         })
     }
 
@@ -109,7 +128,7 @@ impl Pregen {
         self.areas.all()
     }
 
-    /// The number of chunks in them.
+    /// The number of chunks in them, or in the job's shard.
     pub fn chunks(&self) -> u64 {
         self.chunks
     }
@@ -142,6 +161,9 @@ impl Pregen {
         let identity = Identity::of(&self.generator);
         let saved = SavedWorld::create(&self.folder, &identity)?.with_blocks_of(&identity)?;
         self.areas().iter().try_for_each(|&area| saved.add_area(area))?;
+        if let Some(shard) = self.shard {
+            saved.add_sharding(self.areas()[0], shard.count())?;
+        }
         let run = Run {
             plan: self,
             saved,
@@ -191,7 +213,7 @@ impl Run<'_> {
         progress: &(impl Fn(u64) -> ControlFlow<()> + Sync),
     ) -> Result<(Vec<DeviceShare>, bool), JobError> {
         let mut whole = true;
-        let regions = self.plan.areas.regions().take_while(|_| {
+        let regions = self.plan.regions()?.take_while(|_| {
             whole = !self.stopping.load(Relaxed);
             whole
         });
@@ -242,7 +264,7 @@ impl Run<'_> {
     }
 }
 
-fn missing_in(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> Result<Vec<ChunkPos>, StoreError> {
+pub(super) fn missing_in(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> Result<Vec<ChunkPos>, StoreError> {
     let mut wanted = areas.chunks_in(region);
     if !wanted.is_empty()
         && let Some(file) = saved.region(Layer::Generated, region)?

@@ -1,9 +1,10 @@
-//! Whole jobs over the scheduler and the store: generate an area, verify a saved world, compare two devices.
+//! Whole jobs over the scheduler and the store: generate an area, verify or repair a world, compare two devices.
 
 mod compare;
 mod digest;
 mod error;
 mod generate;
+mod repair;
 #[cfg(any(feature = "export", feature = "picture"))]
 mod source;
 mod verify;
@@ -12,6 +13,7 @@ pub use compare::{Comparison, Mismatch, Subject, compare};
 pub use digest::Digest;
 pub use error::JobError;
 pub use generate::{Pregen, PregenReport};
+pub use repair::{RepairReport, repair};
 #[cfg(any(feature = "export", feature = "picture"))]
 pub use source::ChunkSource;
 pub use verify::{Verification, Verifier};

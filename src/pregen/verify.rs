@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use parking_lot::Mutex;
 
 use super::Digest;
-use crate::chunk::{Areas, ChunkPos, RegionPos};
+use super::generate::missing_in;
+use crate::chunk::{Areas, ChunkPos, RegionPos, Shard};
 use crate::scheduler::{all_cores, in_parallel};
 use crate::store::{Decoder, Layer, SavedWorld, StoreError};
 
@@ -21,6 +22,8 @@ pub struct Verification {
     pub digest: Digest,
     /// The number of chunks that were asked for and have not been generated.
     pub missing: u64,
+    /// The shards that those belong to, in areas that were made in shards.
+    pub unfinished_shards: Vec<Shard>,
     /// The chunks that cannot be read, in order.
     pub damaged: Vec<ChunkPos>,
     /// The first thing that is wrong with each damaged file.
@@ -73,9 +76,26 @@ impl Verifier {
             Ok::<_, StoreError>(())
         })?;
         let mut total = total.into_inner();
+        if total.missing > 0 {
+            total.unfinished_shards = self.unfinished_shards()?;
+        }
         total.damaged.sort();
         total.problems.sort_by_cached_key(ToString::to_string);
         Ok(total)
+    }
+
+    fn unfinished_shards(&self) -> Result<Vec<Shard>, StoreError> {
+        let mut unfinished = BTreeSet::new();
+        for (area, count) in self.saved.shardings()? {
+            for (region, shard) in Shard::deal(area, count).into_iter().flatten() {
+                let lacks_any =
+                    || missing_in(&self.saved, &Areas::new(vec![area]), region).is_ok_and(|it| !it.is_empty());
+                if !unfinished.contains(&shard) && lacks_any() {
+                    unfinished.insert(shard);
+                }
+            }
+        }
+        Ok(unfinished.into_iter().collect())
     }
 }
 

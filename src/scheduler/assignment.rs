@@ -1,7 +1,7 @@
 //! A program on a crew's devices.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Once, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -19,7 +19,8 @@ pub const GPU_START: Duration = Duration::from_millis(500);
 struct Post {
     member: Arc<Member>,
     program: Arc<Program>,
-    preparing: Once,
+    /// When it began to be prepared.
+    preparing: OnceLock<Instant>,
     sampler: OnceLock<Result<Arc<dyn Sampler>, DeviceError>>,
 }
 
@@ -68,7 +69,7 @@ impl Assignment {
     pub fn new(crew: Arc<Crew>, program: Arc<Program>) -> Self {
         let post = |member: &Arc<Member>| {
             let (member, program) = (member.clone(), program.clone());
-            Arc::new(Post { member, program, preparing: Once::new(), sampler: OnceLock::new() })
+            Arc::new(Post { member, program, preparing: OnceLock::new(), sampler: OnceLock::new() })
         };
         let attempts = Mutex::new(vec![Default::default(); crew.members.len()]);
         Self { posts: crew.members.iter().map(post).collect(), attempts, crew }
@@ -82,12 +83,16 @@ impl Assignment {
     /// Has that done in the background.
     pub fn prepare(&self, member: usize) {
         let post = self.posts[member].clone();
-        self.posts[member].preparing.call_once(|| self.crew.in_background(move || drop(post.load())));
+        self.posts[member].preparing.get_or_init(|| {
+            self.crew.in_background(move || drop(post.load()));
+            Instant::now()
+        });
     }
 
-    /// Whether any device is being prepared.
+    /// Whether any device is being prepared, and has not been at it for so long that it may hang.
     pub fn is_preparing(&self) -> bool {
-        self.posts.iter().any(|post| post.preparing.is_completed() && post.sampler.get().is_none())
+        let is_recent = |since: &Instant| since.elapsed() < 20 * GPU_START;
+        self.posts.iter().any(|post| post.sampler.get().is_none() && post.preparing.get().is_some_and(is_recent))
     }
 
     /// Whether the device is in service, and has the program.

@@ -66,15 +66,21 @@ pub fn write_once(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
     if path.exists() {
         return Ok(());
     }
-    create_folder(folder_of(path))?;
+    if !folder_of(path).is_dir() {
+        create_folder(folder_of(path))?;
+    }
     let mut file = NewFile::create(path)?;
     file.write(|file| file.write_all(bytes))?;
     file.commit_if_absent()
 }
 
+/// One that is there is synced too, since whoever made it may not have come so far.
 pub fn create_folder(folder: &Path) -> Result<(), StoreError> {
     if folder.is_dir() {
-        return Ok(());
+        return sync_folder(folder_of(folder)).map_err(StoreError::io("sync", folder));
+    }
+    if !folder_of(folder).is_dir() {
+        create_folder(folder_of(folder))?;
     }
     fs::create_dir_all(folder).and_then(|()| sync_folder(folder_of(folder))).map_err(StoreError::io("create", folder))
 }

@@ -27,7 +27,7 @@ pub enum StoreError {
     #[error("{} is neither a saved world nor an empty folder; choose another", .0.display())]
     Occupied(PathBuf),
     /// Another provider, in this program or another, is writing the world's edits.
-    #[error("{} is open in another game, and only one at a time can save its edits; stop that one first", .0.display())]
+    #[error("{} is open in a game, and only one program at a time can write its edits; stop that one first", .0.display())]
     InUse(PathBuf),
     /// The world was saved in a later format, or by a later generator.
     #[error("{} was saved by a later release of Terrane; upgrade to open it", .0.display())]
@@ -78,6 +78,11 @@ impl StoreError {
     /// For `map_err`.
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |error| Self::Io { action, path: path.into(), error }
+    }
+
+    /// Whether a file was read, and found wrong.
+    pub(crate) fn is_damage(&self) -> bool {
+        matches!(self, Self::DamagedFile { .. } | Self::DamagedChunk { .. })
     }
 
     pub(super) fn damaged(path: &Path, reason: impl ToString) -> Self {

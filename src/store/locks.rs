@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::StoreError;
+use super::{StoreError, durable};
 use crate::chunk::RegionPos;
 
-pub const LOCKS: &str = "locks";
+const LOCKS: &str = "locks";
 
 /// Regions this far apart share a lock. That bounds the number of lock files, and neighbours never wait for each other.
 const PERIOD: i32 = 8;
@@ -58,6 +58,7 @@ impl Lock {
 }
 
 fn open(path: &Path) -> Result<File, StoreError> {
+    path.parent().filter(|folder| !folder.is_dir()).map_or(Ok(()), durable::create_folder)?;
     File::options().create(true).append(true).open(path).map_err(StoreError::io("lock", path))
 }
 

@@ -51,6 +51,8 @@ struct Manifest {
     /// The hash of each image's file, by its name in the world file.
     images: BTreeMap<String, String>,
     world: String,
+    /// The CRC-32 of that text, whose colours and comments the fingerprint does not cover.
+    checksum: u32,
 }
 
 fn image_path(folder: &Path, hash: blake3::Hash) -> PathBuf {
@@ -108,7 +110,8 @@ impl Identity {
             seed: manifest.seed.parse().map_err(|error| damaged(&error))?,
             plugins: manifest.plugins,
         };
-        if manifest.fingerprint != blake3::Hash::from(identity.fingerprint()).to_string() {
+        let fingerprint = blake3::Hash::from(identity.fingerprint()).to_string();
+        if (manifest.fingerprint, manifest.checksum) != (fingerprint, crc32fast::hash(manifest.world.as_bytes())) {
             return Err(damaged(&"its seed, world or plug-ins have been changed since it was written"));
         }
         Ok(identity)
@@ -129,6 +132,7 @@ impl Identity {
             plugins: self.plugins.clone(),
             images,
             world: self.world.text().into(),
+            checksum: crc32fast::hash(self.world.text().as_bytes()),
         };
         durable::write_once(&folder.join(MANIFEST), &serde_json::to_vec_pretty(&manifest).expect("the keys are text"))
     }

@@ -1,6 +1,7 @@
 //! The saved world: a folder with a manifest, generated and edited chunks, and the areas asked for. `docs/format.md`
 //! specifies it.
 
+mod areas;
 mod codec;
 mod durable;
 mod edits;
@@ -8,6 +9,7 @@ mod error;
 mod game_blocks;
 mod locks;
 mod manifest;
+mod mend;
 mod reader;
 mod region;
 
@@ -22,17 +24,15 @@ pub(crate) use durable::NewFile;
 pub(crate) use durable::check_room;
 pub(crate) use edits::EditWriter;
 pub use error::StoreError;
-use locks::{LOCKS, Lock};
+use locks::Lock;
 pub(crate) use manifest::Identity;
 use manifest::{Fingerprint, IMAGES, MANIFEST};
 use parking_lot::Mutex;
 pub(crate) use reader::Reader;
 pub(crate) use region::{Chunks, RegionFile, stored_bytes};
 
-use crate::chunk::{Area, Chunk, ChunkPos, ColumnPos, RegionPos, Shape};
+use crate::chunk::{Chunk, ChunkPos, RegionPos};
 use crate::world::{Seed, World};
-
-const AREAS: &str = "areas";
 
 /// A set of region files.
 #[derive(Clone, Copy)]
@@ -107,8 +107,7 @@ impl SavedWorld {
         }
         let saved = Self::open(folder)?;
         saved.check_identity(identity)?;
-        let folders = Layer::ALL.map(Layer::folder);
-        folders.into_iter().chain([LOCKS]).try_for_each(|name| durable::create_folder(&folder.join(name)))?;
+        Layer::ALL.into_iter().try_for_each(|layer| durable::create_folder(&folder.join(layer.folder())))?;
         Ok(saved)
     }
 
@@ -147,22 +146,6 @@ impl SavedWorld {
     /// The saved chunk at `position` with its edits, or `None` if it is not saved. Each call opens its files afresh.
     pub fn chunk(&self, position: ChunkPos) -> Result<Option<Chunk>, StoreError> {
         Reader::new(self).chunk(position)
-    }
-
-    /// Every area that has been asked for, whether or not it was finished.
-    pub fn areas(&self) -> Result<Vec<Area>, StoreError> {
-        let parse = |name: &String| {
-            let [shape, x, z, radius] = name.split('.').collect::<Vec<_>>()[..] else { return None };
-            let shape = [Shape::Square, Shape::Circle].into_iter().find(|known| known.to_string() == shape)?;
-            Area::new(shape, ColumnPos::new(x.parse().ok()?, z.parse().ok()?), radius.parse().ok()?).ok()
-        };
-        Ok(file_names(&self.folder.join(AREAS))?.iter().filter_map(parse).collect())
-    }
-
-    /// An area is the name of an empty file. So processes never have to merge a list, and there is nothing to damage.
-    pub(crate) fn add_area(&self, area: Area) -> Result<(), StoreError> {
-        let name = format!("{}.{}.{}.{}", area.shape(), area.center().x, area.center().z, area.radius());
-        durable::write_once(&self.folder.join(AREAS).join(name), &[])
     }
 
     /// The regions that have a file.

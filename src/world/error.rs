@@ -20,6 +20,16 @@ struct Details {
     report: String,
 }
 
+/// A message may quote any amount of the file. This leaves out the middle of a long one.
+fn shortened(message: String) -> String {
+    const KEPT: usize = 250;
+    if message.len() <= 3 * KEPT {
+        return message;
+    }
+    let [head, tail] = [KEPT, message.len() - KEPT].map(|at| message.floor_char_boundary(at));
+    format!("{} … {}", &message[..head], &message[tail..])
+}
+
 impl WorldError {
     pub(super) fn new(message: String, help: Option<String>) -> Self {
         let report = help.as_ref().map_or(message.clone(), |help| format!("{message}\nhelp: {help}"));
@@ -27,6 +37,7 @@ impl WorldError {
     }
 
     pub(super) fn at(file: &str, text: &str, Mistake { span, message, help }: Mistake) -> Self {
+        let message = shortened(message);
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
         let line_end = text[start..].find('\n').map_or(text.len(), |newline| start + newline);

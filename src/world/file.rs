@@ -16,6 +16,7 @@ use super::survey::{Survey, Surveyor};
 use super::table::{Name, Table};
 use crate::field::{Graph, Id, Mistake, Scope, Tape, is_reserved_field};
 
+const MOST_INPUTS: usize = 256;
 const MOST_HEIGHT: i32 = 4096;
 
 /// Heights stay far within the whole numbers that a float holds exactly.
@@ -86,8 +87,8 @@ impl WorldFile {
         let (graph, survey) = surveyor.finish(density, fields.get("caves").copied());
 
         let everything: Vec<_> = fields.values().chain(&survey.values).chain(&survey.masks).copied().collect();
-        if Tape::is_too_long(&graph, &everything) {
-            return Err(root.mistake("fields", "the world takes too many operations, counting those on each lattice"));
+        if let Some(excess) = Tape::excess(&graph, &everything) {
+            return Err(root.mistake("fields", format!("the world has more than {excess}")));
         }
         Ok(Self {
             text: text.into(),
@@ -148,7 +149,7 @@ fn fields(
     read_image: ImageReader<'_>,
 ) -> Result<(IndexMap<String, Id>, Inputs), Mistake> {
     let (mut fields, mut inputs) = (IndexMap::new(), Inputs::default());
-    for (name, table) in root.sections("inputs", "field")? {
+    for (name, table) in root.sections("inputs", "input", MOST_INPUTS)? {
         check_free(&name, &fields)?;
         let index = inputs.add(&name, &table, read_image)?;
         fields.insert(name.value.clone(), scope.add_input(&name.value, index));

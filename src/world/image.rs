@@ -1,12 +1,28 @@
 //! A PNG image laid on the world as a 2D field, from 0 for black to 1 for white.
 
-use std::io::Cursor;
+use std::io::{BufRead, Cursor, Seek};
+use std::sync::Arc;
 
-use png::{BitDepth, Transformations};
+use png::{BitDepth, InterlaceInfo, Transformations};
 
 use crate::field::Input;
 
 const LONGEST_SIDE: u32 = 16_384;
+
+fn not_png(error: png::DecodingError) -> String {
+    format!("it is not a whole PNG file ({error})")
+}
+
+/// Reads no further than the header.
+pub fn open<R: BufRead + Seek>(file: R) -> Result<png::Reader<R>, String> {
+    let mut decoder = png::Decoder::new(file);
+    decoder.set_transformations(Transformations::EXPAND);
+    let (width, height) = decoder.read_header_info().map_err(not_png)?.size();
+    if width.max(height) > LONGEST_SIDE {
+        return Err(format!("it is {width} by {height} pixels, and the longest side allowed is {LONGEST_SIDE}"));
+    }
+    decoder.read_info().map_err(not_png)
+}
 
 /// Brightness, row by row from the north.
 pub struct Pixels {
@@ -17,26 +33,36 @@ pub struct Pixels {
 impl Pixels {
     /// Colour counts by its luma, and transparency as black.
     pub fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let not_png = |error: png::DecodingError| format!("it is not a whole PNG file ({error})");
-        let mut decoder = png::Decoder::new(Cursor::new(bytes));
-        decoder.set_transformations(Transformations::EXPAND);
-        let mut reader = decoder.read_info().map_err(not_png)?;
-        let (width, height) = reader.info().size();
-        let (true, Some(length)) = (width.max(height) <= LONGEST_SIDE, reader.output_buffer_size()) else {
-            return Err(format!("it is {width} by {height} pixels, and the longest side allowed is {LONGEST_SIDE}"));
-        };
-        let mut samples = vec![0; length];
-        let frame = reader.next_frame(&mut samples).map_err(not_png)?;
-        let bytes = if frame.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
-        let brightness = samples[..frame.buffer_size()].chunks_exact(bytes * frame.color_type.samples()).map(|pixel| {
+        let mut reader = open(Cursor::new(bytes))?;
+        let ((width, height), (color, depth)) = (reader.info().size(), reader.output_color_type());
+        let bytes = if depth == BitDepth::Sixteen { 2 } else { 1 };
+        let brightness_of = |pixel: &[u8]| {
             // One byte is repeated, which takes 255 to 65,535.
             let sample = |n: usize| u64::from(u16::from_be_bytes([pixel[n * bytes], pixel[n * bytes + bytes - 1]]));
-            let channels = pixel.len() / bytes;
+            let channels = color.samples();
             let luma =
                 if channels < 3 { sample(0) } else { (2126 * sample(0) + 7152 * sample(1) + 722 * sample(2)) / 10_000 };
             (if channels % 2 == 0 { luma * sample(channels - 1) / u64::from(u16::MAX) } else { luma }) as u16
-        });
-        Ok(Self { size: [frame.width.into(), frame.height.into()], brightness: brightness.collect() })
+        };
+        // Going row by row, a file that only claims to be large takes no memory.
+        let (mut brightness, mut row) = (Vec::new(), Vec::new());
+        while let Some(read) = reader.next_interlaced_row().map_err(not_png)? {
+            row.clear();
+            row.extend(read.data().chunks_exact(bytes * color.samples()).map(brightness_of));
+            if let InterlaceInfo::Adam7(pass) = read.interlace() {
+                if brightness.is_empty() {
+                    brightness = vec![0; width as usize * height as usize];
+                }
+                let (all, row) = (bytemuck::cast_slice_mut(&mut brightness), bytemuck::cast_slice(&row));
+                png::expand_interlaced_row(all, 2 * width as usize, row, pass, 16);
+            } else {
+                brightness.extend_from_slice(&row);
+            }
+        }
+        if brightness.len() != width as usize * height as usize {
+            return Err("its first frame is smaller than the image".into());
+        }
+        Ok(Self { size: [width.into(), height.into()], brightness })
     }
 
     /// A short text that differs for different pictures.
@@ -58,7 +84,7 @@ pub enum Outside {
 }
 
 pub struct Image {
-    pixels: Pixels,
+    pixels: Arc<Pixels>,
     /// The block at the image's north-west corner.
     corner: [f64; 2],
     /// Blocks per pixel.
@@ -67,7 +93,7 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn new(pixels: Pixels, center: [i32; 2], scale: f64, outside: Outside) -> Self {
+    pub fn new(pixels: Arc<Pixels>, center: [i32; 2], scale: f64, outside: Outside) -> Self {
         let corner = [0, 1].map(|axis| f64::from(center[axis]) - (pixels.size[axis] / 2) as f64 * scale);
         Self { pixels, corner, scale, outside }
     }

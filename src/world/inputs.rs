@@ -25,6 +25,8 @@ pub struct Inputs {
     pub sources: IndexMap<String, Source>,
     /// The image files by the names that the world file gives them, for a saved world to keep.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// Their pixels and summaries, so that one which several inputs name is decoded once.
+    decoded: BTreeMap<String, (Arc<Pixels>, String)>,
 }
 
 impl Inputs {
@@ -43,11 +45,16 @@ impl Inputs {
         let file: Name = table.unnoted("file")?.ok_or_else(|| table.missing("file"))?;
         let unreadable =
             |why: String| Mistake::new(&file.span, format!("cannot read the image `{}`: {why}", file.value));
-        let bytes = read_image(&file.value).map_err(|error| unreadable(error.to_string()))?;
-        let pixels = Pixels::decode(&bytes).map_err(unreadable)?;
+        if !self.decoded.contains_key(&file.value) {
+            let bytes = read_image(&file.value).map_err(|error| unreadable(error.to_string()))?;
+            let pixels = Pixels::decode(&bytes).map_err(unreadable)?;
+            let summary = pixels.summary();
+            self.decoded.insert(file.value.clone(), (pixels.into(), summary));
+            self.files.insert(file.value.clone(), bytes);
+        }
         // What decides chunks is the picture, not the file's name or its compression.
-        table.note("file", pixels.summary());
-        self.files.insert(file.value, bytes);
+        let (pixels, summary) = self.decoded[&file.value].clone();
+        table.note("file", summary);
 
         let Each(center) = table.or("center", Each([0, 0]))?;
         center.iter().try_for_each(|block| table.check("center", block, &(-COORDINATE_LIMIT..=COORDINATE_LIMIT)))?;

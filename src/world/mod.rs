@@ -20,10 +20,12 @@ mod template;
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
+
+use unicode_normalization::UnicodeNormalization;
 
 pub use biomes::Biome;
 pub(crate) use biomes::BiomeSet;
@@ -93,7 +95,7 @@ impl World {
         let text =
             String::from_utf8(bytes).map_err(|error| unreadable(&error, Some("save the file as UTF-8".into())))?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        Self::read(&path.display().to_string(), &text, &|image| read_at_most(&folder.join(image), MOST_IMAGE_BYTES))
+        Self::read(&path.display().to_string(), &text, &|image| read_image(&folder.join(image)))
     }
 
     /// Reads the text of a world file. It opens no files, so for a world with images use [`load`](Self::load).
@@ -105,7 +107,8 @@ impl World {
         if text.len() as u64 > MOST_TEXT_BYTES {
             return Err(WorldError::new(format!("cannot read {file}: {}", too_large(MOST_TEXT_BYTES)), None));
         }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        // A noise's pattern depends on its name, so `é` must be one thing however a keyboard composes it.
+        let text: String = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").nfc().collect();
         let read = WorldFile::read(&text, read_image, 1).map_err(|mistake| WorldError::at(file, &text, mistake))?;
         Ok(Self(Arc::new(read)))
     }
@@ -233,6 +236,15 @@ impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("World").field("description", &self.description()).finish_non_exhaustive()
     }
+}
+
+/// Anything that is not a PNG file of a size within the limit is refused before it is read whole.
+fn read_image(path: &Path) -> io::Result<Vec<u8>> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    image::open(BufReader::new(File::open(path)?)).map_err(io::Error::other)?;
+    read_at_most(path, MOST_IMAGE_BYTES)
 }
 
 fn no_images(_: &str) -> io::Result<Vec<u8>> {

@@ -5,6 +5,7 @@ use super::table::{Name, Table};
 use crate::field::{Mistake, Scope, is_reserved_noise};
 use crate::noise::{Basis, Fold, Measure, Noise};
 
+const MOST_NOISES: usize = 4096;
 const MOST_OCTAVES: i32 = 32;
 const SHORTEST_WAVELENGTH: f64 = 0.5;
 const LONGEST_WAVELENGTH: f64 = 10_000_000.0;
@@ -18,7 +19,7 @@ enum Kind {
 }
 
 pub fn read(root: &Table<'_>, scope: &mut Scope) -> Result<(), Mistake> {
-    for (name, table) in root.sections("noise", "noise")? {
+    for (name, table) in root.sections("noise", "noise", MOST_NOISES)? {
         if is_reserved_noise(&name.value) {
             return Err(Mistake::new(
                 &name.span,

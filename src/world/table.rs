@@ -10,6 +10,9 @@ use super::Definition;
 use super::setting::{Setting, Value};
 use crate::field::{Mistake, Span, Spanned, is_name};
 
+/// A name is part of the path of every setting under it, and is compared with every misspelt one.
+const LONGEST_NAME: usize = 100;
+
 pub type Name = Spanned<String>;
 
 #[derive(Clone)]
@@ -54,13 +57,15 @@ impl<'a> Table<'a> {
     /// The keys in the order of the file, each of which must be fit to name a `kind` of thing.
     pub fn names(&self, kind: &str) -> Result<Vec<Name>, Mistake> {
         let names = self.keys();
-        match names.iter().find(|name| !is_name(&name.value)) {
-            Some(name) => {
-                Err(Mistake::new(&name.span, format!("`{}` cannot name a {kind}", name.value.escape_debug()))
-                    .help("a name is letters, digits and `_`, starts with no digit, and is not `and`, `or` or `not`"))
+        for Name { value: name, span } in &names {
+            if name.chars().count() > LONGEST_NAME {
+                return Err(Mistake::new(span, format!("a name can have at most {LONGEST_NAME} characters")));
+            } else if !is_name(name) {
+                return Err(Mistake::new(span, format!("`{}` cannot name {}", name.escape_debug(), one(kind)))
+                    .help("a name is letters, digits and `_`, starts with no digit, and is not `and`, `or` or `not`"));
             }
-            None => Ok(names),
         }
+        Ok(names)
     }
 
     /// Refuses other keys than these. Call it first, so that a misspelt key is not reported as a missing one.
@@ -159,24 +164,26 @@ impl<'a> Table<'a> {
         self.entries.get(key).map(|value| self.child(key, self.path_to(key), value)).transpose()
     }
 
-    /// The tables `[key.NAME]`, each of which defines a `kind` of thing, in the order of the file.
-    pub fn sections(&self, key: &str, kind: &str) -> Result<Vec<(Name, Self)>, Mistake> {
+    /// The tables `[key.NAME]`, each of which defines a `kind` of thing, in the order of the file. There may be at
+    /// `most` this many.
+    pub fn sections(&self, key: &str, kind: &str, most: usize) -> Result<Vec<(Name, Self)>, Mistake> {
         let Some(parent) = self.table(key)? else { return Ok(Vec::new()) };
         let section = |name: Name| {
             let table = parent
                 .table(&name.value)
-                .map_err(|mistake| mistake.help(format!("start a {kind} with `[{key}.NAME]`")))?;
+                .map_err(|mistake| mistake.help(format!("start {} with `[{key}.NAME]`", one(kind))))?;
             Ok((name, table.expect("the name is one of the keys")))
         };
-        parent.names(kind)?.into_iter().map(section).collect()
+        let names = parent.names(kind)?;
+        if let Some(name) = names.get(most) {
+            return Err(Mistake::new(&name.span, format!("a world can have at most {most} {kind}s")));
+        }
+        names.into_iter().map(section).collect()
     }
 
-    /// [`Self::sections`] whose order decides chunks, and of which there are at `most` this many.
+    /// [`Self::sections`] whose order decides chunks.
     pub fn ordered_sections(&self, key: &str, kind: &str, most: usize) -> Result<Vec<(Name, Self)>, Mistake> {
-        let sections = self.sections(key, kind)?;
-        if let Some((name, _)) = sections.get(most) {
-            return Err(Mistake::new(&name.span, format!("a world can have at most {most} {key}")));
-        }
+        let sections = self.sections(key, kind, most)?;
         if !sections.is_empty() {
             self.note(key, sections.iter().map(|(name, _)| name.value.as_str()).collect::<Vec<_>>().join(", "));
         }
@@ -192,4 +199,8 @@ impl<'a> Table<'a> {
         }
         items.iter().zip(1..).map(|(item, n)| self.child(key, format!("{}.{n}", self.path_to(key)), item)).collect()
     }
+}
+
+fn one(kind: &str) -> String {
+    format!("{} {kind}", if kind.starts_with('i') { "an" } else { "a" })
 }

@@ -4,7 +4,7 @@
 #![allow(non_snake_case)]
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 type Ptr = *mut c_void;
 
@@ -21,6 +21,14 @@ static DEPENDENCY: unsafe extern "C" fn() -> i32 = clUnloadCompiler;
 
 unsafe fn real<F>(name: &CStr) -> F {
     unsafe { std::mem::transmute_copy(&dlsym(dlopen(c"libOpenCL.so.1".as_ptr(), 1), name.as_ptr())) }
+}
+
+static IS_STALLED: AtomicBool = AtomicBool::new(false);
+
+fn hang() -> ! {
+    loop {
+        std::thread::park();
+    }
 }
 
 fn fault(name: &str) -> bool {
@@ -54,6 +62,7 @@ unsafe extern "C" fn clBuildProgram(
     b: Ptr,
 ) -> i32 {
     let options = match () {
+        () if fault("build hangs") => hang(),
         () if fault("build") => c"-Dlerp=".as_ptr(),
         () if fault("sloppy") => c"-cl-fast-relaxed-math".as_ptr(),
         () => options,
@@ -80,12 +89,47 @@ unsafe extern "C" fn clEnqueueReadBuffer(
 ) -> i32 {
     const OUT_OF_RESOURCES: i32 = -5;
     static CALLS: AtomicUsize = AtomicUsize::new(0);
-    if fault("dies") && CALLS.fetch_add(1, Ordering::Relaxed) == 7 {
+    let call = CALLS.fetch_add(1, Ordering::Relaxed);
+    if fault("dies") && call == 7 {
         return OUT_OF_RESOURCES;
+    }
+    IS_STALLED.fetch_or(fault("stalls") && call >= 2, Ordering::Relaxed);
+    if fault("hangs") && call >= 2 {
+        hang();
     }
     unsafe {
         real::<extern "C" fn(Ptr, Ptr, u32, usize, usize, Ptr, u32, Ptr, Ptr) -> i32>(c"clEnqueueReadBuffer")(
             a, b, c, d, e, f, g, h, i,
+        )
+    }
+}
+
+/// Once it has stalled, every command is running for ever.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clGetEventInfo(event: Ptr, query: u32, size: usize, value: *mut i32, length: Ptr) -> i32 {
+    const STATUS: u32 = 0x11d3;
+    const RUNNING: i32 = 1;
+    unsafe {
+        let real = real::<extern "C" fn(Ptr, u32, usize, *mut i32, Ptr) -> i32>(c"clGetEventInfo");
+        let status = real(event, query, size, value, length);
+        if query == STATUS && !value.is_null() && IS_STALLED.load(Ordering::Relaxed) {
+            value.write_unaligned(RUNNING);
+        }
+        status
+    }
+}
+
+/// The self-test's buffers are smaller than a batch's.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clCreateBuffer(context: Ptr, flags: u64, size: usize, host: Ptr, status: *mut i32) -> Ptr {
+    const ALLOCATION_FAILURE: i32 = -4;
+    unsafe {
+        if fault("no memory") && size > 1 << 20 {
+            status.write(ALLOCATION_FAILURE);
+            return Ptr::default();
+        }
+        real::<extern "C" fn(Ptr, u64, usize, Ptr, *mut i32) -> Ptr>(c"clCreateBuffer")(
+            context, flags, size, host, status,
         )
     }
 }

@@ -131,7 +131,7 @@ fn verify_lists_damaged_chunks_and_says_how_to_mend_them() {
     let mut bytes = fs::read(&path).unwrap();
     *bytes.last_mut().unwrap() ^= 1;
     fs::write(&path, bytes).unwrap();
-    assert_eq!(shell.fails("verify w --json", 1, "delete it").json()["damaged"], json!([{ "x": -1, "z": 0 }]));
+    assert_eq!(shell.fails("verify w --json", 1, "--repair").json()["damaged"], json!([{ "x": -1, "z": 0 }]));
     fs::remove_file(path).unwrap();
     assert_eq!(shell.fails("verify w --json", 1, "terrane generate --out \"w\"").json()["missing"], 1);
     assert_eq!(shell.digest_of("w", ""), sound);

@@ -37,14 +37,19 @@ fn with_gpu(fault: &str) -> Shell {
     Shell::new().with("TERRANE_OPENCL_LIBRARY", &*FAULTY_DRIVER).with("FAULT", fault)
 }
 
-/// `auto` gives `reason` and goes on, `all` makes the right world on the CPU, and `gpu` fails with that reason.
 #[track_caller]
-fn check_fallback(shell: &Shell, reason: &str) {
+fn check_auto_goes_on(shell: &Shell, reason: &str) {
     let mut auto = shell.command(&format!("generate {LONG_JOB} --out auto")).spawn().unwrap();
     let is_told = BufReader::new(auto.stderr.as_mut().unwrap()).lines().any(|line| line.unwrap().contains(reason));
     let goes_on = auto.try_wait().unwrap().is_none();
     auto.kill().and_then(|()| auto.wait()).unwrap();
     assert!(is_told && goes_on);
+}
+
+/// `auto` gives `reason` and goes on, `all` makes the right world on the CPU, and `gpu` fails with that reason.
+#[track_caller]
+fn check_fallback(shell: &Shell, reason: &str) {
+    check_auto_goes_on(shell, reason);
     assert_eq!(
         shell.digest_of("all", &format!("{JOB} --device all")),
         shell.digest_of("cpu", &format!("{JOB} --device cpu"))
@@ -122,6 +127,35 @@ fn a_gpu_that_fails_in_mid_run_hands_its_batches_to_another() {
     assert!(finished.code == Some(0) && finished.stderr.contains("CL_OUT_OF_RESOURCES"), "{finished:?}");
     assert_eq!(shell.digest("two"), shell.digest_of("cpu", &format!("{JOB} --device cpu")));
     shell.fails(&format!("generate {JOB} --out one --device 1"), 1, "CL_OUT_OF_RESOURCES");
+}
+
+#[test]
+#[ignore = "needs PoCL as the only OpenCL driver"]
+fn a_gpu_that_runs_out_of_memory_or_stops_answering_leaves_its_work_to_the_cpu() {
+    const JOB: &str = "small.toml --radius 1024 --seed 1 --threads 1";
+    let shell = with_gpu("none");
+    // This also builds the kernels, so that the timeout need not cover that.
+    let (expected, shell) =
+        (shell.digest_of("gpu", &format!("{JOB} --device gpu")), shell.with("TERRANE_DEVICE_TIMEOUT", "3"));
+    let silent = "not answered for 3 s";
+    [("no memory", "ALLOCATION_FAILURE"), ("stalls", silent), ("hangs", silent)].into_iter().fold(
+        shell,
+        |shell, (fault, reason)| {
+            let shell = shell.with("FAULT", fault);
+            shell.fails(&format!("generate {JOB} --out w --device gpu"), 1, reason);
+            check_auto_goes_on(&shell, reason);
+            assert_eq!(shell.digest_of("w", &format!("{JOB} --device all")), expected);
+            shell.json("sample small.toml --field density --from 0,0,0 --size 512,48,512 --out a.npy --device all");
+            fs::remove_dir_all(shell.path("w")).unwrap();
+            shell
+        },
+    );
+}
+
+#[test]
+#[ignore = "needs PoCL as the only OpenCL driver"]
+fn a_driver_that_hangs_while_it_starts_is_given_up() {
+    check_auto_goes_on(&with_gpu("build hangs").with("TERRANE_DEVICE_TIMEOUT", "1"), "not answered for 10 s");
 }
 
 #[test]

@@ -136,3 +136,18 @@ fn a_field_is_a_noise_fn_that_passes_through_its_blocks() {
     assert_eq!((ramp.get([-0.25, 1.5, 2.75]), ramp.get([0.5, -1.0])), (289.75, -99.5));
     assert_eq!(ramp.get([f64::INFINITY, 0.0]), 1e9);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_file_that_is_no_image_is_refused_without_being_read_or_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("secret.txt"), "hunter2, and more than a header of it").unwrap();
+    for (file, message) in
+        [("secret.txt", "not a whole PNG"), ("/dev/zero", "not a plain file"), (".", "not a plain file")]
+    {
+        let path = folder.path().join("world.toml");
+        std::fs::write(&path, format!("inputs.a.file = '{file}'\nfields.density = 'a'")).unwrap();
+        let error = World::load(&path).unwrap_err().to_string();
+        assert!(error.contains(message) && !error.contains("hunter2"), "{error}");
+    }
+}

@@ -6,6 +6,7 @@ mod cli;
 #[cfg(all(feature = "cli", feature = "opencl", target_os = "linux"))]
 mod drivers;
 mod features;
+mod fuzzing;
 mod inputs;
 mod language;
 #[cfg(feature = "cli")]
@@ -15,7 +16,11 @@ mod mistakes;
 mod pictures;
 mod presets;
 mod provider;
+#[cfg(feature = "cli")]
+mod repair;
 mod saving;
+#[cfg(feature = "cli")]
+mod shards;
 #[cfg(feature = "cli")]
 mod shell;
 mod support;

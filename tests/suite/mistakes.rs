@@ -118,6 +118,15 @@ fn a_file_saved_in_other_ways_gives_the_same_chunks() {
 }
 
 #[test]
+fn a_name_means_the_same_however_its_accents_are_composed() {
+    let chunk = |name: &str| {
+        let text = SMALL.replace("noise.hills", "noise.'hügel'").replace("hills", name).replacen("hügel", name, 1);
+        generator(&text, 1).chunk(ChunkPos::new(0, 0)).unwrap()
+    };
+    assert!(chunk("hu\u{308}gel") == chunk("h\u{fc}gel"));
+}
+
+#[test]
 fn no_small_change_to_a_world_file_causes_a_panic() {
     let mut refusals = 0;
     for (at, _) in SMALL.char_indices() {

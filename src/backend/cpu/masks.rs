@@ -4,6 +4,7 @@
 //! finds the heights at which each lattice matters. The second knows those lattices' true values, which decides more,
 //! and runs what is left.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -64,7 +65,7 @@ impl Masks {
     pub fn new(program: &Program) -> Self {
         let tape = &program.tape;
         let read = tape.ops[tape.per_block.clone()].iter().flat_map(Op::operands);
-        let read: Vec<_> = read.chain(tape.outputs[program.values()..].iter().copied()).collect();
+        let read: HashSet<_> = read.chain(tape.outputs[program.values()..].iter().copied()).collect();
         Self {
             pruner: Pruner::new(tape),
             kept: tape.kept_per_column().into_iter().filter(|id| read.contains(id)).collect(),

@@ -47,9 +47,10 @@ impl Registers {
                 registers[register].push(Pack([f32::from_bits(bits); LANES]));
             }
             homes.push(Home { register, varies: tape.varies[index], last_use: last_uses[index] });
+            let freed = free.len();
             for home in op.operands().map(|id| homes[id.index()]) {
                 // An operand that appears twice is freed once.
-                if home.last_use == index && !free.contains(&home.register) {
+                if home.last_use == index && !free[freed..].contains(&home.register) {
                     free.push(home.register);
                 }
             }

@@ -7,7 +7,7 @@ use ocl::core::{self, DeviceFpConfig};
 use ocl::enums::{DeviceInfo as Query, DeviceInfoResult as Answer};
 use ocl::flags::DeviceType;
 
-use super::{Buffers, DiskCache, Gpu, failed, loader, self_test};
+use super::{Buffers, DiskCache, Gpu, failed, loader, self_test, watch};
 use crate::backend::{Device, DeviceError, DeviceInfo, DeviceKind};
 
 /// What a device's floats must have to agree with a CPU's.
@@ -26,7 +26,7 @@ struct Found {
 }
 
 /// Some loaders are not safe to start from two threads, so devices are looked for once.
-static FOUND: LazyLock<Result<Vec<Found>, DeviceError>> = LazyLock::new(find);
+static FOUND: LazyLock<Result<Vec<Found>, DeviceError>> = LazyLock::new(|| watch::slow_call("OpenCL", find));
 
 /// The answer to a query about a device, which has the same name as the query.
 macro_rules! ask {
@@ -83,13 +83,14 @@ fn describe(index: usize, platform: Platform, device: ocl::Device) -> ocl::Resul
 }
 
 impl Found {
-    fn open(&self) -> Result<Device, DeviceError> {
+    fn open(&'static self) -> Result<Device, DeviceError> {
         let DeviceInfo { name, kind, .. } = &self.info;
         let untrusted = |reason: &str| DeviceError::Untrusted { device: name.clone(), reason: reason.into() };
-        if let Some(lack) = self.lack().map_err(|error| failed(name, error))? {
-            return Err(untrusted(lack));
-        }
-        let device = Device::new(name, *kind, Arc::new(self.start().map_err(|error| failed(name, error))?));
+        let gpu = watch::slow_call(name, move || match self.lack().map_err(|error| failed(name, error))? {
+            Some(lack) => Err(untrusted(lack)),
+            None => self.start().map_err(|error| failed(name, error)),
+        })?;
+        let device = Device::new(name, *kind, Arc::new(gpu));
         match self_test::first_difference(&device)? {
             Some(difference) => Err(untrusted(&difference)),
             None => Ok(device),
@@ -110,6 +111,7 @@ impl Found {
             device,
             widest_group: ask!(device, MaxWorkItemSizes).first().copied().unwrap_or(1),
             buffers: Buffers::new(&context, device, ask!(device, MaxMemAllocSize))?,
+            watch: watch::Watch::new(name),
             context,
             disk_cache: DiskCache::of_user(),
             kernels: Default::default(),

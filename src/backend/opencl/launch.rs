@@ -1,6 +1,8 @@
 //! Runs a program's kernels: one upload, the stages in order, and one download, all queued at once.
 
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use ocl::core::{self, ArgVal};
 use ocl::{Buffer, Event};
@@ -8,29 +10,41 @@ use parking_lot::Mutex;
 
 use super::buffers::{OnDevice, Pinned, Tracked};
 use super::plan::Plan;
+use super::watch::Call;
 use super::{Gpu, Kernels, failed, timing};
 use crate::backend::pool::Lease;
 use crate::backend::{DeviceError, Pending, Progress, RecordLayout, Records, Sampler};
 use crate::field::{Axes, Program};
 use crate::profile;
 
-pub struct Loaded {
+/// How often a launch's thread asks whether it has ended. A driver's own wait may keep a core spinning.
+const POLL: Duration = Duration::from_micros(100);
+
+/// It asks less often as time goes on, and so is late by at most this share of the time that a launch takes.
+const LATENESS: u32 = 32;
+
+pub struct Loaded(Arc<Launcher>);
+
+/// What the threads of launches share.
+struct Launcher {
     gpu: Arc<Gpu>,
     program: Arc<Program>,
     kernels: Arc<Kernels>,
     /// Every fractal's octaves, one after another.
     octaves: Buffer<u64>,
-    /// The last event of each launch that may still be running.
-    running: Mutex<Vec<Event>>,
+    /// The last event of the latest launch that was timed.
+    last_timed: Mutex<Option<Event>>,
 }
 
 struct Launch {
-    gpu: Arc<Gpu>,
     program: Arc<Program>,
-    /// An event for every command if this thread keeps a profile, and otherwise for the last alone.
-    events: Vec<Event>,
-    /// Host memory that holds the result once those have completed.
+    call: Call<Finished>,
+}
+
+struct Finished {
     download: Lease<Tracked<Pinned>>,
+    /// How long each command took, if that was asked for.
+    times: Option<Vec<Duration>>,
 }
 
 impl Loaded {
@@ -40,35 +54,44 @@ impl Loaded {
         let words: Vec<u64> = words.chain([0]).collect();
         let buffer =
             Buffer::builder().queue(gpu.buffers.queue.clone()).flags(ocl::flags::MEM_READ_ONLY).len(words.len());
-        Ok(Self { octaves: buffer.copy_host_slice(&words).build()?, running: Mutex::default(), gpu, program, kernels })
+        let octaves = buffer.copy_host_slice(&words).build()?;
+        Ok(Self(Arc::new(Launcher { octaves, last_timed: Mutex::default(), gpu, program, kernels })))
     }
 
     fn launch(&self, axes: Axes<'_>) -> Result<Launch, DeviceError> {
-        let plan = Plan::new(&self.program, axes);
-        let launch = || {
-            let mut on_device = self.gpu.buffers.on_device(plan.words.len(), plan.scratch_words)?;
-            let mut download = self.gpu.buffers.pinned(plan.words.len().max(plan.scratch_words - plan.result))?;
-            let queued = self.enqueue(&plan, &on_device.memory, &mut download.memory.0);
-            // Commands that were queued before a failure have no event to stand for them.
-            let events = queued.inspect_err(|_| drop(on_device.memory.queue.finish()))?;
-            (on_device.event, download.event) = (events.last().cloned(), events.last().cloned());
-            let mut running = self.running.lock();
-            running.retain(|event| !has_ended(event));
-            running.extend(events.last().cloned());
-            ocl::Result::Ok(Launch { gpu: self.gpu.clone(), program: self.program.clone(), events, download })
-        };
-        launch().map_err(|error| failed(&self.gpu.name, error))
+        let (launcher, plan, is_timed) = (self.0.clone(), Plan::new(&self.0.program, axes), profile::is_on());
+        let run = move || launcher.run(&plan, is_timed).map_err(|error| failed(&launcher.gpu.name, error));
+        Ok(Launch { program: self.0.program.clone(), call: self.0.gpu.watch.call(run)? })
+    }
+}
+
+impl Launcher {
+    fn run(&self, plan: &Plan, is_timed: bool) -> ocl::Result<Finished> {
+        let mut on_device = self.gpu.buffers.on_device(plan.words.len(), plan.scratch_words)?;
+        let mut download = self.gpu.buffers.pinned(plan.words.len().max(plan.scratch_words - plan.result))?;
+        let queued = self.enqueue(plan, &on_device.memory, &mut download.memory.0, is_timed);
+        // Commands that were queued before a failure have no event to stand for them.
+        let events = queued.inspect_err(|_| drop(on_device.memory.queue.finish()))?;
+        (on_device.event, download.event) = (events.last().cloned(), events.last().cloned());
+        let started = Instant::now();
+        while events.last().is_some_and(|last| !last.is_complete().unwrap_or(true)) {
+            thread::sleep(POLL.max(started.elapsed() / LATENESS));
+        }
+        events.iter().try_for_each(|event| event.wait_for())?;
+        Ok(Finished { download, times: is_timed.then(|| events.iter().map(timing::duration).collect()) })
     }
 
-    /// The plan goes up from `host`, and the result comes down over it.
-    fn enqueue(&self, plan: &Plan, buffers: &OnDevice, host: &mut [u32]) -> ocl::Result<Vec<Event>> {
+    /// The plan goes up from `host`, and the result comes down over it. Returns an event for every command if they
+    /// are timed, and otherwise for the last alone.
+    fn enqueue(&self, plan: &Plan, buffers: &OnDevice, host: &mut [u32], is_timed: bool) -> ocl::Result<Vec<Event>> {
         let (queue, upload) = (&buffers.queue, &mut host[..plan.words.len()]);
-        let earlier_commands = if profile::is_on() { 1 + plan.launches.len() } else { 0 };
+        let earlier_commands = if is_timed { 1 + plan.launches.len() } else { 0 };
         let mut events: Vec<_> = (0..earlier_commands).map(|_| Event::empty()).collect();
         let mut timed = events.iter_mut();
         upload.copy_from_slice(&plan.words);
         // Launches that overlap would each be timed with a share of the other's work.
-        let after = self.running.lock().last().filter(|_| profile::is_on()).cloned();
+        let mut last_timed = is_timed.then(|| self.last_timed.lock());
+        let after = last_timed.as_mut().and_then(|last| last.take());
         // SAFETY: the host leaves this memory alone until the download's event, which the queue orders after this.
         unsafe { core::enqueue_write_buffer(queue, &buffers.plan, false, 0, upload, after.as_ref(), timed.next())? };
         let kernels = self.kernels.lock();
@@ -87,6 +110,9 @@ impl Loaded {
         // SAFETY: the memory is read, lent again or freed only after this event has completed.
         unsafe { buffers.scratch.read(download).queue(queue).offset(plan.result).block(false).enew(&mut event).enq()? };
         queue.flush()?;
+        if let Some(last) = &mut last_timed {
+            **last = Some(event.clone());
+        }
         events.push(event);
         Ok(events)
     }
@@ -95,25 +121,23 @@ impl Loaded {
 /// No job waits for a launch that it has given up, but a driver that is at work when the program ends can crash it.
 impl Drop for Loaded {
     fn drop(&mut self) {
-        self.running.get_mut().iter().for_each(|event| drop(event.wait_for()));
+        while Arc::strong_count(&self.0) > 1 && self.0.gpu.watch.check().is_ok() {
+            thread::sleep(POLL);
+        }
     }
-}
-
-fn has_ended(event: &Event) -> bool {
-    event.is_complete().unwrap_or(true)
 }
 
 impl Pending for Launch {
     fn advance(&mut self) -> Progress {
-        if self.events.last().is_none_or(has_ended) { Progress::Ended } else { Progress::Partly(0.0) }
+        if self.call.has_ended() { Progress::Ended } else { Progress::Partly(0.0) }
     }
 
     fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
-        self.events.iter().try_for_each(|event| event.wait_for()).map_err(|error| failed(&self.gpu.name, error))?;
-        if self.events.len() > 1 {
-            timing::record(timing::commands(&self.program), &self.events);
+        let Finished { download, times } = self.call.wait()?;
+        if let Some(times) = times {
+            timing::record(&self.program, times);
         }
-        Ok(Box::new(self.download))
+        Ok(Box::new(download))
     }
 }
 
@@ -125,7 +149,7 @@ impl Sampler for Loaded {
     }
 
     fn layout(&self, layers: usize) -> RecordLayout {
-        RecordLayout::with_runs(&self.program, layers)
+        RecordLayout::with_runs(&self.0.program, layers)
     }
 
     fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {

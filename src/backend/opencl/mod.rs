@@ -14,6 +14,7 @@ mod plan;
 mod self_test;
 mod source;
 mod timing;
+mod watch;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ pub use discovery::{list, open};
 use disk_cache::DiskCache;
 use kernels::Kernels;
 pub use loader::check_library;
+use watch::Watch;
 
 /// A started device.
 struct Gpu {
@@ -38,6 +40,8 @@ struct Gpu {
     /// The most work items along the first dimension of a group.
     widest_group: usize,
     buffers: Buffers,
+    /// Over its launches.
+    watch: Arc<Watch>,
     disk_cache: Option<DiskCache>,
     /// The kernels of each program, by the hash of its source, which no seed changes.
     kernels: Mutex<HashMap<blake3::Hash, Arc<Kernels>>>,
@@ -45,8 +49,13 @@ struct Gpu {
 
 impl Backend for Arc<Gpu> {
     fn load(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
-        let kernels = self.kernels(&source::generate(&program))?;
-        Ok(Arc::new(launch::Loaded::new(self.clone(), program, kernels).map_err(|error| failed(&self.name, error))?))
+        let gpu = self.clone();
+        watch::slow_call(&self.name, move || {
+            let kernels = gpu.kernels(&source::generate(&program))?;
+            let loaded =
+                launch::Loaded::new(gpu.clone(), program, kernels).map_err(|error| failed(&gpu.name, error))?;
+            Ok(Arc::new(loaded) as _)
+        })
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(program: &Program, axes: Axes<'_>) -> Self {
-        let mut plan = Self { words: vec![0; stages(&program.tape) * HEADER_WORDS], ..Self::default() };
+        let mut plan = Self { words: vec![0; (1 + program.tape.all_lattices()) * HEADER_WORDS], ..Self::default() };
         let records = (program.masks > 0).then(|| RecordLayout::with_runs(program, axes[1].len()));
         plan.stage(program, &program.tape, axes, [0; 3], records);
         plan.launches.extend(program.rulebook.is_some().then_some([axes[0].len() * axes[2].len(), 1]));
@@ -85,10 +85,6 @@ impl Plan {
         self.words[stage * HEADER_WORDS..][..HEADER_WORDS].copy_from_slice(bytemuck::cast_slice(&[header]));
         self.launches.extend([[columns, 1], [columns, records.map_or(ys.len(), |layout| layout.mask_words)]]);
     }
-}
-
-fn stages(tape: &Tape) -> usize {
-    1 + tape.lattices.iter().map(|lattice| stages(&lattice.tape)).sum::<usize>()
 }
 
 /// The inputs that a tape reads, in the order of their planes in the plan.

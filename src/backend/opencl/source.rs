@@ -220,3 +220,25 @@ fn describe(fractal: &Fractal, warped: bool) -> String {
         fractal.octaves.len()
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Generator, Seed, World};
+
+    #[test]
+    fn no_name_comment_or_text_of_a_world_file_reaches_a_kernel() {
+        let source = |word: &str| {
+            let text = format!(
+                "description = '{word} */ }} #define float'
+                noise.n{word}.wavelength = 9
+                fields = {{ f{word} = 'n{word}(x, z)', density = 'f{word} - y # {word}' }}
+                blocks.b{word} = '#123'
+                builders.t{word} = {{ layers = [{{ block = 'b{word}', depth = 'f{word}' }}] }}
+                biomes.m{word}.builders = ['t{word}']"
+            );
+            let generator = Generator::new(&World::parse(&text).unwrap(), Seed::new(0)).unwrap();
+            super::generate(&generator.terrain.program).text
+        };
+        assert_eq!(source("one"), source("get_global_id"));
+    }
+}

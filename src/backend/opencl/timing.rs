@@ -10,7 +10,7 @@ use crate::field::{Cell, Op, Program, Tape};
 use crate::profile::{self, Stage};
 
 /// The stage of each command of a launch: the upload, each kernel, and the download.
-pub fn commands(program: &Program) -> Vec<Stage> {
+fn commands(program: &Program) -> Vec<Stage> {
     let mut stages = vec![Stage::Upload];
     add_kernels(program, &program.tape, None, &mut stages);
     stages.extend(program.rulebook.is_some().then_some(Stage::Columns));
@@ -40,13 +40,16 @@ fn add_kernels(program: &Program, tape: &Tape, cell: Option<Cell>, stages: &mut 
     }
 }
 
-/// Adds the times of completed `events` to this thread's profile. One that a driver will not tell is left out.
-pub fn record(stages: Vec<Stage>, events: &[Event]) {
-    assert_eq!(stages.len(), events.len());
-    for (stage, event) in stages.into_iter().zip(events) {
-        let time = |query| event.profiling_info(query).ok()?.time().ok();
-        if let (Some(start), Some(end)) = (time(ProfilingInfo::Start), time(ProfilingInfo::End)) {
-            profile::add(stage, Duration::from_nanos(end.saturating_sub(start)));
-        }
-    }
+/// How long a completed command took, or 0 if its driver will not tell.
+pub fn duration(event: &Event) -> Duration {
+    let time = |query| event.profiling_info(query).ok()?.time().ok();
+    let span = time(ProfilingInfo::Start).zip(time(ProfilingInfo::End));
+    Duration::from_nanos(span.map_or(0, |(start, end)| end.saturating_sub(start)))
+}
+
+/// Adds the `times` of a launch's commands to this thread's profile.
+pub fn record(program: &Program, times: Vec<Duration>) {
+    let stages = commands(program);
+    assert_eq!(stages.len(), times.len());
+    stages.into_iter().zip(times).for_each(|(stage, time)| profile::add(stage, time));
 }

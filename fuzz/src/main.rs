@@ -1,0 +1,19 @@
+//! libFuzzer on the target that `TARGET` names. `fuzz/run` starts it.
+
+#![no_main]
+
+#[path = "../../tests/suite/fuzzing/targets.rs"]
+mod targets;
+
+use std::sync::LazyLock;
+
+static TARGET: LazyLock<fn(&[u8]) -> bool> = LazyLock::new(|| match std::env::var("TARGET").as_deref() {
+    Ok("expression") => targets::expression,
+    Ok("world_file") => targets::world_file,
+    Ok("region") => targets::region,
+    _ => panic!("set TARGET to expression, world_file or region"),
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    TARGET(bytes);
+});

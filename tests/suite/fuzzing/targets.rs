@@ -1,0 +1,106 @@
+//! What must hold for any bytes at all. The seeded tests beside this file and the fuzzers in `fuzz/` both call these.
+//! Each says whether its input was accepted.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+use terrane::*;
+
+fn parse(text: &str) -> Option<World> {
+    World::parse(text).inspect_err(|error| assert!(error.place().is_some(), "{error}")).ok()
+}
+
+/// An expression is refused at a place, or has the same values on the CPU as by the plain evaluator.
+pub fn expression(bytes: &[u8]) -> bool {
+    let text = format!(
+        "noise.n.wavelength = 20\nnoise.c = {{ kind = 'cellular', wavelength = 9 }}
+        noise.g = {{ kind = 'gullies', wavelength = 30, follows = 'h' }}
+        fields.h = '9 * n(x, z)'\nfields.density = '''{}'''",
+        String::from_utf8_lossy(bytes)
+    );
+    let Some(generator) = parse(&text).and_then(|world| Generator::new(&world, Seed::new(1)).ok()) else {
+        return false;
+    };
+    let grid = Grid::with_step(BlockPos::new(-3, 0, 999_999_997), [2, 2, 2], 3).unwrap();
+    let [found, expected] = [Device::cpu(), Device::reference()].map(|device| {
+        let mut values = [0.0; 8];
+        generator.on(device).fields(&["density"]).unwrap().sample(grid, &mut values).unwrap();
+        values.map(f32::to_bits)
+    });
+    assert_eq!(found, expected);
+    true
+}
+
+/// A world file is refused at a place, or makes a chunk whose runs fill its columns.
+pub fn world_file(bytes: &[u8]) -> bool {
+    let Some(world) = parse(&String::from_utf8_lossy(bytes)) else { return false };
+    if let Ok(generator) = Generator::new(&world, Seed::new(1)) {
+        let far = if bytes.len().is_multiple_of(2) { 0 } else { 62_500_000 };
+        check_chunk(&world, &generator.chunk(ChunkPos::new(far, -far)).unwrap());
+    }
+    true
+}
+
+fn check_chunk(world: &World, chunk: &Chunk) {
+    for column in chunk.columns() {
+        let runs: Vec<_> = chunk.runs(column).collect();
+        assert!(runs.iter().all(|run| !run.y.is_empty() && world.nth_block(run.block.index()).is_some()));
+        assert!(runs.windows(2).all(|pair| pair[0].block != pair[1].block));
+        assert_eq!(runs[runs.len() - 1].y.end - 1, *world.heights().end());
+    }
+    Digest::of(world, chunk);
+}
+
+/// In a file with one chunk: where its entry's length starts, and where the index's checksum does.
+const LENGTH: usize = 63;
+const INDEX_END: usize = 71;
+
+/// A folder, its world, and its one region file.
+static SAVED: LazyLock<(TempDir, SavedWorld, Vec<u8>)> = LazyLock::new(|| {
+    let world = World::parse("min_y = 0\nmax_y = 299\nsea_level = 9\nfields.density = 'x * z * 2 - y'").unwrap();
+    let (folder, area) = (tempfile::tempdir().unwrap(), Area::square(ColumnPos::new(8, 8), 8).unwrap());
+    Pregen::plan(&Generator::new(&world, Seed::new(1)).unwrap(), &folder, area).unwrap().run().unwrap();
+    let (saved, file) =
+        (SavedWorld::open(&folder).unwrap(), fs::read(folder.path().join("regions/0.0.region")).unwrap());
+    (folder, saved, file)
+});
+
+/// A region file is refused, or gives valid chunks. The first byte picks the index, the compressed chunk or the plain
+/// one, and the rest are changes to that. Checksums are then set right, or they would hide all that lies behind them.
+pub fn region(bytes: &[u8]) -> bool {
+    let ((folder, saved, sound), Some((&part, changes))) = (&*SAVED, bytes.split_first()) else { return false };
+    let (mut index, mut chunk) = (sound[..INDEX_END].to_vec(), sound[INDEX_END + 4..].to_vec());
+    match part % 3 {
+        0 => change(&mut index, changes),
+        part => {
+            if part == 1 {
+                change(&mut chunk, changes);
+            } else {
+                let mut plain = zstd::decode_all(&chunk[..]).unwrap();
+                change(&mut plain, changes);
+                chunk = zstd::bulk::compress(&plain, 1).unwrap();
+            }
+            index[LENGTH..]
+                .copy_from_slice(&[chunk.len() as u32, crc32fast::hash(&chunk)].map(u32::to_le_bytes).concat());
+        }
+    }
+    let file = [&index[..], &crc32fast::hash(&index).to_le_bytes(), &chunk].concat();
+    fs::write(folder.path().join("regions/0.0.region"), file).unwrap();
+    let (found, read) = (Verifier::new(saved).with_threads(1).run().unwrap(), saved.chunk(ChunkPos::new(0, 0)));
+    assert_eq!(read.is_err(), found.damaged.contains(&ChunkPos::new(0, 0)));
+    read.ok().flatten().inspect(|chunk| check_chunk(saved.world(), chunk)).is_some()
+}
+
+/// Each four bytes are a way to change `bytes`, a place, and a byte.
+fn change(bytes: &mut Vec<u8>, changes: &[u8]) {
+    for &[way, low, high, byte] in changes.as_chunks().0 {
+        let at = usize::from(u16::from_le_bytes([low, high])) % (bytes.len() + 1);
+        match (way % 8, bytes.get_mut(at)) {
+            (0, _) | (_, None) => bytes.insert(at, byte),
+            (1, _) => drop(bytes.drain(at..=at)),
+            (2, _) if byte == 0 => bytes.truncate(at),
+            (_, Some(old)) => *old = byte,
+        }
+    }
+}

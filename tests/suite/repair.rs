@@ -1,0 +1,56 @@
+//! `verify --repair`.
+
+use std::fs;
+
+use serde_json::json;
+use terrane::{BlockId, BlockPos, Provider};
+
+use crate::shell::Shell;
+use crate::support::{SMALL, generator};
+
+/// Returns the file as it then is.
+fn spoil(shell: &Shell, name: &str, change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut bytes = fs::read(shell.path(name)).unwrap();
+    change(&mut bytes);
+    fs::write(shell.path(name), &bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn flipped_cut_foreign_and_deleted_regions_are_all_made_again() {
+    let shell = Shell::new();
+    let digest = shell.digest_of("w", "small.toml --seed 1 --radius 64");
+    shell.json("generate small.toml --seed 2 --radius 16 --out other");
+    spoil(&shell, "w/regions/0.0.region", |bytes| bytes[900] ^= 4);
+    spoil(&shell, "w/regions/0.-1.region", |bytes| bytes.truncate(bytes.len() / 2));
+    fs::copy(shell.path("other/regions/-1.0.region"), shell.path("w/regions/-1.0.region")).unwrap();
+    fs::remove_file(shell.path("w/regions/-1.-1.region")).unwrap();
+    fs::remove_dir_all(shell.path("w/locks")).unwrap();
+    let damaged = shell.fails("verify w --json", 1, "--repair").json()["damaged"].as_array().unwrap().len();
+
+    let report = shell.json("verify w --repair");
+    assert_eq!(
+        [&report["digest"], &report["repair"]["rebuilt"], &report["repair"]["generated"]],
+        [&digest, &json!(damaged), &json!(16)]
+    );
+    let [kept] = &report["repair"]["kept"].as_array().unwrap()[..] else { panic!("{report}") };
+    let [kept, foreign] =
+        [kept.as_str().unwrap(), "other/regions/-1.0.region"].map(|name| fs::read(shell.path(name)).unwrap());
+    assert!(kept == foreign && shell.json("verify w --repair")["repair"].is_null());
+}
+
+#[test]
+fn damaged_edits_are_kept_aside_and_their_neighbours_stay_but_not_under_a_running_game() {
+    let (shell, [spared, lost]) = (Shell::new(), [0, 16].map(|x| BlockPos::new(x, 39, 0)));
+    let open = || Provider::open(&generator(SMALL, 1), shell.path("w")).unwrap();
+    open().set_blocks([spared, lost].map(|position| (position, BlockId::STONE))).unwrap();
+    let damaged = spoil(&shell, "w/edits/0.0.edits", |bytes| *bytes.last_mut().unwrap() ^= 1);
+    let game = open();
+    shell.fails("verify w --repair", 1, "open in a game");
+    drop(game);
+
+    let report = shell.json("verify w --repair");
+    assert_eq!(report["repair"]["reverted"], json!([{ "x": 1, "z": 0 }]));
+    assert_eq!(fs::read(shell.path(report["repair"]["kept"][0].as_str().unwrap())).unwrap(), damaged);
+    assert_eq!([spared, lost].map(|position| open().block(position).unwrap()), [BlockId::STONE, BlockId::AIR]);
+}
