@@ -46,6 +46,7 @@ unsafe extern "C" fn clGetDeviceInfo(device: Ptr, query: u32, size: usize, value
         match query {
             TYPE if !value.is_null() => value.write_unaligned(1 << 2),
             FLOATS if !value.is_null() && fault("flushes") => value.write_unaligned(value.read_unaligned() & !1),
+            FLOATS if !value.is_null() && fault("boasts") => value.write_unaligned(value.read_unaligned() | 1 << 7),
             _ => {}
         }
         status

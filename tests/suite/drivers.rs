@@ -180,3 +180,34 @@ fn compiled_kernels_are_reused_for_any_seed_and_rebuilt_when_damaged() {
     generate(3);
     assert!(built.keys().all(|path| fs::metadata(path).unwrap().len() > 100));
 }
+
+/// Oclgrind checks each access to memory. It rounds as it should but does not say so, which the stand-in does for it.
+#[test]
+#[ignore = "needs Oclgrind"]
+fn oclgrind_finds_no_fault_in_the_kernels() {
+    let shell = with_gpu("boasts")
+        .with("OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+        .with("OCLGRIND_CHECK_API", "1")
+        .with("OCLGRIND_DATA_RACES", "1")
+        .with("OCLGRIND_UNINITIALIZED", "1")
+        .with("TERRANE_DEVICE_TIMEOUT", "600");
+    fs::write(shell.path("all.toml"), include_str!("every_kernel.toml")).unwrap();
+    crate::inputs::write_png(
+        &shell.path("hump.png"),
+        [2, 1],
+        png::ColorType::Grayscale,
+        png::BitDepth::Eight,
+        &[0, 255],
+    );
+    for job in [
+        "export all.toml --format npy --from -9,-3,999999990 --size 3,40,3",
+        "sample all.toml --field height,density,caves --from -999999999,-7,5 --size 5,3,2 --step 7",
+    ] {
+        let [expected, found] = ["cpu", "oclgrind"].map(|device| {
+            let finished = shell.run(&format!("{job} --seed 1 --out a.npy --quiet --device {device}"));
+            assert!(finished.code == Some(0) && finished.stderr.is_empty(), "{}", finished.stderr);
+            fs::read(shell.path("a.npy")).unwrap()
+        });
+        assert!(found == expected, "{job}");
+    }
+}
