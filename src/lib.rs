@@ -24,7 +24,7 @@
 //! | ask about the world without making chunks | [`Generator::surface`], [`Generator::locate`], [`Generator::spawn`] |
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
-//! | fill a folder, and read it back | [`Pregen`], [`Shard`], [`SavedWorld`], [`Verifier`], [`repair`] |
+//! | fill a folder, and read it back | [`Pregen`], [`Shard`], [`SavedWorld`], [`Verifier`], [`Repair`] |
 //! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`ChunkRequest`] |
 //! | test that two devices agree | [`compare`], [`Digest`] |
 //!
@@ -76,8 +76,8 @@ pub use chunk::{
 #[cfg(any(feature = "export", feature = "picture"))]
 pub use pregen::ChunkSource;
 pub use pregen::{
-    Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, RepairReport, Subject, Verification, Verifier,
-    compare, repair,
+    Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, Rebuilt, Repair, SetAside, Subject, Verification,
+    Verifier, compare,
 };
 pub use profile::StageTime;
 #[cfg(feature = "bevy")]

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Generates a world as a Slurm job array, and then verifies it. Run it on a login node:
 #
-#   generate.sh SHARDS FOLDER SEED [WORLD] [--radius R] [other flags of `terrane generate`]
+#   generate.sh SHARDS FOLDER SEED [WORLD] [--radius R] [--center X,Z] [--shape circle]
 #
 # It waits for the end and exits as `verify` did, but the jobs go on without it. Running it again makes only what is
 # missing. Every node must see FOLDER, WORLD and `terrane`. Logs go to FOLDER.logs.
@@ -10,7 +10,8 @@
 #   CPUS     cores for each task (default 16)
 #   GPUS     0 to ask for none; by default each task gets one if the partition has any
 #
-# sbatch takes the rest from SBATCH_PARTITION, SBATCH_ACCOUNT, SBATCH_TIMELIMIT and the like.
+# sbatch takes the rest from SBATCH_PARTITION, SBATCH_ACCOUNT, SBATCH_TIMELIMIT and the like. A task needs up to
+# 1 GiB of memory, and Slurm allows 1,001 of them unless its MaxArraySize is raised.
 set -euo pipefail
 
 if [[ ${1:-} == --task ]]; then
@@ -20,9 +21,15 @@ if [[ ${1:-} == --task ]]; then
   echo "Shard $SLURM_ARRAY_TASK_ID/$shards on $SLURMD_NODENAME with GPU ${SLURM_JOB_GPUS:-none}"
   exec "$terrane" generate "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards" --device "$device" --threads "$SLURM_CPUS_PER_TASK"
 elif [[ ${1:-} == --verify ]]; then
-  exec "$2" verify "$3" --threads "$SLURM_CPUS_PER_TASK"
-elif (($# < 3)); then
-  echo "usage: $0 SHARDS FOLDER SEED [WORLD] [flags of \`terrane generate\`]" >&2
+  terrane=$2 folder=$3
+  shift 3
+  "$terrane" verify "$folder" --threads "$SLURM_CPUS_PER_TASK"
+  # If no task got as far as recording the area, `verify` has not looked for it.
+  [[ $("$terrane" generate "$@" --dry-run --device cpu --quiet --json) == *'"missing":0,'* ]] && exit
+  echo "error: no task has begun the area; see their logs" >&2
+  exit 1
+elif (($# < 3)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
+  echo "usage: $0 SHARDS FOLDER SEED [WORLD] [--radius R] [--center X,Z] [--shape circle]" >&2
   exit 2
 fi
 
@@ -32,7 +39,7 @@ terrane=$(command -v "${TERRANE:-terrane}") || { echo "there is no ${TERRANE:-te
 job=(--out "$folder" "--seed=$seed" "$@")
 
 # A mistake, or a disk that is too small for all shards together, should show now and not in a hundred logs.
-"$terrane" generate "${job[@]}" --dry-run --device cpu
+"$terrane" generate "${job[@]}" --dry-run --device cpu --threads 1
 "$terrane" generate "${job[@]}" --dry-run --device cpu --shard "0/$shards" --quiet >/dev/null
 
 # sinfo marks the default partition with a star.
@@ -56,6 +63,6 @@ echo "Submitted job array $array"
 
 status=0
 sbatch "${common[@]}" --job-name terrane-verify --dependency "afterany:$array" --wait \
-  --output "${logs//%/%%}/verify-$array.log" "$0" --verify "$terrane" "$folder" >/dev/null || status=$?
+  --output "${logs//%/%%}/verify-$array.log" "$0" --verify "$terrane" "$folder" "${job[@]}" >/dev/null || status=$?
 cat "$logs/verify-$array.log"
 exit "$status"

@@ -11,7 +11,8 @@ static TARGET: LazyLock<fn(&[u8]) -> bool> = LazyLock::new(|| match std::env::va
     Ok("expression") => targets::expression,
     Ok("world_file") => targets::world_file,
     Ok("region") => targets::region,
-    _ => panic!("set TARGET to expression, world_file or region"),
+    Ok("image") => targets::image,
+    _ => panic!("set TARGET to expression, world_file, region or image"),
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

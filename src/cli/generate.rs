@@ -23,7 +23,7 @@ pub struct Arguments {
     out: PathBuf,
     #[command(flatten)]
     area: AreaFlags,
-    /// Make only share I of N, counted from 0. Run the others anywhere, with the same world, seed and area
+    /// Make only share I of N, counted from 0. Run the others anywhere, with the same world, --seed and area
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<Shard>,
     /// Show the bounds, chunk count and estimated size, and write nothing
@@ -49,6 +49,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     }
     let (area, present) = (arguments.area.area()?, SavedWorld::open_if_present(&arguments.out)?);
     let asked_before = present.as_ref().map_or(Ok(Vec::new()), SavedWorld::areas)?;
+    let area = match asked_before[..] {
+        [only] if !arguments.area.are_given() => only,
+        [_, _, ..] if !arguments.area.are_given() && arguments.shard.is_some() => {
+            return Err(Failure::usage("this world has several areas, so `--shard` needs the flags that give its own"));
+        }
+        _ => area,
+    };
     let opened = match present {
         Some(saved) if arguments.world.world.is_none() => saved.into(),
         Some(saved) => Opened { saved: Some(saved), ..arguments.world.open(options)? },

@@ -1,11 +1,12 @@
 //! `terrane verify`
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use serde_json::{Value, json};
-use terrane::{ChunkPos, Pregen, SavedWorld, Verification, Verifier};
+use terrane::{ChunkPos, Pregen, Repair, SavedWorld, Verification, Verifier};
 
 use crate::console::count;
 use crate::failure::{Failure, Outcome, remedy};
@@ -70,24 +71,36 @@ fn positions(chunks: &[ChunkPos]) -> Value {
 
 /// Returns what it did, as lines of text and as JSON.
 fn repair(saved: &SavedWorld, folder: &Path, options: &Options) -> Outcome<(String, Value)> {
-    options.with_generator(&saved.clone().into(), |generator| {
-        let report = terrane::repair(saved, generator)?;
-        let generated = generate::fill(&Pregen::resume(generator, folder)?, generator, options)?.generated;
-        let mut text = format!(
-            "Rebuilt {}, and generated {}\n",
-            count(report.rebuilt, "damaged chunk"),
-            count(generated, "missing one")
+    let repair = Repair::new(saved);
+    let (rebuilt, generated) = options.with_generator(&saved.clone().into(), |generator| {
+        Ok((
+            repair.rebuild(generator)?,
+            generate::fill(&Pregen::resume(generator, folder)?, generator, options)?.generated,
+        ))
+    })?;
+    let (mut kept, mut reverted) = (rebuilt.kept, Vec::new());
+    let mut text = format!(
+        "Rebuilt {}, and generated {}\n",
+        count(rebuilt.chunks, "damaged chunk"),
+        count(generated, "missing one")
+    );
+    text.extend(kept.iter().map(|path| format!("A region that could not be read is kept in {}\n", path.display())));
+    repair.set_aside_edits(|edits| {
+        let lost = edits
+            .chunks
+            .as_deref()
+            .map_or("a whole region".into(), |all| format!("chunk {}", listed(all).join(" and ")));
+        // Even `--quiet` does not hide that something is lost.
+        let _ = writeln!(
+            io::stderr(),
+            "warning: the edits of {lost} are lost; their file is kept in {}",
+            edits.kept.display()
         );
-        text.extend(report.reverted.iter().map(|chunk| format!("Chunk {chunk} has lost its edits\n")));
-        for path in &report.kept {
-            let are_edits = path.extension().is_some_and(|extension| extension == "edits");
-            let what = if are_edits { "Edits that could not be read are" } else { "A file that could not be read is" };
-            text += &format!("{what} no longer in the world, and kept in {}\n", path.display());
-        }
-        let kept: Vec<_> = report.kept.iter().map(|path| path.to_string_lossy()).collect();
-        let reverted = positions(&report.reverted);
-        Ok((text, json!({ "rebuilt": report.rebuilt, "generated": generated, "reverted": reverted, "kept": kept })))
-    })
+        reverted.extend(edits.chunks.into_iter().flatten());
+        kept.push(edits.kept);
+    })?;
+    let (kept, reverted) = (Vec::from_iter(kept.iter().map(|path| path.to_string_lossy())), positions(&reverted));
+    Ok((text, json!({ "rebuilt": rebuilt.chunks, "generated": generated, "reverted": reverted, "kept": kept })))
 }
 
 fn failure(found: &Verification, folder: &Path) -> Failure {

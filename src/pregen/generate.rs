@@ -60,8 +60,8 @@ pub struct Pregen {
     generator: Generator,
     folder: PathBuf,
     areas: Areas,
-    /// A job with one has one area.
-    shard: Option<Shard>,
+    /// The one area, if the job is only a shard of it.
+    shard: Option<(Area, Shard)>,
     chunks: u64,
     missing: u64,
     bytes_per_chunk: u64,
@@ -82,7 +82,7 @@ impl Pregen {
         area: Area,
         shard: Shard,
     ) -> Result<Self, JobError> {
-        Self::plan_areas(generator, folder.as_ref(), Areas::new(vec![area]), Some(shard))
+        Self::plan_areas(generator, folder.as_ref(), Areas::new(vec![area]), Some((area, shard)))
     }
 
     /// Like [`plan`](Self::plan), for every area that the saved world in `folder` was ever asked for.
@@ -90,20 +90,27 @@ impl Pregen {
         Self::plan_areas(generator, folder.as_ref(), Areas::new(SavedWorld::open(&folder)?.areas()?), None)
     }
 
-    fn plan_areas(generator: &Generator, folder: &Path, areas: Areas, shard: Option<Shard>) -> Result<Self, JobError> {
+    fn plan_areas(
+        generator: &Generator,
+        folder: &Path,
+        areas: Areas,
+        shard: Option<(Area, Shard)>,
+    ) -> Result<Self, JobError> {
         let saved = SavedWorld::open_if_present(folder)?;
         saved.iter().try_for_each(|saved| saved.check_identity(&Identity::of(generator)))?;
-        let mut begun = saved.as_ref().map_or(Ok(Vec::new()), |saved| saved.regions(Layer::Generated))?;
-        let chunks = if let Some(shard) = shard {
-            let (area, all) = (areas.all()[0], BTreeSet::from_iter(begun.drain(..)));
-            let own = shard.regions(area)?.inspect(|region| begun.extend(all.get(region)));
-            own.map(|region| area.chunk_count_in(region)).sum()
-        } else {
-            areas.chunk_count()
+        let begun = BTreeSet::from_iter(saved.as_ref().map_or(Ok(Vec::new()), |it| it.regions(Layer::Generated))?);
+        let (chunks, begun) = match shard {
+            None => (areas.chunk_count(), begun),
+            Some((area, shard)) => (
+                shard.regions(area)?.map(|region| area.chunk_count_in(region)).sum(),
+                shard.regions(area)?.filter(|region| begun.contains(region)).collect(),
+            ),
         };
         let mut missing = chunks;
-        for (saved, &region) in saved.iter().flat_map(|saved| begun.iter().map(move |region| (saved, region))) {
-            missing -= (areas.chunks_in(region).len() - missing_in(saved, &areas, region)?.len()) as u64;
+        if let Some(saved) = &saved {
+            for region in begun {
+                missing -= (areas.chunks_in(region).len() - missing_in(saved, &areas, region)?.len()) as u64;
+            }
         }
         let bytes_per_chunk = if missing == 0 { 0 } else { sample_size(generator, areas.all()[0])? };
         let (generator, folder) = (generator.clone(), folder.into());
@@ -112,7 +119,7 @@ impl Pregen {
 
     fn regions(&self) -> Result<Box<dyn Iterator<Item = RegionPos> + Send + '_>, RangeError> {
         Ok(match self.shard {
-            Some(shard) => Box::new(shard.regions(self.areas()[0])?),
+            Some((area, shard)) => Box::new(shard.regions(area)?),
             None => Box::new(self.areas.regions()),
         })
     }
@@ -161,8 +168,8 @@ impl Pregen {
         let identity = Identity::of(&self.generator);
         let saved = SavedWorld::create(&self.folder, &identity)?.with_blocks_of(&identity)?;
         self.areas().iter().try_for_each(|&area| saved.add_area(area))?;
-        if let Some(shard) = self.shard {
-            saved.add_sharding(self.areas()[0], shard.count())?;
+        if let Some((area, shard)) = self.shard {
+            saved.add_sharding(area, shard.count())?;
         }
         let run = Run {
             plan: self,

@@ -13,7 +13,7 @@ pub use compare::{Comparison, Mismatch, Subject, compare};
 pub use digest::Digest;
 pub use error::JobError;
 pub use generate::{Pregen, PregenReport};
-pub use repair::{RepairReport, repair};
+pub use repair::{Rebuilt, Repair, SetAside};
 #[cfg(any(feature = "export", feature = "picture"))]
 pub use source::ChunkSource;
 pub use verify::{Verification, Verifier};

@@ -1,78 +1,108 @@
 //! Makes a damaged world sound again.
 
 use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
 use super::JobError;
 use crate::chunk::{Areas, ChunkPos, RegionPos};
-use crate::scheduler::{Generator, in_parallel};
-use crate::store::{Chunks, Decoder, Encoder, Identity, Layer, SavedWorld, StoreError};
+use crate::scheduler::{Generator, all_cores, in_parallel};
+use crate::store::{Chunks, Encoder, Identity, Layer, SavedWorld, StoreError};
 
-/// What [`repair`] did.
+/// The job of mending what a [`Verifier`](super::Verifier) finds damaged. Each step can be stopped and repeated at any
+/// point. Chunks that are only missing are left to [`Pregen::resume`](super::Pregen::resume).
+///
+/// It goes by checksums. A chunk that matches its own and still cannot be read is left alone, since the fault is then
+/// elsewhere, such as in a lost `blocks.json`.
+#[derive(Clone, Debug)]
+pub struct Repair {
+    saved: SavedWorld,
+}
+
+/// What [`Repair::rebuild`] did.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct RepairReport {
-    /// The number of damaged chunks that it generated again.
-    pub rebuilt: u64,
-    /// The chunks whose edits were damaged, and which are as generated again. Those in a file whose index was damaged
-    /// are not known.
-    pub reverted: Vec<ChunkPos>,
-    /// Where it has kept each file of edits that it changed, and each other file that it could not read, as they were.
+pub struct Rebuilt {
+    /// The number of chunks that it generated again.
+    pub chunks: u64,
+    /// Where it has kept each file whose index was damaged, since that may be another world's.
     pub kept: Vec<PathBuf>,
 }
 
-/// Generates the damaged chunks of `saved` again, and takes out damaged edits after copying their files to the folder
-/// `damaged`. That is refused while a game has the world open. It can be stopped and repeated at any point.
-///
-/// Chunks that are only missing are left to [`Pregen::resume`](super::Pregen::resume).
-pub fn repair(saved: &SavedWorld, generator: &Generator) -> Result<RepairReport, JobError> {
-    saved.check_identity(&Identity::of(generator))?;
-    let mut report = RepairReport::default();
-    if !damage_in(saved, Layer::Edits, generator.threads)?.is_empty() {
-        // Until it is locked, a game could still change what was found.
-        let lock = saved.lock_edits()?;
-        for (region, chunks) in damage_in(saved, Layer::Edits, generator.threads)? {
-            let lost = chunks.unwrap_or_default();
-            report.kept.push(saved.drop_edits(&lock, region, &lost)?);
-            report.reverted.extend(lost);
-        }
-    }
-    let areas = Areas::new(saved.areas()?);
-    for (region, chunks) in damage_in(saved, Layer::Generated, generator.threads)? {
-        let (chunks, made) = (chunks.unwrap_or_else(|| areas.chunks_in(region)), Mutex::new(Chunks::new()));
-        generator.for_each_of(&chunks, |chunk| {
-            let encoded = Encoder::new().encode(&chunk);
-            made.lock().insert(chunk.position().slot(), encoded);
-        })?;
-        report.kept.extend(saved.mend_region(region, made.into_inner())?);
-        report.rebuilt += chunks.len() as u64;
-    }
-    Ok(report)
+/// A file of edits that [`Repair::set_aside_edits`] has taken damage out of.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SetAside {
+    /// Where the file is kept as it was.
+    pub kept: PathBuf,
+    /// The chunks that are as generated again. It is `None` if the index was damaged: all of the region are.
+    pub chunks: Option<Vec<ChunkPos>>,
 }
 
 /// A region, and its damaged chunks, or `None` if it is the index that is damaged.
 type Damage = (RegionPos, Option<Vec<ChunkPos>>);
 
-/// A file that the system will not read may be sound, so that is an error.
-fn damage_in(saved: &SavedWorld, layer: Layer, threads: usize) -> Result<Vec<Damage>, StoreError> {
-    let found = Mutex::new(Vec::new());
-    let is_damaged = |error: StoreError| if error.is_damage() { Ok(true) } else { Err(error) };
-    in_parallel(threads, saved.regions(layer)?.into_iter(), |region| {
-        let file = match saved.region(layer, region) {
-            Err(error) => return is_damaged(error).map(|_| found.lock().push((region, None))),
-            Ok(file) => file,
-        };
-        let (mut decoder, mut damaged) = (Decoder::new(saved.world()), Vec::new());
-        for (file, position) in file.iter().flat_map(|file| file.chunks().map(move |position| (file, position))) {
-            if file.chunk(position, &mut decoder).map_or_else(is_damaged, |_| Ok(false))? {
-                damaged.push(position);
-            }
+impl Repair {
+    /// A repair of `saved`. Nothing is changed until one of its steps is called.
+    pub fn new(saved: &SavedWorld) -> Self {
+        Self { saved: saved.clone() }
+    }
+
+    /// Generates the damaged ones among the generated chunks again. This loses nothing, and can run beside a game.
+    pub fn rebuild(&self, generator: &Generator) -> Result<Rebuilt, JobError> {
+        self.saved.check_identity(&Identity::of(generator))?;
+        let (areas, mut rebuilt) = (Areas::new(self.saved.areas()?), Rebuilt::default());
+        for (region, chunks) in self.damage_in(Layer::Generated, generator.threads)? {
+            let (chunks, made) = (chunks.unwrap_or_else(|| areas.chunks_in(region)), Mutex::new(Chunks::new()));
+            generator.for_each_of(&chunks, |chunk| {
+                let encoded = Encoder::new().encode(&chunk);
+                made.lock().insert(chunk.position().slot(), encoded);
+            })?;
+            rebuilt.kept.extend(self.saved.mend_region(region, made.into_inner())?);
+            rebuilt.chunks += chunks.len() as u64;
         }
-        found.lock().extend((!damaged.is_empty()).then_some((region, Some(damaged))));
+        Ok(rebuilt)
+    }
+
+    /// Takes damaged edits out of the world, after copying their files to the folder `damaged`. It calls `tell` for each
+    /// at once, so that a later error hides no loss. If there are any, it is refused while a game has the world open.
+    pub fn set_aside_edits(&self, mut tell: impl FnMut(SetAside)) -> Result<(), StoreError> {
+        if self.damage_in(Layer::Edits, all_cores())?.is_empty() {
+            return Ok(());
+        }
+        // Until it is locked, a game could still change what was found.
+        let lock = self.saved.lock_edits()?;
+        for (region, chunks) in self.damage_in(Layer::Edits, all_cores())? {
+            let kept = self.saved.drop_edits(&lock, region, chunks.as_deref().unwrap_or_default())?;
+            tell(SetAside { kept, chunks });
+        }
         Ok(())
-    })?;
-    let mut found = found.into_inner();
-    found.sort();
-    Ok(found)
+    }
+
+    /// A file that the system will not read may be sound, so that is an error.
+    fn damage_in(&self, layer: Layer, threads: usize) -> Result<Vec<Damage>, StoreError> {
+        let (regions, found, foreign) = (self.saved.regions(layer)?, Mutex::new(Vec::new()), AtomicUsize::new(0));
+        in_parallel(threads, regions.iter().copied(), |region| {
+            let damaged = match self.saved.region(layer, region) {
+                Ok(file) => Some(file.map_or(Ok(Vec::new()), |file| file.failed_checksums())?),
+                Err(error) if error.is_damage() => {
+                    foreign.fetch_add(error.is_foreign_file().into(), Relaxed);
+                    None
+                }
+                Err(error) => return Err(error),
+            };
+            if damaged.as_ref().is_none_or(|chunks| !chunks.is_empty()) {
+                found.lock().push((region, damaged));
+            }
+            Ok(())
+        })?;
+        if 2 * foreign.into_inner() > regions.len() {
+            return Err(self.saved.doubt_manifest());
+        }
+        let mut found = found.into_inner();
+        found.sort();
+        Ok(found)
+    }
 }

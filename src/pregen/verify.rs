@@ -1,6 +1,6 @@
 //! Reads a whole saved world, and says what is there, missing or damaged.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use parking_lot::Mutex;
 
@@ -85,12 +85,14 @@ impl Verifier {
     }
 
     fn unfinished_shards(&self) -> Result<Vec<Shard>, StoreError> {
-        let mut unfinished = BTreeSet::new();
+        let (begun, mut unfinished) = (HashSet::<_>::from_iter(self.saved.regions(Layer::Generated)?), BTreeSet::new());
         for (area, count) in self.saved.shardings()? {
-            for (region, shard) in Shard::deal(area, count).into_iter().flatten() {
-                let lacks_any =
-                    || missing_in(&self.saved, &Areas::new(vec![area]), region).is_ok_and(|it| !it.is_empty());
-                if !unfinished.contains(&shard) && lacks_any() {
+            let (Ok(regions), areas) = (Shard::deal(area, count), Areas::new(vec![area])) else { continue };
+            let mut is_known = vec![false; count as usize];
+            for (region, shard) in regions {
+                let lacks_any = || missing_in(&self.saved, &areas, region).is_ok_and(|missing| !missing.is_empty());
+                if !is_known[shard.index() as usize] && (!begun.contains(&region) || lacks_any()) {
+                    is_known[shard.index() as usize] = true;
                     unfinished.insert(shard);
                 }
             }

@@ -15,6 +15,9 @@ use crate::field::Program;
 /// About how long a GPU takes to start. One that is on demand is left alone unless it could save more than this.
 pub const GPU_START: Duration = Duration::from_millis(500);
 
+/// The longest that a start takes with no cache, with time to spare. One that takes longer may never end.
+const LONGEST_START: Duration = Duration::from_secs(10);
+
 /// The program on one device.
 struct Post {
     member: Arc<Member>,
@@ -89,9 +92,9 @@ impl Assignment {
         });
     }
 
-    /// Whether any device is being prepared, and has not been at it for so long that it may hang.
+    /// Whether any device is being prepared, and is likely to be ready soon.
     pub fn is_preparing(&self) -> bool {
-        let is_recent = |since: &Instant| since.elapsed() < 20 * GPU_START;
+        let is_recent = |since: &Instant| since.elapsed() < LONGEST_START;
         self.posts.iter().any(|post| post.sampler.get().is_none() && post.preparing.get().is_some_and(is_recent))
     }
 

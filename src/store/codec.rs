@@ -32,6 +32,10 @@ impl Encoded {
     fn new(bytes: Vec<u8>) -> Self {
         Self { codec: ZSTD_COLUMNS, checksum: crc32fast::hash(&bytes), bytes }
     }
+
+    pub fn is_intact(&self) -> bool {
+        crc32fast::hash(&self.bytes) == self.checksum
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -132,7 +136,7 @@ impl<'a> Decoder<'a> {
 
     /// Trusts nothing: whatever the bytes, the result is a valid chunk of the world or a reason.
     pub fn decode(&mut self, position: ChunkPos, encoded: &Encoded) -> Result<Chunk, String> {
-        if crc32fast::hash(&encoded.bytes) != encoded.checksum {
+        if !encoded.is_intact() {
             return Err("its checksum does not match".into());
         }
         if encoded.codec != ZSTD_COLUMNS {

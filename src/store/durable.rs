@@ -61,10 +61,10 @@ impl NewFile {
     }
 }
 
-/// Writes a file, and its folder, unless it exists.
+/// Writes a file, and its folder, unless it exists. Either way it then survives a power cut.
 pub fn write_once(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
     if path.exists() {
-        return Ok(());
+        return sync_folder(folder_of(path)).map_err(StoreError::io("sync", path));
     }
     if !folder_of(path).is_dir() {
         create_folder(folder_of(path))?;

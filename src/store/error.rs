@@ -24,7 +24,7 @@ pub enum StoreError {
     #[error("{} is not a saved world: it has no world.json", .0.display())]
     NotAWorld(PathBuf),
     /// The path for a new world is in use for something else.
-    #[error("{} is neither a saved world nor an empty folder; choose another", .0.display())]
+    #[error("{} is neither a saved world nor an empty folder; choose another, or restore its world.json", .0.display())]
     Occupied(PathBuf),
     /// Another provider, in this program or another, is writing the world's edits.
     #[error("{} is open in a game, and only one program at a time can write its edits; stop that one first", .0.display())]
@@ -83,6 +83,10 @@ impl StoreError {
     /// Whether a file was read, and found wrong.
     pub(crate) fn is_damage(&self) -> bool {
         matches!(self, Self::DamagedFile { .. } | Self::DamagedChunk { .. })
+    }
+
+    pub(crate) fn is_foreign_file(&self) -> bool {
+        matches!(self, Self::DamagedFile { reason, .. } if reason == super::region::FOREIGN)
     }
 
     pub(super) fn damaged(path: &Path, reason: impl ToString) -> Self {

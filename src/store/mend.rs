@@ -4,12 +4,18 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::locks::Lock;
-use super::{Chunks, Layer, SavedWorld, StoreError, durable, region};
+use super::{Chunks, Layer, MANIFEST, SavedWorld, StoreError, durable, region};
 use crate::chunk::{ChunkPos, RegionPos};
 
 const DAMAGED: &str = "damaged";
 
 impl SavedWorld {
+    /// For when most files disagree with the manifest.
+    pub(crate) fn doubt_manifest(&self) -> StoreError {
+        let reason = "most files of chunks belong to another world than it does; restore it, or else delete those";
+        StoreError::damaged(&self.folder.join(MANIFEST), reason)
+    }
+
     /// The right to [`drop_edits`](Self::drop_edits), which a running game refuses.
     pub(crate) fn lock_edits(&self) -> Result<Lock, StoreError> {
         Lock::edits(&self.folder)
@@ -48,6 +54,7 @@ impl SavedWorld {
         let bytes = fs::read(&path).map_err(StoreError::io("read", &path))?;
         let name = format!("{:.16}.{}", blake3::hash(&bytes).to_hex(), layer.file_name(position));
         let copy = self.folder.join(DAMAGED).join(name);
+        durable::create_folder(&self.folder.join(DAMAGED))?;
         durable::write_once(&copy, &bytes).map(|()| copy)
     }
 }

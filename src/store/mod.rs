@@ -89,9 +89,11 @@ impl SavedWorld {
     /// Like [`open`](Self::open), but gives `None` where a new world can be made: in an empty folder or in none.
     pub fn open_if_present(folder: impl AsRef<Path>) -> Result<Option<Self>, StoreError> {
         let folder = folder.as_ref();
-        // What a crash leaves before the manifest is written does not count.
-        let is_ours =
-            |name: &String| name == IMAGES || (name.starts_with(MANIFEST) && name.ends_with(durable::UNFINISHED));
+        // What a crash leaves before the manifest is written does not count, nor what a new disk comes with.
+        let is_ours = |name: &String| {
+            [IMAGES, "lost+found"].contains(&name.as_str())
+                || (name.starts_with(MANIFEST) && name.ends_with(durable::UNFINISHED))
+        };
         let occupied = folder.as_os_str().is_empty() || folder.is_file() || !file_names(folder)?.iter().all(is_ours);
         match folder.join(MANIFEST).exists() {
             true => Self::open(folder).map(Some),

@@ -15,6 +15,9 @@ use crate::chunk::{Chunk, ChunkPos, RegionPos};
 
 const MAGIC: [u8; 8] = *b"TERRANE\n";
 
+/// What is wrong with a sound file that has another fingerprint.
+pub const FOREIGN: &str = "it belongs to another world";
+
 /// A full header and its checksum are 11,328 bytes. Decoding counts each entry a little larger.
 const MOST_HEADER_BYTES: usize = 16 << 10;
 
@@ -106,6 +109,15 @@ impl RegionFile {
         self.read_unchecked(position)?.map(|encoded| decoder.decode(position, &encoded).map_err(damaged)).transpose()
     }
 
+    /// The chunks whose bytes are not those that were written.
+    pub fn failed_checksums(&self) -> Result<Vec<ChunkPos>, StoreError> {
+        let mut failed = Vec::new();
+        for position in self.chunks() {
+            failed.extend(self.read_unchecked(position)?.filter(|chunk| !chunk.is_intact()).map(|_| position));
+        }
+        Ok(failed)
+    }
+
     /// As many of a chunk's bytes as the file has, whether or not they match their checksum.
     pub fn read_unchecked(&self, position: ChunkPos) -> Result<Option<Encoded>, StoreError> {
         let Some(&(entry, start)) = self.index.get(&position.slot()) else { return Ok(None) };
@@ -129,7 +141,7 @@ fn read_header(bytes: &[u8], position: RegionPos, fingerprint: &Fingerprint) -> 
     if !bytes[length..].starts_with(&crc32fast::hash(&bytes[..length]).to_le_bytes()) {
         Err("its index's checksum does not match")
     } else if header.format != FORMAT || header.fingerprint != *fingerprint {
-        Err("it belongs to another world")
+        Err(FOREIGN)
     } else if header.position != [position.x, position.z] {
         Err("it holds another region than its name says")
     } else if !slots().is_sorted_by(|a, b| a < b) || slots().any(|slot| slot >= RegionPos::SLOTS) {

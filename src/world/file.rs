@@ -10,11 +10,14 @@ use super::biomes::Biomes;
 use super::blocks::Blocks;
 use super::builders::{self, Builder, Lake};
 use super::features::{self, Placement};
-use super::inputs::{ImageReader, Inputs};
+use super::inputs::{ImageReader, Inputs, Undecoded};
 use super::noises;
 use super::survey::{Survey, Surveyor};
 use super::table::{Name, Table};
 use crate::field::{Graph, Id, Mistake, Scope, Tape, is_reserved_field};
+
+/// The parser takes over a kilobyte for each table, and two bytes of a dotted key can make one.
+const MOST_TABLES: usize = 120_000;
 
 const MOST_INPUTS: usize = 256;
 const MOST_HEIGHT: i32 = 4096;
@@ -64,6 +67,7 @@ pub struct WorldFile {
 impl WorldFile {
     /// `neighbour` is the distance between the columns that will be looked at. For chunks it is 1.
     pub fn read(text: &str, read_image: ImageReader<'_>, neighbour: i32) -> Result<Self, Mistake> {
+        check_table_count(text)?;
         let document = DeTable::parse(text).map_err(not_toml)?;
         let definition = RefCell::default();
         let root = Table::root(text, document.get_ref(), &definition);
@@ -73,6 +77,7 @@ impl WorldFile {
         let mut scope = Scope::new([min_y, max_y, sea_level], neighbour);
         noises::read(&root, &mut scope)?;
         let (fields, inputs) = fields(&root, &mut scope, read_image)?;
+        check_caves(&root, text)?;
         let density = *fields.get("density").ok_or_else(|| {
             root.mistake("fields", "the world needs a field called `density`")
                 .help("blocks are solid where it is above 0: under `[fields]`, try `density = \"64 - y\"`")
@@ -94,13 +99,13 @@ impl WorldFile {
             text: text.into(),
             description: root.unnoted("description")?.unwrap_or_default(),
             seal_caves: root.or("seal_caves", false)?,
+            inputs: inputs.decode()?,
             definition: definition.take(),
             min_y,
             max_y,
             sea_level,
             graph,
             fields,
-            inputs,
             survey,
             own_blocks: blocks.0.len(),
             blocks,
@@ -120,6 +125,32 @@ impl WorldFile {
     #[inline]
     pub fn reach(&self, y: i32) -> i32 {
         y + 1 - self.min_y
+    }
+}
+
+fn check_table_count(text: &str) -> Result<(), Mistake> {
+    use toml_parser::lexer::TokenKind::{Dot, LeftCurlyBracket, LeftSquareBracket};
+    let tokens = toml_parser::Source::new(text).lex();
+    let excess =
+        tokens.filter(|token| matches!(token.kind(), Dot | LeftCurlyBracket | LeftSquareBracket)).nth(MOST_TABLES);
+    excess.map_or(Ok(()), |token| {
+        let message = format!("a world file can have at most {MOST_TABLES} of `[`, `{{` and `.` outside its quotes");
+        Err(Mistake::new(&(token.span().start()..token.span().end()), message))
+    })
+}
+
+/// A field can have any name, so a slip for `caves` would otherwise just give a world without any.
+fn check_caves(root: &Table<'_>, text: &str) -> Result<(), Mistake> {
+    let names = root.table("fields")?.map_or(Vec::new(), |fields| fields.keys());
+    let is_unused =
+        |name: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| *word == name).count() == 1;
+    let is_slip =
+        |name: &&Name| ["cave", "caves"].contains(&name.value.to_lowercase().as_str()) && is_unused(&name.value);
+    match names.iter().find(is_slip).filter(|_| names.iter().all(|name| name.value != "caves")) {
+        Some(name) => {
+            Err(Mistake::new(&name.span, format!("nothing uses `{}`", name.value)).help("did you mean `caves`?"))
+        }
+        None => Ok(()),
     }
 }
 
@@ -143,15 +174,15 @@ fn heights(root: &Table<'_>) -> Result<[i32; 3], Mistake> {
     Ok([min_y, max_y, height("sea_level", 63)?])
 }
 
-fn fields(
-    root: &Table<'_>,
+fn fields<'a>(
+    root: &Table<'a>,
     scope: &mut Scope,
     read_image: ImageReader<'_>,
-) -> Result<(IndexMap<String, Id>, Inputs), Mistake> {
-    let (mut fields, mut inputs) = (IndexMap::new(), Inputs::default());
+) -> Result<(IndexMap<String, Id>, Undecoded<'a>), Mistake> {
+    let (mut fields, mut inputs) = (IndexMap::new(), Undecoded::default());
     for (name, table) in root.sections("inputs", "input", MOST_INPUTS)? {
         check_free(&name, &fields)?;
-        let index = inputs.add(&name, &table, read_image)?;
+        let index = inputs.add(&name, table, read_image)?;
         fields.insert(name.value.clone(), scope.add_input(&name.value, index));
     }
     let mut expressions = IndexMap::new();

@@ -21,7 +21,12 @@ pub fn open<R: BufRead + Seek>(file: R) -> Result<png::Reader<R>, String> {
     if width.max(height) > LONGEST_SIDE {
         return Err(format!("it is {width} by {height} pixels, and the longest side allowed is {LONGEST_SIDE}"));
     }
-    decoder.read_info().map_err(not_png)
+    let reader = decoder.read_info().map_err(not_png)?;
+    // The decoder would panic on it.
+    if reader.info().palette.as_ref().is_some_and(|palette| !palette.len().is_multiple_of(3)) {
+        return Err("its palette is damaged".into());
+    }
+    Ok(reader)
 }
 
 /// Brightness, row by row from the north.
@@ -44,7 +49,7 @@ impl Pixels {
                 if channels < 3 { sample(0) } else { (2126 * sample(0) + 7152 * sample(1) + 722 * sample(2)) / 10_000 };
             (if channels % 2 == 0 { luma * sample(channels - 1) / u64::from(u16::MAX) } else { luma }) as u16
         };
-        // Going row by row, a file that only claims to be large takes no memory.
+        // Going row by row, a file that only claims to be large touches no memory.
         let (mut brightness, mut row) = (Vec::new(), Vec::new());
         while let Some(read) = reader.next_interlaced_row().map_err(not_png)? {
             row.clear();

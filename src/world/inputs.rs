@@ -1,16 +1,19 @@
 //! `[inputs.NAME]`: 2D fields that come from outside the expression language.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, Cursor};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::image::{Image, Outside, Pixels};
+use super::image::{self, Image, Outside, Pixels};
 use super::setting::Each;
 use super::table::{Name, Table};
 use crate::chunk::COORDINATE_LIMIT;
 use crate::field::Mistake;
+
+/// In all of a world's images: four of the largest. Each takes two bytes, however small its file is.
+const MOST_PIXELS: u64 = 1 << 30;
 
 /// Reads the image that a world file calls by this name.
 pub type ImageReader<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
@@ -20,46 +23,79 @@ pub enum Source {
     Plugin,
 }
 
-#[derive(Default)]
 pub struct Inputs {
     pub sources: IndexMap<String, Source>,
     /// The image files by the names that the world file gives them, for a saved world to keep.
     pub files: BTreeMap<String, Vec<u8>>,
-    /// Their pixels and summaries, so that one which several inputs name is decoded once.
-    decoded: BTreeMap<String, (Arc<Pixels>, String)>,
 }
 
-impl Inputs {
-    pub fn add(&mut self, name: &Name, table: &Table<'_>, read_image: ImageReader<'_>) -> Result<usize, Mistake> {
-        let source = if table.choice("kind", &[("image", false), ("plugin", true)])? {
-            table.allow(&["kind"])?;
-            Source::Plugin
+/// Inputs whose images have yet to be decoded. That is slow, so it comes after every other check of a world file.
+#[derive(Default)]
+pub struct Undecoded<'a> {
+    /// `None` for a plug-in.
+    sources: IndexMap<String, Option<Placed<'a>>>,
+    files: BTreeMap<String, Vec<u8>>,
+    pixels: u64,
+}
+
+struct Placed<'a> {
+    table: Table<'a>,
+    file: Name,
+    center: [i32; 2],
+    scale: f64,
+    outside: Outside,
+}
+
+fn unreadable(file: &Name, why: impl ToString) -> Mistake {
+    Mistake::new(&file.span, format!("cannot read the image `{}`: {}", file.value, why.to_string()))
+}
+
+impl<'a> Undecoded<'a> {
+    pub fn add(&mut self, name: &Name, table: Table<'a>, read_image: ImageReader<'_>) -> Result<usize, Mistake> {
+        let placed = if table.choice("kind", &[("image", false), ("plugin", true)])? {
+            table.allow(&["kind"]).map(|()| None)?
         } else {
-            Source::Image(Arc::new(self.image(table, read_image)?))
+            Some(self.image(table, read_image)?)
         };
-        Ok(self.sources.insert_full(name.value.clone(), source).0)
+        Ok(self.sources.insert_full(name.value.clone(), placed).0)
     }
 
-    fn image(&mut self, table: &Table<'_>, read_image: ImageReader<'_>) -> Result<Image, Mistake> {
+    fn image(&mut self, table: Table<'a>, read_image: ImageReader<'_>) -> Result<Placed<'a>, Mistake> {
         table.allow(&["kind", "file", "scale", "center", "outside"])?;
         let file: Name = table.unnoted("file")?.ok_or_else(|| table.missing("file"))?;
-        let unreadable =
-            |why: String| Mistake::new(&file.span, format!("cannot read the image `{}`: {why}", file.value));
-        if !self.decoded.contains_key(&file.value) {
-            let bytes = read_image(&file.value).map_err(|error| unreadable(error.to_string()))?;
-            let pixels = Pixels::decode(&bytes).map_err(unreadable)?;
-            let summary = pixels.summary();
-            self.decoded.insert(file.value.clone(), (pixels.into(), summary));
+        if !self.files.contains_key(&file.value) {
+            let bytes = read_image(&file.value).map_err(|error| unreadable(&file, error))?;
+            let (width, height) = image::open(Cursor::new(&bytes)).map_err(|why| unreadable(&file, why))?.info().size();
+            self.pixels += u64::from(width) * u64::from(height);
+            if self.pixels > MOST_PIXELS {
+                return Err(Mistake::new(&file.span, format!("a world's images can have {MOST_PIXELS} pixels in all")));
+            }
             self.files.insert(file.value.clone(), bytes);
         }
-        // What decides chunks is the picture, not the file's name or its compression.
-        let (pixels, summary) = self.decoded[&file.value].clone();
-        table.note("file", summary);
-
         let Each(center) = table.or("center", Each([0, 0]))?;
         center.iter().try_for_each(|block| table.check("center", block, &(-COORDINATE_LIMIT..=COORDINATE_LIMIT)))?;
         let outside = table
             .choice("outside", &[("edge", Outside::Edge), ("repeat", Outside::Repeat), ("black", Outside::Black)])?;
-        Ok(Image::new(pixels, center, table.number("scale", 0.01..=100_000.0, Some(1.0))?, outside))
+        Ok(Placed { scale: table.number("scale", 0.01..=100_000.0, Some(1.0))?, table, file, center, outside })
+    }
+
+    /// A file that several inputs name is decoded once.
+    pub fn decode(self) -> Result<Inputs, Mistake> {
+        let (mut decoded, mut sources) = (BTreeMap::new(), IndexMap::new());
+        for (name, placed) in self.sources {
+            let Some(Placed { table, file, center, scale, outside }) = placed else {
+                sources.insert(name, Source::Plugin);
+                continue;
+            };
+            if !decoded.contains_key(&file.value) {
+                let pixels = Pixels::decode(&self.files[&file.value]).map_err(|why| unreadable(&file, why))?;
+                decoded.insert(file.value.clone(), (pixels.summary(), Arc::new(pixels)));
+            }
+            // What decides chunks is the picture, not the file's name or its compression.
+            let (summary, pixels) = decoded[&file.value].clone();
+            table.note("file", summary);
+            sources.insert(name, Source::Image(Arc::new(Image::new(pixels, center, scale, outside))));
+        }
+        Ok(Inputs { sources, files: self.files })
     }
 }

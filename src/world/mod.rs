@@ -104,11 +104,12 @@ impl World {
     }
 
     pub(crate) fn read(file: &str, text: &str, read_image: ImageReader<'_>) -> Result<Self, WorldError> {
-        if text.len() as u64 > MOST_TEXT_BYTES {
-            return Err(WorldError::new(format!("cannot read {file}: {}", too_large(MOST_TEXT_BYTES)), None));
-        }
         // A noise's pattern depends on its name, so `é` must be one thing however a keyboard composes it.
-        let text: String = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").nfc().collect();
+        let fits = |text: &&str| text.len() as u64 <= MOST_TEXT_BYTES;
+        let plain = |text: &str| text.trim_start_matches('\u{feff}').replace("\r\n", "\n").nfc().collect::<String>();
+        let Some(text) = Some(text).filter(fits).map(plain).filter(|text| fits(&text.as_str())) else {
+            return Err(WorldError::new(format!("cannot read {file}: {}", too_large(MOST_TEXT_BYTES)), None));
+        };
         let read = WorldFile::read(&text, read_image, 1).map_err(|mistake| WorldError::at(file, &text, mistake))?;
         Ok(Self(Arc::new(read)))
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use terrane::{JobError, Pregen, SavedWorld, Shard, World};
+use terrane::{JobError, Pregen, Repair, SavedWorld, Shard, World};
 
 use crate::disk::{Disk, Fault};
 use crate::game::{self, GENERATOR, assert_laid, assert_sound, bricks, files, unbroken, whole_digest};
@@ -95,7 +95,11 @@ pub fn repair_survives_a_fault_at_every_file_operation() {
                 bytes
             })
     };
-    let repair = |folder: &Path| terrane::repair(&SavedWorld::open(folder)?, &GENERATOR);
+    let repair = |folder: &Path| -> Result<(), JobError> {
+        let repair = Repair::new(&SavedWorld::open(folder)?);
+        repair.rebuild(&GENERATOR)?;
+        Ok(repair.set_aside_edits(drop)?)
+    };
     let reference = tempfile::tempdir().unwrap();
     damage(reference.path());
     repair(reference.path()).unwrap();

@@ -73,16 +73,18 @@ pub fn play_for_ever(start: &str) -> ! {
 pub fn no_flushed_edit_is_lost_by_any_kill() {
     let ([played, reference], mut dice) = ([(); 2].map(|()| tempfile::tempdir().unwrap()), Pcg32::new(2, 2));
     game::generate(played.path(), 16).unwrap();
-    let (mut flushed, mut landed) = (0, 0);
+    let (mut flushed, mut landed, mut window) = (0, 0, Duration::from_millis(60));
     while landed < kills() || flushed == 0 {
         let mut command = Command::new(env::current_exe().unwrap());
         command.env(GAME, format!("{flushed} {}", played.path().display())).stdout(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         lines.next();
-        landed += u32::from(kill_within(&mut child, Duration::from_millis(60), &mut dice));
+        landed += u32::from(kill_within(&mut child, window, &mut dice));
         let before = flushed;
         flushed = lines.last().map_or(flushed, |round| round.unwrap().parse::<u32>().unwrap() + 1);
+        // This keeps most kills after the first flush, however slow the disk is.
+        window = window.mul_f64(if flushed == before { 1.2 } else { 0.95 });
         assert_sound(played.path());
         assert_laid(played.path(), before.saturating_sub(50)..flushed);
     }

@@ -20,11 +20,11 @@ fn plain(rest: String) -> String {
     density("70 - y".into()) + &rest
 }
 
-/// An image of `count` rows, each 4,096 pixels long.
+/// An image of `count` rows, each as long as they may be.
 fn image(count: usize, folder: &Path) -> String {
-    let mut encoder = png::Encoder::new(fs::File::create(folder.join("a.png")).unwrap(), 4096, count as u32);
+    let mut encoder = png::Encoder::new(fs::File::create(folder.join("a.png")).unwrap(), 16_384, count as u32);
     encoder.set_depth(png::BitDepth::One);
-    encoder.write_header().unwrap().write_image_data(&vec![0; 512 * count]).unwrap();
+    encoder.write_header().unwrap().write_image_data(&vec![0; 2048 * count]).unwrap();
     plain("inputs.a.file = 'a.png'".into())
 }
 
@@ -32,7 +32,7 @@ const FILE: &str = "limit of 1 MiB";
 const OPERATIONS: &str = "100000 operations";
 
 #[rustfmt::skip]
-pub const SHAPES: [Shape; 22] = [
+pub const SHAPES: [Shape; 24] = [
     Shape("comments", 400_000, 40_000_000, FILE, |n, _| plain("#\n".repeat(n))),
     Shape("a sum", 32_000, 60_000, OPERATIONS, |n, _| density(each(n, |i| format!("y*{i}+")) + "x")),
     Shape("constants", 80_000, 500_000, OPERATIONS, |n, _| density("1+".repeat(n) + "x")),
@@ -45,12 +45,18 @@ pub const SHAPES: [Shape; 22] = [
     Shape("a chain of fields", 32_000, 90_000, FILE, |n, _| {
         density(format!("a{n}")) + "fields.a0=0\n" + &each(n, |i| format!("fields.a{}='a{i}+y'\n", i + 1))
     }),
+    Shape("tables", 24_000, 70_000, "at most 120000", |n, _| {
+        plain(format!("builders.a.layers=[{}]", if n > 24_000 { "{a.a.a.a.a=1}," } else { "{block='air'}," }.repeat(n)))
+    }),
     Shape("a name", 100, 400_000, "100 characters", |n, _| density("a".repeat(n)) + &format!("fields.{}=1", "a".repeat(n))),
     Shape("octaves", 32, 2_000_000_000, "from 1 to 32", |n, _| {
         density("m(x,y,z)".into()) + &format!("noise.m={{wavelength=99,lacunarity=1.1,octaves={n}}}")
     }),
-    Shape("height", 4096, 2_000_000, "1000000", |n, _| density("n(x,y,z)".into()) + &format!("min_y=1\nmax_y={n}")),
+    Shape("height", 4096, 4097, "1 to 4096", |n, _| density("n(x,y,z)".into()) + &format!("min_y=1\nmax_y={n}")),
     Shape("an image", 16_384, 16_385, "longest side", image),
+    Shape("copies of an image", 8, 255, "pixels in all", |n, folder| {
+        image(512, folder) + &each(n - 1, |i| format!("\ninputs.a{i}.file='{}a.png'", "./".repeat(i + 1)))
+    }),
     Shape("inputs", 256, 30_000, "at most 256", |n, folder| image(64, folder) + &each(n - 1, |i| format!("\ninputs.a{i}.file='a.png'"))),
     Shape("noises", 4096, 30_000, "at most 4096", |n, _| plain(each(n - 1, |i| format!("noise.n{i}.wavelength=9\n")))),
     Shape("blocks", 16_000, 50_000, "at most 16384", |n, _| plain(each(n, |i| format!("blocks.b{i}={{}}\n")))),

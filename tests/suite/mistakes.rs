@@ -32,6 +32,8 @@ fn a_near_name_is_suggested() {
     expression("▸Y", "did you mean `y`?");
     noise("▸wavelenght = 5", "did you mean `wavelength`?");
     noise("wavelength = 5\nfractal = ▸'riged'", "did you mean `ridged`?");
+    refused("[fields]\ndensity = 1\n▸cave = 1", "did you mean `caves`?");
+    World::parse("[fields]\ndensity = '1 - cave'\ncave = 1").unwrap();
     refused("[▸feilds]\ndensity = 0", "did you mean `fields`?");
     assert!(World::preset("overwrld").unwrap_err().to_string().contains("did you mean `overworld`?"));
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use terrane::{BlockId, BlockPos, Provider};
+use terrane::{BlockId, BlockKind, BlockPos, Generator, Provider, Seed, World};
 
 use crate::shell::Shell;
 use crate::support::{SMALL, generator};
@@ -49,8 +49,33 @@ fn damaged_edits_are_kept_aside_and_their_neighbours_stay_but_not_under_a_runnin
     shell.fails("verify w --repair", 1, "open in a game");
     drop(game);
 
-    let report = shell.json("verify w --repair");
+    let finished = shell.run("verify w --repair --json --quiet");
+    assert!(finished.code == Some(0) && finished.stderr.contains("edits of chunk 1,0 are lost"), "{finished:?}");
+    let report = finished.json();
     assert_eq!(report["repair"]["reverted"], json!([{ "x": 1, "z": 0 }]));
     assert_eq!(fs::read(shell.path(report["repair"]["kept"][0].as_str().unwrap())).unwrap(), damaged);
     assert_eq!([spared, lost].map(|position| open().block(position).unwrap()), [BlockId::STONE, BlockId::AIR]);
+}
+
+#[test]
+fn edits_that_only_lack_their_list_of_blocks_are_left_alone() {
+    let (shell, world) =
+        (Shell::new(), World::parse(SMALL).unwrap().with_blocks([("torch", BlockKind::Plant, [0; 3])]).unwrap());
+    let provider = Provider::open(&Generator::new(&world, Seed::new(1)).unwrap(), shell.path("w")).unwrap();
+    provider.set_block(BlockPos::new(0, 39, 0), world.block_id("torch").unwrap()).unwrap();
+    drop(provider);
+    fs::rename(shell.path("w/blocks.json"), shell.path("away.json")).unwrap();
+    shell.fails("verify w --repair", 1, "blocks.json");
+    fs::rename(shell.path("away.json"), shell.path("w/blocks.json")).unwrap();
+    assert_eq!(shell.json("verify w")["edited"], 1);
+}
+
+#[test]
+fn a_manifest_from_another_world_does_not_make_a_repair_replace_all_the_rest() {
+    let shell = Shell::new();
+    let _ = [("w", 1), ("other", 2)]
+        .map(|(out, seed)| shell.json(&format!("generate small.toml --seed {seed} --radius 16 --out {out}")));
+    fs::copy(shell.path("other/world.json"), shell.path("w/world.json")).unwrap();
+    shell.fails("verify w --repair", 1, "world.json is damaged");
+    assert!(!shell.path("w/damaged").exists());
 }

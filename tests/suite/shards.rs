@@ -18,7 +18,7 @@ fn shards_in_one_folder_at_once_equal_one_run_and_are_safe_to_repeat() {
     let generated = |report: &serde_json::Value| report["generated"].as_u64().unwrap();
     assert!(reports.iter().all(|report| generated(report) > 0 && report["generated"] == report["shard_chunks"]));
     assert_eq!(reports[0]["chunks"], reports.iter().map(generated).sum::<u64>());
-    assert_eq!(shell.json(&format!("generate {JOB} --out shared --shard 1/3"))["generated"], 0);
+    assert_eq!(shell.json("generate --seed 5 --out shared --shard 1/3")["generated"], 0);
     assert_eq!(shell.digest("shared"), shell.digest_of("single", JOB));
 }
 

@@ -1,19 +1,13 @@
-//! Pooled memory for launches. A buffer may go back to its pool while its launch is running. It takes the launch's
-//! event along, and is lent again only once that has completed. So nobody waits to release one.
+//! Pooled memory for launches. A launch's own thread holds its buffers until the device is done with them, so nobody
+//! waits to give one up.
 
 use ocl::flags::{MEM_ALLOC_HOST_PTR, MEM_READ_ONLY, MEM_READ_WRITE, QUEUE_PROFILING_ENABLE};
-use ocl::{Buffer, Context, Device, Event, MemMap, Queue};
+use ocl::{Buffer, Context, Device, MemMap, Queue};
 
 use crate::backend::pool::{Lease, Pool};
 
 /// Sizes are rounded up to this many words, so that batches of nearly the same size share buffers.
 const GRAIN: usize = 1 << 16;
-
-/// Something that the device may still be using.
-pub struct Tracked<T> {
-    pub memory: T,
-    pub event: Option<Event>,
-}
 
 /// The device's side of a launch. With a queue each, one launch's copying overlaps another's kernels.
 pub struct OnDevice {
@@ -30,19 +24,13 @@ pub struct Buffers {
     device: Device,
     pub queue: Queue,
     most_words: usize,
-    on_device: Pool<Tracked<OnDevice>>,
-    pinned: Pool<Tracked<Pinned>>,
+    on_device: Pool<OnDevice>,
+    pinned: Pool<Pinned>,
 }
 
-impl<T> Tracked<T> {
-    fn is_idle(&self) -> bool {
-        self.event.as_ref().is_none_or(|event| event.is_complete().unwrap_or(false))
-    }
-}
-
-impl AsRef<[u32]> for Tracked<Pinned> {
+impl AsRef<[u32]> for Pinned {
     fn as_ref(&self) -> &[u32] {
-        &self.memory.0
+        &self.0
     }
 }
 
@@ -72,7 +60,7 @@ impl Buffers {
             .build()
     }
 
-    pub fn on_device(&self, plan: usize, scratch: usize) -> ocl::Result<Lease<Tracked<OnDevice>>> {
+    pub fn on_device(&self, plan: usize, scratch: usize) -> ocl::Result<Lease<OnDevice>> {
         lend(
             &self.on_device,
             |memory| memory.plan.len() >= plan && memory.scratch.len() >= scratch,
@@ -87,7 +75,7 @@ impl Buffers {
         )
     }
 
-    pub fn pinned(&self, words: usize) -> ocl::Result<Lease<Tracked<Pinned>>> {
+    pub fn pinned(&self, words: usize) -> ocl::Result<Lease<Pinned>> {
         lend(
             &self.pinned,
             |memory| memory.0.len() >= words,
@@ -100,15 +88,11 @@ impl Buffers {
     }
 }
 
-fn lend<T>(
-    pool: &Pool<Tracked<T>>,
-    fits: impl Fn(&T) -> bool,
-    make: impl FnOnce() -> ocl::Result<T>,
-) -> ocl::Result<Lease<Tracked<T>>> {
-    if let Some(tracked) = pool.take(|tracked| fits(&tracked.memory) && tracked.is_idle()) {
-        return Ok(pool.lend(tracked));
+fn lend<T>(pool: &Pool<T>, fits: impl Fn(&T) -> bool, make: impl FnOnce() -> ocl::Result<T>) -> ocl::Result<Lease<T>> {
+    if let Some(memory) = pool.take(fits) {
+        return Ok(pool.lend(memory));
     }
     // The new one replaces one that is too small, so the pool holds no more than were ever in use at once.
-    drop(pool.take(Tracked::is_idle));
-    Ok(pool.lend(Tracked { memory: make()?, event: None }))
+    drop(pool.take(|_| true));
+    Ok(pool.lend(make()?))
 }

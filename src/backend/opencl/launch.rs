@@ -8,7 +8,7 @@ use ocl::core::{self, ArgVal};
 use ocl::{Buffer, Event};
 use parking_lot::Mutex;
 
-use super::buffers::{OnDevice, Pinned, Tracked};
+use super::buffers::{OnDevice, Pinned};
 use super::plan::Plan;
 use super::watch::Call;
 use super::{Gpu, Kernels, failed, timing};
@@ -22,6 +22,7 @@ const POLL: Duration = Duration::from_micros(100);
 
 /// It asks less often as time goes on, and so is late by at most this share of the time that a launch takes.
 const LATENESS: u32 = 32;
+const SLOWEST_POLL: Duration = Duration::from_millis(100);
 
 pub struct Loaded(Arc<Launcher>);
 
@@ -42,7 +43,7 @@ struct Launch {
 }
 
 struct Finished {
-    download: Lease<Tracked<Pinned>>,
+    download: Lease<Pinned>,
     /// How long each command took, if that was asked for.
     times: Option<Vec<Duration>>,
 }
@@ -67,18 +68,24 @@ impl Loaded {
 
 impl Launcher {
     fn run(&self, plan: &Plan, is_timed: bool) -> ocl::Result<Finished> {
-        let mut on_device = self.gpu.buffers.on_device(plan.words.len(), plan.scratch_words)?;
+        let on_device = self.gpu.buffers.on_device(plan.words.len(), plan.scratch_words)?;
         let mut download = self.gpu.buffers.pinned(plan.words.len().max(plan.scratch_words - plan.result))?;
-        let queued = self.enqueue(plan, &on_device.memory, &mut download.memory.0, is_timed);
-        // Commands that were queued before a failure have no event to stand for them.
-        let events = queued.inspect_err(|_| drop(on_device.memory.queue.finish()))?;
-        (on_device.event, download.event) = (events.last().cloned(), events.last().cloned());
+        let queued = self.enqueue(plan, &on_device, &mut download.0, is_timed);
+        // After a failure, some commands may still be using the buffers.
+        let events =
+            queued.and_then(|events| self.await_all(events)).inspect_err(|_| drop(on_device.queue.finish()))?;
+        Ok(Finished { download, times: is_timed.then(|| events.iter().map(timing::duration).collect()) })
+    }
+
+    fn await_all(&self, events: Vec<Event>) -> ocl::Result<Vec<Event>> {
         let started = Instant::now();
         while events.last().is_some_and(|last| !last.is_complete().unwrap_or(true)) {
-            thread::sleep(POLL.max(started.elapsed() / LATENESS));
+            thread::sleep((started.elapsed() / LATENESS).clamp(POLL, SLOWEST_POLL));
+            // Its job may have given the launch up, and the silence still has to be counted.
+            drop(self.gpu.watch.check());
         }
         events.iter().try_for_each(|event| event.wait_for())?;
-        Ok(Finished { download, times: is_timed.then(|| events.iter().map(timing::duration).collect()) })
+        Ok(events)
     }
 
     /// The plan goes up from `host`, and the result comes down over it. Returns an event for every command if they

@@ -56,10 +56,24 @@ fn changed_presets_are_refused_or_make_chunks() {
     fuzz_text(targets::world_file, &Vec::from_iter(presets.iter().map(World::text)), 1000);
 }
 
+/// A quarter of the tries change nothing.
+fn fuzz_bytes(target: fn(&[u8]) -> bool, tries: usize) {
+    let mut dice = Pcg32::new(7, 7);
+    let accepted = (0..tries).filter(|n| target(&Vec::from_iter((0..=4 * (n % 4)).map(|_| dice.next_u32() as u8))));
+    assert!((tries / 4..tries).contains(&accepted.count()));
+}
+
 #[test]
 fn changed_regions_are_refused_or_give_valid_chunks() {
-    let mut dice = Pcg32::new(7, 7);
-    let accepted =
-        (0..5000).filter(|n| targets::region(&Vec::from_iter((0..=4 * (n % 4)).map(|_| dice.next_u32() as u8))));
-    assert!((1250..5000).contains(&accepted.count()));
+    fuzz_bytes(targets::region, 5000);
+}
+
+#[test]
+fn changed_images_are_refused_or_read() {
+    fuzz_bytes(targets::image, 3000);
+}
+
+#[test]
+fn a_palette_that_ends_within_a_colour_is_refused() {
+    assert!(targets::image(&[4]) && !targets::image(&[4, 8, 0, 0, 0]));
 }

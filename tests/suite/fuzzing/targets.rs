@@ -92,6 +92,28 @@ pub fn region(bytes: &[u8]) -> bool {
     read.ok().flatten().inspect(|chunk| check_chunk(saved.world(), chunk)).is_some()
 }
 
+/// An image is refused at its place, or read. The first byte picks a kind of PNG file, and the rest are changes to its
+/// parts, whose lengths and checksums are then set right.
+pub fn image(bytes: &[u8]) -> bool {
+    static FOLDER: LazyLock<TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+    let Some((&kind, changes)) = bytes.split_first() else { return false };
+    let (color, depth) = [(0, 1), (0, 16), (2, 8), (3, 4), (3, 8), (4, 8), (6, 16)][usize::from(kind % 7)];
+    // A stored block of zeros is enough for 3 by 3 pixels of any kind, interlaced or not.
+    let pixels = [&[0x78, 1, 1, 99, 0, !99, !0][..], &[0; 99], &[0, 99, 0, 1]].concat();
+    let header = vec![0, 0, 0, 3, 0, 0, 0, 3, depth, color, 0, 0, kind / 7 % 2];
+    let mut parts =
+        [(b"IHDR", header), (b"PLTE", vec![9; 6]), (b"tRNS", vec![0; 2]), (b"IDAT", pixels), (b"IEND", vec![])];
+    changes.chunks(4).for_each(|one| change(&mut parts[usize::from(one[0] / 8 % 4)].1, one));
+    let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
+    for (name, data) in parts {
+        let named = [&name[..], &data].concat();
+        file.extend([&(data.len() as u32).to_be_bytes(), &named[..], &crc32fast::hash(&named).to_be_bytes()].concat());
+    }
+    fs::write(FOLDER.path().join("a.png"), file).unwrap();
+    fs::write(FOLDER.path().join("a.toml"), "inputs.a.file = 'a.png'\nfields.density = 'a'").unwrap();
+    World::load(FOLDER.path().join("a.toml")).inspect_err(|error| assert!(error.place().is_some())).is_ok()
+}
+
 /// Each four bytes are a way to change `bytes`, a place, and a byte.
 fn change(bytes: &mut Vec<u8>, changes: &[u8]) {
     for &[way, low, high, byte] in changes.as_chunks().0 {
