@@ -29,7 +29,7 @@ impl NewFile {
 
     fn with_random_name(path: &Path, letters: usize, open: fn(&Path) -> io::Result<File>) -> Result<Self, StoreError> {
         let create = || {
-            let name = path.file_name().filter(|_| path.is_file() || !path.exists());
+            let name = path.file_name().filter(|_| !path.metadata().is_ok_and(|found| !found.is_file()));
             let name = name.ok_or_else(|| io::Error::other("it is not a plain file"))?;
             tempfile::Builder::new().prefix(name).rand_bytes(letters).suffix(UNFINISHED).make_in(folder_of(path), open)
         };

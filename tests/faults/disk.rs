@@ -6,7 +6,7 @@ use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_void};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
@@ -19,7 +19,9 @@ pub enum Fault {
 }
 
 /// Watches a folder for as long as it lives.
-pub struct Disk {
+pub struct Disk(Arc<Watched>);
+
+struct Watched {
     folder: PathBuf,
     /// The fault, and how many of the calls that it applies to go well first.
     fault: Option<(Fault, usize)>,
@@ -32,7 +34,7 @@ struct State {
     applicable: usize,
 }
 
-static DISKS: Mutex<Vec<Weak<Disk>>> = Mutex::new(Vec::new());
+static DISKS: Mutex<Vec<Arc<Watched>>> = Mutex::new(Vec::new());
 
 enum Verdict {
     Pass,
@@ -41,22 +43,28 @@ enum Verdict {
 }
 
 impl Disk {
-    pub fn watch(folder: &Path, fault: Option<(Fault, usize)>) -> Arc<Self> {
-        let disk = Arc::new(Self { folder: folder.canonicalize().unwrap(), fault, state: Mutex::default() });
-        let mut disks = DISKS.lock().unwrap();
-        disks.retain(|disk| disk.strong_count() > 0);
-        disks.push(Arc::downgrade(&disk));
-        disk
+    pub fn watch(folder: &Path, fault: Option<(Fault, usize)>) -> Self {
+        let watched = Arc::new(Watched { folder: folder.canonicalize().unwrap(), fault, state: Mutex::default() });
+        DISKS.lock().unwrap().push(watched.clone());
+        Self(watched)
     }
 
     pub fn has_struck(&self) -> bool {
-        self.fault.is_some_and(|(_, after)| self.state.lock().unwrap().applicable > after)
+        self.0.fault.is_some_and(|(_, after)| self.0.state.lock().unwrap().applicable > after)
     }
 
     pub fn calls(&self) -> Vec<(&'static str, PathBuf)> {
-        self.state.lock().unwrap().calls.clone()
+        self.0.state.lock().unwrap().calls.clone()
     }
+}
 
+impl Drop for Disk {
+    fn drop(&mut self) {
+        DISKS.lock().unwrap().retain(|watched| !Arc::ptr_eq(watched, &self.0));
+    }
+}
+
+impl Watched {
     fn judge(&self, name: &'static str, path: PathBuf) -> Verdict {
         let mut state = self.state.lock().unwrap();
         state.calls.push((name, path));
@@ -96,7 +104,7 @@ impl Target for c_int {
 }
 
 fn judge(name: &'static str, target: impl Target) -> Verdict {
-    let disks: Vec<_> = DISKS.lock().unwrap().iter().filter_map(Weak::upgrade).collect();
+    let disks = DISKS.lock().unwrap().clone();
     let Some(path) = (!disks.is_empty()).then(|| target.path()).flatten() else { return Verdict::Pass };
     disks.iter().find(|disk| path.starts_with(&disk.folder)).map_or(Verdict::Pass, |disk| disk.judge(name, path))
 }

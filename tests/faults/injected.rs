@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use terrane::{JobError, Pregen, Repair, SavedWorld, Shard, World};
@@ -13,7 +12,7 @@ use crate::game::{self, GENERATOR, assert_laid, assert_sound, bricks, files, unb
 
 /// Runs `attempt` in a new folder with one fault after another. It starts the fault when it is ready, and drops the
 /// disk to mend it.
-fn with_every_fault(job: &str, attempt: impl Fn(&Path, &dyn Fn() -> Arc<Disk>) -> bool) {
+fn with_every_fault(job: &str, attempt: impl Fn(&Path, &dyn Fn() -> Disk) -> bool) {
     let counts = [Fault::Error, Fault::Short, Fault::Full].map(|fault| {
         let strikes = |&after: &usize| {
             let scratch = tempfile::tempdir().unwrap();

@@ -35,6 +35,8 @@ struct Launcher {
     octaves: Buffer<u64>,
     /// The last event of the latest launch that was timed.
     last_timed: Mutex<Option<Event>>,
+    /// Launches end about in order, so one thread at a time asks. More would take time from the host's work.
+    polling: Mutex<()>,
 }
 
 struct Launch {
@@ -56,7 +58,14 @@ impl Loaded {
         let buffer =
             Buffer::builder().queue(gpu.buffers.queue.clone()).flags(ocl::flags::MEM_READ_ONLY).len(words.len());
         let octaves = buffer.copy_host_slice(&words).build()?;
-        Ok(Self(Arc::new(Launcher { octaves, last_timed: Mutex::default(), gpu, program, kernels })))
+        Ok(Self(Arc::new(Launcher {
+            polling: Mutex::default(),
+            octaves,
+            last_timed: Mutex::default(),
+            gpu,
+            program,
+            kernels,
+        })))
     }
 
     fn launch(&self, axes: Axes<'_>) -> Result<Launch, DeviceError> {
@@ -78,7 +87,7 @@ impl Launcher {
     }
 
     fn await_all(&self, events: Vec<Event>) -> ocl::Result<Vec<Event>> {
-        let started = Instant::now();
+        let (_turn, started) = (self.polling.lock(), Instant::now());
         while events.last().is_some_and(|last| !last.is_complete().unwrap_or(true)) {
             thread::sleep((started.elapsed() / LATENESS).clamp(POLL, SLOWEST_POLL));
             // Its job may have given the launch up, and the silence still has to be counted.

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, iter, thread};
 
-use crossbeam_channel::{Receiver, RecvTimeoutError};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
 
 use crate::backend::DeviceError;
@@ -21,11 +21,18 @@ const SLOW_CALLS: u32 = 10;
 /// How often those who wait look at the clock. A longer gap counts as no more, since the process was suspended in it.
 const GLANCE: Duration = Duration::from_millis(250);
 
+/// How long a thread waits for another call. Starting one for each would cost a busy GPU 4% of its speed.
+const LINGER: Duration = Duration::from_millis(200);
+
 pub struct Watch {
     device: String,
     timeout: Duration,
     state: Mutex<State>,
+    /// It has no room, so it takes a task only while a thread is waiting for one.
+    to_idle: (Sender<Task>, Receiver<Task>),
 }
+
+type Task = Box<dyn FnOnce() + Send>;
 
 struct State {
     unanswered: usize,
@@ -51,7 +58,12 @@ impl Watch {
 
     fn with_timeout(device: &str, timeout: Duration) -> Arc<Self> {
         let state = State { unanswered: 0, silence: Duration::ZERO, looked: Instant::now() };
-        Arc::new(Self { device: device.into(), timeout, state: Mutex::new(state) })
+        Arc::new(Self {
+            device: device.into(),
+            timeout,
+            state: Mutex::new(state),
+            to_idle: crossbeam_channel::bounded(0),
+        })
     }
 
     /// Fails for as long as the device is silent.
@@ -78,11 +90,18 @@ impl Watch {
         self.check()?;
         self.state.lock().unanswered += 1;
         let ((sender, answer), unanswered) = (crossbeam_channel::bounded(1), Unanswered(self.clone()));
-        let started = thread::Builder::new().name("terrane-opencl".into()).spawn(move || {
+        let task: Task = Box::new(move || {
             let _unanswered = unanswered;
             drop(sender.send(work()));
         });
-        started.map_err(|error| self.failure(format!("no thread could be started for it: {error}")))?;
+        if let Err(refused) = self.to_idle.0.try_send(task) {
+            let (first, later) = (refused.into_inner(), self.to_idle.1.clone());
+            let serve = move || {
+                iter::once(first).chain(iter::from_fn(|| later.recv_timeout(LINGER).ok())).for_each(|task| task())
+            };
+            let started = thread::Builder::new().name("terrane-opencl".into()).spawn(serve);
+            started.map_err(|error| self.failure(format!("no thread could be started for it: {error}")))?;
+        }
         Ok(Call { watch: self.clone(), answer, outcome: None })
     }
 }
