@@ -66,8 +66,8 @@ impl Repair {
         Ok(rebuilt)
     }
 
-    /// Takes damaged edits out of the world, after copying their files to the folder `damaged`. It calls `tell` for each
-    /// at once, so that a later error hides no loss. If there are any, it is refused while a game has the world open.
+    /// Takes damaged edits out of the world, after copying their files to the folder `damaged`. It calls `tell` for
+    /// each at once, so that a later error hides no loss. If there are any, a game that has the world open refuses it.
     pub fn set_aside_edits(&self, mut tell: impl FnMut(SetAside)) -> Result<(), StoreError> {
         if self.damage_in(Layer::Edits, all_cores())?.is_empty() {
             return Ok(());

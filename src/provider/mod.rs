@@ -67,7 +67,7 @@ const DEFAULT_SAVE_DELAY: Duration = Duration::from_secs(1);
 ///     player.move_to(ColumnPos::new(3, 4))?;
 ///     for event in provider.poll(64) {
 ///         match event {
-///             ProviderEvent::Loaded(chunk) | ProviderEvent::Changed(chunk) => drop(chunks.insert(chunk.position(), chunk)),
+///             ProviderEvent::Loaded(new) | ProviderEvent::Changed(new) => drop(chunks.insert(new.position(), new)),
 ///             ProviderEvent::Unloaded(position) => drop(chunks.remove(&position)),
 ///             ProviderEvent::Failed(_, error) | ProviderEvent::SaveFailed(error) => return Err(error.into()),
 ///             _ => {}
