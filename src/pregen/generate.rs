@@ -101,10 +101,14 @@ impl Pregen {
         let begun = BTreeSet::from_iter(saved.as_ref().map_or(Ok(Vec::new()), |it| it.regions(Layer::Generated))?);
         let (chunks, begun) = match shard {
             None => (areas.chunk_count(), begun),
-            Some((area, shard)) => (
-                shard.regions(area)?.map(|region| area.chunk_count_in(region)).sum(),
-                shard.regions(area)?.filter(|region| begun.contains(region)).collect(),
-            ),
+            Some((area, shard)) => {
+                let (mut chunks, mut own) = (0, BTreeSet::new());
+                for region in shard.regions(area)? {
+                    chunks += area.chunk_count_in(region);
+                    own.extend(begun.get(&region));
+                }
+                (chunks, own)
+            }
         };
         let mut missing = chunks;
         if let Some(saved) = &saved {

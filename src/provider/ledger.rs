@@ -83,8 +83,11 @@ impl Ledger {
 
     fn replace(&mut self, ticket: Ticket, old: &Interest, new: Interest) {
         let kept = old.held.overlap(&new.held);
-        for chunk in Vec::from_iter(self.cache.arrivals().filter(|&chunk| kept.contains(chunk))) {
-            self.cache.update(chunk, |slot| slot.rerank(new.rank_of(chunk)));
+        // A new request keeps nothing, and should not pay for all that others have yet to poll.
+        if !kept.is_empty() {
+            for chunk in Vec::from_iter(self.cache.arrivals().filter(|&chunk| kept.contains(chunk))) {
+                self.cache.update(chunk, |slot| slot.rerank(new.rank_of(chunk)));
+            }
         }
         for chunk in new.held.without(&old.held) {
             self.cache.update(chunk, |slot| {

@@ -22,6 +22,10 @@ impl Rectangle {
         Self([chunk.x, chunk.z].map(|at| at - at.rem_euclid(side)).map(|start| start..=start + side - 1))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().any(RangeInclusive::is_empty)
+    }
+
     pub fn contains(&self, chunk: ChunkPos) -> bool {
         self.0[0].contains(&chunk.x) && self.0[1].contains(&chunk.z)
     }
@@ -32,7 +36,7 @@ impl Rectangle {
 
     /// The smallest that holds `other` too.
     pub fn grown_over(self, other: &Self) -> Self {
-        if other.0.iter().any(RangeInclusive::is_empty) { self } else { self.combine(other, i32::min, i32::max) }
+        if other.is_empty() { self } else { self.combine(other, i32::min, i32::max) }
     }
 
     fn combine(&self, other: &Self, start: fn(i32, i32) -> i32, end: fn(i32, i32) -> i32) -> Self {

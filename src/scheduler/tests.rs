@@ -137,6 +137,11 @@ fn a_failing_device_hands_its_work_to_the_others_of_a_list() {
 fn single_chunks_and_fields_fall_back_too() {
     let falling_back = || beside_host(Duration::ZERO, fake(Fault::Wait(0)).0);
     assert_eq!(falling_back().chunk(ChunkPos::new(3, -4)), generator().chunk(ChunkPos::new(3, -4)));
+    // Beside a host, a single chunk never goes to a GPU.
+    let two_gpus = generator().on(Selection::from(fake(Fault::Wait(0)).0).and(fake(Fault::None).0));
+    two_gpus.load().unwrap();
+    assert_eq!(two_gpus.chunk(ChunkPos::new(3, -4)), generator().chunk(ChunkPos::new(3, -4)));
+    assert_eq!(two_gpus.failures(), [broken()]);
     let [found, expected] = [falling_back(), generator()].map(|generator| {
         let mut values = [0.0; 8];
         generator

@@ -23,16 +23,12 @@ impl SavedWorld {
 
     /// Takes these chunks out of a region's edits, or all if its index is damaged. Returns where the file is kept.
     pub(crate) fn drop_edits(&self, _: &Lock, position: RegionPos, lost: &[ChunkPos]) -> Result<PathBuf, StoreError> {
-        let (kept_at, mut sound) = (self.copy_aside(Layer::Edits, position)?, Chunks::new());
-        match self.region(Layer::Edits, position) {
-            Ok(Some(file)) => {
-                for chunk in file.chunks().filter(|chunk| !lost.contains(chunk)) {
-                    sound.extend(file.read_unchecked(chunk)?.map(|encoded| (chunk.slot(), encoded)));
-                }
-            }
+        let kept_at = self.copy_aside(Layer::Edits, position)?;
+        let sound = match self.region(Layer::Edits, position) {
+            Ok(Some(file)) => file.carried_over(|chunk| !lost.contains(&chunk))?,
             Err(error) if !error.is_damage() => return Err(error),
-            _ => {}
-        }
+            _ => Chunks::new(),
+        };
         region::write(&self.region_path(Layer::Edits, position), position, &self.fingerprint, &sound).map(|()| kept_at)
     }
 

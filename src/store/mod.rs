@@ -182,11 +182,7 @@ impl SavedWorld {
     /// stays as it is, so that it neither goes unnoticed nor keeps its neighbours from being saved.
     fn merge(&self, layer: Layer, position: RegionPos, mut chunks: Chunks) -> Result<(), StoreError> {
         if let Some(old) = self.region(layer, position)? {
-            for chunk in old.chunks() {
-                if !chunks.contains_key(&chunk.slot()) {
-                    chunks.extend(old.read_unchecked(chunk)?.map(|encoded| (chunk.slot(), encoded)));
-                }
-            }
+            chunks.extend(old.carried_over(|chunk| !chunks.contains_key(&chunk.slot()))?);
         }
         region::write(&self.region_path(layer, position), position, &self.fingerprint, &chunks)
     }

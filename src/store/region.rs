@@ -118,8 +118,14 @@ impl RegionFile {
         Ok(failed)
     }
 
+    /// The chunks that `keeps` accepts, as they are, for a file that is to replace this one.
+    pub fn carried_over(&self, keeps: impl Fn(ChunkPos) -> bool) -> Result<Chunks, StoreError> {
+        let read = |chunk: ChunkPos| Ok(self.read_unchecked(chunk)?.map(|encoded| (chunk.slot(), encoded)));
+        self.chunks().filter(|&chunk| keeps(chunk)).map(read).filter_map(Result::transpose).collect()
+    }
+
     /// As many of a chunk's bytes as the file has, whether or not they match their checksum.
-    pub fn read_unchecked(&self, position: ChunkPos) -> Result<Option<Encoded>, StoreError> {
+    fn read_unchecked(&self, position: ChunkPos) -> Result<Option<Encoded>, StoreError> {
         let Some(&(entry, start)) = self.index.get(&position.slot()) else { return Ok(None) };
         let length = self.length.saturating_sub(start).min(entry.length.into());
         let (mut file, mut bytes) = (&self.file, vec![0; length as usize]);
