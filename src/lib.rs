@@ -23,6 +23,7 @@
 //! | choose where the work is done | [`Device`], [`Selection`] |
 //! | ask about the world without making chunks | [`Generator::surface`], [`Generator::locate`], [`Generator::spawn`] |
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
+//! | make images and meshes | the modules `picture` and `mesh` |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
 //! | fill a folder, and read it back | [`Pregen`], [`Shard`], [`SavedWorld`], [`Verifier`], [`Repair`] |
 //! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`ChunkRequest`] |
@@ -34,8 +35,9 @@
 //!
 //! - `opencl`: the GPU backend. The OpenCL library is loaded at run time, and is not needed to build or to run.
 //! - `export`: the `export` module.
-//! - `picture`: the `picture` module, with maps and renders.
-//! - `cli`: the `terrane` binary, with `export` and `picture`.
+//! - `picture`: the `picture` module, with maps, renders, textures and volumes.
+//! - `mesh`: the `mesh` module, with `picture`.
+//! - `cli`: the `terrane` binary, with those three.
 //! - `bevy`: the `ecs` module, which runs a provider in `bevy_ecs` 0.20.
 //!
 //! All but `bevy` are on by default.
@@ -50,6 +52,9 @@ mod noise;
 mod field;
 
 mod world;
+
+#[cfg(feature = "picture")]
+mod brick;
 
 mod backend;
 
@@ -68,6 +73,9 @@ pub mod export;
 #[cfg(feature = "picture")]
 pub mod picture;
 
+#[cfg(feature = "mesh")]
+pub mod mesh;
+
 pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, Selection};
 pub use chunk::{
     Area, AxisOrder, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid,
@@ -83,7 +91,7 @@ pub use profile::StageTime;
 #[cfg(feature = "bevy")]
 pub use provider::ecs;
 pub use provider::{ChunkRequest, GridContents, Provider, ProviderError, ProviderEvent, ProviderStatus, Viewer};
-pub use scheduler::{DeviceShare, FieldNoise, Fields, GenerateError, Generator, UnknownField};
+pub use scheduler::{DeviceShare, FieldNoise, Fields, GenerateError, Generator};
 pub use store::{SavedWorld, StoreError};
 pub use terrain::{Column, ColumnBuilder, Dice, Feature, PluginError, Plugins, Site, Surface};
 pub use world::{Biome, Block, BlockKind, Seed, SeedError, World, WorldError};

@@ -5,6 +5,8 @@ mod conformance;
 mod cpu;
 mod device;
 mod error;
+#[cfg(feature = "picture")]
+mod on_host;
 #[cfg(feature = "opencl")]
 mod opencl;
 mod pool;
@@ -30,11 +32,52 @@ pub(crate) trait Sampler: Send + Sync {
     /// Writes the outputs of a program without masks, in the order output, y, z, x.
     fn values(&self, axes: Axes<'_>, out: &mut [f32]) -> Result<(), DeviceError>;
 
+    /// The bits of the same values, in memory of the device's choosing, which saves a GPU a copy.
+    #[cfg(any(feature = "opencl", feature = "picture"))]
+    fn lend_values(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Records, DeviceError> {
+        let mut words = vec![0; self.layout(0).values * xs.len() * ys.len() * zs.len()];
+        self.values(axes, bytemuck::cast_slice_mut(&mut words))?;
+        Ok(Box::new(words))
+    }
+
     /// The shape of its records, for columns of this height.
     fn layout(&self, layers: usize) -> RecordLayout;
 
     /// Starts making a record for each column, x fastest, for a program with masks.
     fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError>;
+
+    /// The surface in a brick of a program's only output.
+    #[cfg(feature = "mesh")]
+    fn triangles(&self, axes: Axes<'_>, cubes: &crate::brick::Cubes) -> Result<Triangles, DeviceError> {
+        on_host::triangles(self, axes, cubes)
+    }
+
+    /// The bits of the pixels that [`Rays::march`](crate::brick::Rays::march) finds in such a brick.
+    #[cfg(feature = "picture")]
+    fn light(&self, axes: Axes<'_>, rays: &crate::brick::Rays) -> Result<Records, DeviceError> {
+        on_host::light(self, axes, rays)
+    }
+}
+
+/// The surface in a brick.
+#[cfg(feature = "mesh")]
+pub(crate) struct Triangles {
+    words: Records,
+    vertices: usize,
+    triangles: usize,
+}
+
+#[cfg(feature = "mesh")]
+impl Triangles {
+    fn new(words: Records, vertices: usize, triangles: usize) -> Self {
+        Self { words, vertices, triangles }
+    }
+
+    /// Each vertex's position and normal, and each triangle's vertices.
+    pub fn parts(&self) -> (&[[[f32; 3]; 2]], &[[u32; 3]]) {
+        let (vertices, rest) = (*self.words).as_ref().split_at(self.vertices * crate::brick::VERTEX_WORDS);
+        (bytemuck::cast_slice(vertices), &rest.as_chunks().0[..self.triangles])
+    }
 }
 
 /// A survey that has been started. It may be dropped at any time.
@@ -59,7 +102,7 @@ impl Progress {
     }
 }
 
-/// A survey's result, in memory that goes back to its backend when this is dropped. It may be longer than needed.
+/// A launch's result, in memory that goes back to its backend when this is dropped. It may be longer than needed.
 pub(crate) type Records = Box<dyn AsRef<[u32]> + Send>;
 
 /// The shape of a column's record: the bits of each value, then each mask, whose bit `n` is the truth at the `n`th

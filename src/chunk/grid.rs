@@ -113,7 +113,43 @@ impl Grid {
 
     /// The coordinates along x, y and z.
     pub(crate) fn coordinates(&self) -> [Vec<i32>; 3] {
-        array::from_fn(|axis| (0..self.size[axis]).map(|n| self.from[axis] + (n * self.step) as i32).collect())
+        self.coordinates_with(0, 0)
+    }
+
+    /// The same, with more `before` the first and `after` the last. Those may lie a little past the limit.
+    pub(crate) fn coordinates_with(&self, before: u32, after: u32) -> [Vec<i32>; 3] {
+        let at = |axis: usize, index: i64| (i64::from(self.from[axis]) + index * i64::from(self.step)) as i32;
+        array::from_fn(|axis| (-i64::from(before)..(self.size[axis] + after).into()).map(|n| at(axis, n)).collect())
+    }
+
+    /// The steps from the corner to that of a `part`, along x, y and z.
+    pub(crate) fn offset_of(&self, part: &Self) -> [u32; 3] {
+        array::from_fn(|axis| part.from[axis].abs_diff(self.from[axis]) / self.step)
+    }
+
+    /// The positions from `offset` on, up to `size` along each axis.
+    pub(crate) fn part(&self, offset: [u32; 3], size: [u32; 3]) -> Self {
+        let BlockPos { x, y, z } = self.position(offset);
+        Self { from: [x, y, z], size: array::from_fn(|axis| (self.size[axis] - offset[axis]).min(size[axis])), ..*self }
+    }
+
+    /// The lowest layer.
+    #[cfg(feature = "mesh")]
+    pub(crate) fn sheet(&self) -> Self {
+        self.part([0; 3], [u32::MAX, 1, u32::MAX])
+    }
+
+    /// One more position to the east and to the south, which may lie a little past the limit.
+    #[cfg(feature = "mesh")]
+    pub(crate) fn corners(&self) -> Self {
+        Self { size: [self.size[0] + 1, self.size[1], self.size[2] + 1], ..*self }
+    }
+
+    /// Cuts the grid into boxes of at most this `size`, x fastest, then z, then y.
+    pub(crate) fn boxes(self, size: [u32; 3]) -> impl Iterator<Item = Self> {
+        let starts = move |axis: usize| (0..self.size[axis]).step_by(size[axis] as usize);
+        let offsets = starts(1).flat_map(move |y| starts(2).flat_map(move |z| starts(0).map(move |x| [x, y, z])));
+        offsets.map(move |offset| self.part(offset, size))
     }
 
     /// Cuts the grid into parts of at most `most` positions. Parts keep whole columns and whole rows where they can.
@@ -124,14 +160,7 @@ impl Grid {
         };
         let height = fit(most / (CHUNK_SIDE * CHUNK_SIDE), 1);
         let width = fit(most / (height * CHUNK_SIDE.min(self.size[2] as usize)), 0);
-        let shape = [width, height, fit(most / (height * width), 2)];
-        let grid = *self;
-        let starts = move |axis: usize| (0..grid.size[axis]).step_by(shape[axis]);
-        starts(1).flat_map(move |y| starts(2).flat_map(move |z| starts(0).map(move |x| [x, y, z]))).map(move |start| {
-            let BlockPos { x, y, z } = grid.position(start);
-            let size = array::from_fn(|axis| (grid.size[axis] - start[axis]).min(shape[axis] as u32));
-            Self { from: [x, y, z], size, step: grid.step }
-        })
+        self.boxes([width, height, fit(most / (height * width), 2)].map(|count| count as u32))
     }
 
     /// Copies the values of `part` to their places in those of this grid. Both may hold several fields.
@@ -145,7 +174,7 @@ impl Grid {
     /// Where each row of `part` starts in a buffer that holds `fields` values per position of this grid, field by
     /// field.
     pub(crate) fn row_starts(&self, part: &Self, fields: usize) -> impl Iterator<Item = u64> + use<> {
-        let [x, y, z] = array::from_fn(|axis| u64::from(part.from[axis].abs_diff(self.from[axis]) / self.step));
+        let [x, y, z] = self.offset_of(part).map(u64::from);
         let ([width, height, depth], [_, layers, rows]) = (self.size.map(u64::from), part.size.map(u64::from));
         (0..fields as u64)
             .flat_map(move |field| (y..y + layers).map(move |layer| field * height + layer))

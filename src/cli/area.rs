@@ -78,6 +78,12 @@ pub fn sizes<const N: usize>(text: &str) -> Result<[u32; N], String> {
     list(text, "whole numbers above 0")
 }
 
+/// A width and a height, or one number for both.
+pub fn pixels(text: &str) -> Result<[u32; 2], String> {
+    let both = sizes(text).map(|[side]| [side; 2]).or_else(|_| sizes(&text.replace(['x', 'X', '×'], ",")));
+    both.map_err(|_| "write one whole number, or a width and a height such as 1280x720".into())
+}
+
 pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
     list(text, "numbers")
 }

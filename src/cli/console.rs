@@ -2,10 +2,12 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 
 use crate::failure::{Failure, Outcome};
+use crate::interrupt;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Console {
@@ -33,6 +35,20 @@ impl Console {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Runs a `job` that reports the share that is done, with a bar for that, and lets Ctrl-C stop it.
+    pub fn follow<T>(&self, job: impl FnOnce(&(dyn Fn(f64) -> ControlFlow<()> + Sync)) -> T) -> T {
+        const STEPS: u64 = 10_000;
+        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left").expect("the template is valid");
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(STEPS).with_style(style) };
+        interrupt::watch(*self, "Stopping");
+        let result = job(&|share| {
+            bar.set_position((share * STEPS as f64) as u64);
+            interrupt::check()
+        });
+        bar.finish_and_clear();
+        result
     }
 
     /// A bar that counts chunks. It shows only on a terminal.

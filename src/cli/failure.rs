@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use terrane::{DeviceError, GenerateError, JobError, PluginError, RangeError, StoreError, UnknownField, WorldError};
+use terrane::{DeviceError, GenerateError, JobError, PluginError, RangeError, StoreError, WorldError};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -58,7 +58,6 @@ pub fn remedy(error: &StoreError) -> Option<&'static str> {
 failures! {
     WorldError => Self::usage;
     RangeError => Self::usage;
-    UnknownField => Self::usage;
     PluginError => Self::new;
     DeviceError => |error| match error {
         DeviceError::Unknown { .. } => Self::usage(error),
@@ -72,7 +71,8 @@ failures! {
     JobError => |error| match error {
         JobError::Device(error) => error.into(),
         JobError::Store(error) => error.into(),
-        JobError::Range(error) => error.into(),
+        JobError::Range(_) | JobError::Expression(_) | JobError::Unfit(_) => Self::usage(error),
+        JobError::Stopped => Self::new("interrupted"),
         _ => Self::new(error),
     };
 }

@@ -1,8 +1,6 @@
 //! `terrane generate`
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
@@ -11,6 +9,7 @@ use terrane::{Generator, Pregen, PregenReport, SavedWorld, Seed, Shard};
 use crate::area::{AreaFlags, describe};
 use crate::console::count;
 use crate::failure::{Failure, Outcome};
+use crate::interrupt;
 use crate::options::{Opened, Options, WorldArgument};
 use crate::profile;
 
@@ -41,8 +40,6 @@ fn shard(text: &str) -> Result<Shard, String> {
     Shard::new(index, count).map_err(|error| error.to_string())
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     if arguments.shard.is_some() && options.seed.is_none() {
         return Err(Failure::usage("`--shard` needs `--seed`, so that every shard makes the same world"));
@@ -63,12 +60,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     };
     // A second Ctrl-C does not wait. Files are replaced whole, so that loses only unsaved work.
     let console = options.console;
-    let _ = ctrlc::set_handler(move || {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            crate::end(1);
-        }
-        console.notice("\nSaving the regions under way; press Ctrl-C again to stop without them");
-    });
+    interrupt::watch(console, "Saving the regions under way; press Ctrl-C again to stop without them");
     let report = options.with_generator(&opened, |generator| {
         let plan = match arguments.shard {
             Some(shard) => Pregen::plan_shard(generator, &arguments.out, area, shard)?,
@@ -105,7 +97,7 @@ pub fn fill(plan: &Pregen, generator: &Generator, options: &Options) -> Outcome<
     let report = plan.run_with(|made| {
         options.new_failures(generator).iter().for_each(|notice| bar.suspend(|| options.console.notice(notice)));
         bar.update(|state| state.set_pos(state.pos().max(made)));
-        if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        interrupt::check()
     });
     bar.finish_and_clear();
     Ok(report?)

@@ -8,14 +8,19 @@ mod devices;
 mod export;
 mod failure;
 mod generate;
+mod interrupt;
 mod locate;
 mod map;
+mod mesh;
 mod options;
 mod presets;
 mod profile;
 mod render;
 mod sample;
+mod subject;
+mod texture;
 mod verify;
+mod volume;
 
 use std::io::{self, Write};
 
@@ -51,6 +56,12 @@ enum Command {
     Map(map::Arguments),
     /// Draw a perspective view of the blocks to a PNG file
     Render(render::Arguments),
+    /// Write fields as images: height maps, normal maps and colours
+    Texture(Box<texture::Arguments>),
+    /// Write a field's surface, or the blocks, as a glTF mesh
+    Mesh(mesh::Arguments),
+    /// Draw a 3D field, such as the caves, as a translucent body
+    Volume(volume::Arguments),
     /// Find the spawn or a biome
     Locate(locate::Arguments),
     /// Write the values of fields to a NumPy file
@@ -70,6 +81,9 @@ fn main() {
         Command::Presets(arguments) => presets::run(&arguments, &options),
         Command::Map(arguments) => map::run(&arguments, &options),
         Command::Render(arguments) => render::run(&arguments, &options),
+        Command::Texture(arguments) => texture::run(&arguments, &options),
+        Command::Mesh(arguments) => mesh::run(&arguments, &options),
+        Command::Volume(arguments) => volume::run(&arguments, &options),
         Command::Locate(arguments) => locate::run(&arguments, &options),
         Command::Sample(arguments) => sample::run(&arguments, &options),
         Command::Export(arguments) => export::run(&arguments, &options),

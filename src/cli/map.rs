@@ -50,7 +50,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let (scale, [x, z]) = (blocks.div_ceil(arguments.size), arguments.center);
     let map = Map::new(ColumnPos::new(x, z), [blocks.div_ceil(scale); 2], scale)?;
     let opened = arguments.world.open(options)?;
-    opened.check_output(&arguments.out, "png")?;
+    opened.check_output(&arguments.out, &["png"])?;
     let (picture, seed) = options.with_chunks(&opened, |source| {
         let picture = match arguments.layer {
             Layer::Relief => map.relief(source),

@@ -1,5 +1,6 @@
 //! The options that every command takes, and the WORLD argument.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
@@ -49,22 +50,28 @@ impl From<SavedWorld> for Opened {
     }
 }
 
+impl From<World> for Opened {
+    fn from(world: World) -> Self {
+        Self { world, saved: None, images: Vec::new() }
+    }
+}
+
 impl Opened {
     fn preset(name: &str) -> Outcome<Self> {
-        Ok(Self { world: World::preset(name)?, saved: None, images: Vec::new() })
+        Ok(World::preset(name)?.into())
     }
 
-    /// Refuses to write a file with this `extension` at `path` if that is likely a slip which would destroy something.
-    pub fn check_output(&self, path: &Path, extension: &str) -> Outcome {
-        if !path.extension().map_or(!path.is_file(), |given| given.eq_ignore_ascii_case(extension)) {
-            return Err(Failure::usage(format!(
-                "this writes a .{extension} file, so `--out {}` must end in that",
-                path.display()
-            )));
+    /// Refuses to write a file with one of these `endings` at `path` if that is likely a slip which would destroy
+    /// something.
+    pub fn check_output(&self, path: &Path, endings: &[&str]) -> Outcome {
+        let is_known = |given: &OsStr| endings.iter().any(|ending| given.eq_ignore_ascii_case(ending));
+        if !path.extension().map_or(!path.is_file(), is_known) {
+            let (endings, path) = (endings.join(" or ."), path.display());
+            return Err(Failure::usage(format!("this writes a .{endings} file, so `{path}` must end in that")));
         }
         if path.canonicalize().is_ok_and(|path| self.images.contains(&path)) {
             return Err(Failure::usage(format!(
-                "{} is one of the world's own images; choose another `--out`",
+                "{} is one of the world's own images; choose another name",
                 path.display()
             )));
         }

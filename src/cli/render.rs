@@ -6,7 +6,7 @@ use serde_json::json;
 use terrane::picture::Camera;
 use terrane::{BlockPos, ChunkSource, ColumnPos, Generator};
 
-use crate::area::{coordinates, length, numbers};
+use crate::area::{coordinates, length, numbers, pixels};
 use crate::failure::{Failure, Outcome};
 use crate::options::{Options, WorldArgument};
 
@@ -45,7 +45,7 @@ pub struct Arguments {
     #[arg(long, value_name = "D", default_value = "1000", value_parser = length)]
     distance: u32,
     /// The picture's width and height
-    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = pixels)]
     size: [u32; 2],
     /// Rays for each pixel; more are smoother and slower
     #[arg(long, value_name = "N", default_value_t = 3)]
@@ -56,14 +56,9 @@ fn place(text: &str) -> Result<Place, String> {
     if text.matches(',').count() == 1 { coordinates(text).map(Place::Above) } else { coordinates(text).map(Place::At) }
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
-    crate::area::sizes(&text.replace(['x', 'X', '×'], ","))
-        .map_err(|_| "write a width and a height, such as 1280x720".into())
-}
-
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let opened = arguments.world.open(options)?;
-    opened.check_output(&arguments.out, "png")?;
+    opened.check_output(&arguments.out, &["png"])?;
     let (picture, eye, seed) = options.with_chunks(&opened, |source| {
         let eye = eye(arguments.from, source)?;
         let camera = Camera::at(eye).facing(arguments.heading, arguments.pitch).field_of_view(arguments.fov);

@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let grid = Grid::with_step(BlockPos::new(x, y, z), arguments.size, arguments.step)?;
     let names: Vec<_> = arguments.field.iter().map(|name| name.trim()).collect();
     let opened = arguments.world.open(options)?;
-    opened.check_output(&arguments.out, "npy")?;
+    opened.check_output(&arguments.out, &["npy"])?;
     let seed = options.with_generator(&opened, |generator| {
         write_fields_npy(&generator.fields(&names)?, grid, &arguments.out)?;
         Ok(generator.seed())

@@ -47,6 +47,7 @@ struct Value {
 }
 
 /// The names that expressions can use, and the graph that they build.
+#[derive(Clone)]
 pub struct Scope {
     pub graph: Graph,
     values: IndexMap<String, Value>,

@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 
 use super::color::{encode, linear, speckle};
 use super::relief::{Spot, shades};
-use super::{Picture, SIDES, check};
+use super::{Picture, SIDES, STEPS, check};
 use crate::chunk::{BlockId, BlockPos, Chunk, ColumnPos, Grid, RangeError};
 use crate::pregen::{ChunkSource, JobError};
 use crate::scheduler::in_parallel;
@@ -45,7 +45,7 @@ impl Map {
     /// A map of `size` pixels around `center`, with `scale` blocks to a pixel.
     pub fn new(center: ColumnPos, size: [u32; 2], scale: u32) -> Result<Self, RangeError> {
         size.into_iter().try_for_each(|side| check("side of a picture", side, SIDES))?;
-        check("number of blocks a pixel", scale, 1..=1_000_000)?;
+        check("number of blocks a pixel", scale, STEPS)?;
         center.check()?;
         let start = |middle: i32, pixels: u32| {
             let start = i64::from(middle) - i64::from(pixels / 2) * i64::from(scale);
@@ -93,8 +93,11 @@ impl Map {
             });
         };
         let spots = Mutex::new(vec![Spot::UNSEEN; self.grid.count() as usize]);
-        generator
-            .overview(self.grid, Spot::of_record, |part, found| self.grid.paste(&part, found, &mut spots.lock()))?;
+        let overview = generator.overview(self.grid.step());
+        in_parallel(source.threads(), overview.parts(self.grid), |part| {
+            let found = overview.describe(self.grid, part, Spot::of_record);
+            found.map(|found| self.grid.paste(&part, &found, &mut spots.lock()))
+        })?;
         Ok(spots.into_inner())
     }
 

@@ -1,24 +1,39 @@
-//! Pictures of a world: a [`Map`] from above or from the side, and a [`Camera`]'s view of its blocks.
+//! Pictures of a world: a [`Map`] from above or from the side, a [`Camera`]'s view of its blocks, a [`Volume`] of a 3D
+//! field, and a [`Texture`] of fields for other programs.
 //!
-//! Pictures are for people. Unlike chunks, their pixels may differ slightly between platforms and releases.
+//! A texture's pixels are as fixed as chunks are. The others are for people, and may differ slightly between platforms
+//! and releases.
 
 mod color;
 mod map;
+mod ramp;
 mod relief;
 mod render;
+mod texture;
+mod volume;
 
 use std::io::BufWriter;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use glam::Vec3;
+
 pub use map::{Along, Map};
+pub use ramp::{Ramp, RampError};
+#[cfg(feature = "mesh")]
+pub(crate) use relief::Spot;
 pub use render::Camera;
+pub use texture::{Depth, Engine, Output, Texture, TextureReport};
+pub use volume::{Volume, VolumePicture};
 
 use crate::chunk::RangeError;
 use crate::store::{NewFile, StoreError};
 
 /// The pixels along a side of a picture.
 const SIDES: RangeInclusive<i64> = 1..=16_384;
+
+/// The blocks from one pixel or cell to the next.
+pub(crate) const STEPS: RangeInclusive<i64> = 1..=1_000_000;
 
 /// Rows of sRGB pixels, from the top left.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,4 +76,17 @@ fn check(name: &'static str, value: impl Into<f64>, range: RangeInclusive<i64>) 
     } else {
         Err(RangeError::Setting { name, least, most })
     }
+}
+
+/// The direction of a compass heading and an angle above the horizon.
+fn direction([heading, elevation]: [f32; 2]) -> Vec3 {
+    let ((east, north), (up, level)) = (heading.to_radians().sin_cos(), elevation.to_radians().sin_cos());
+    Vec3::new(east * level, up, -north * level)
+}
+
+/// The least and greatest of those `values` that are finite. A zero is +0, in whichever order they come.
+fn extremes(values: &[f32]) -> Option<[f32; 2]> {
+    let finite = values.iter().filter(|value| value.is_finite());
+    let [low, high] = finite.fold([f32::MAX, f32::MIN], |[low, high], &value| [low.min(value), high.max(value)]);
+    (low <= high).then_some([low + 0.0, high + 0.0])
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::color::{encode, linear, through_water};
 use crate::chunk::{BiomeId, BlockId, Run};
-use crate::terrain::{Record, Surface};
+use crate::terrain::{Record, Stack, Surface};
 use crate::world::{BlockKind, Form, World};
 
 /// What shows where there is no ground.
@@ -65,9 +65,9 @@ impl Spot {
     }
 
     /// From a survey. Trees are too small to draw, so the ground takes on the colour of as many as would cover it.
-    pub fn of_record(world: &World, record: &Record<'_>, surface: Option<Surface>) -> Self {
+    pub fn of_record(world: &World, record: &Record<'_>, stack: &Stack) -> Self {
         let biome = record.biome(&world.0);
-        let Some(Surface { y, block, cover }) = surface else {
+        let Some(Surface { y, block, cover }) = stack.surface(&world.0) else {
             let sea = (world.sea_level() >= world.0.min_y).then_some((BlockId::WATER, i32::from(i16::MAX)));
             return Self::new(world, biome, None, sea);
         };

@@ -102,7 +102,12 @@ impl<'a> Sides<'a> {
         named.sort_by_key(|&(id, _)| id);
         let (ids, names): (Vec<_>, _) = named.into_iter().unzip();
         let generators = devices.map(|device| generator.on(device.clone()));
-        Self { devices, fields: generators.each_ref().map(|generator| generator.nodes(&ids)), generators, names }
+        Self {
+            devices,
+            fields: generators.each_ref().map(|generator| generator.nodes(&generator.world().0.scope.graph, &ids)),
+            generators,
+            names,
+        }
     }
 
     fn mismatch(&self, position: BlockPos, subject: Subject, values: [String; 2]) -> Mismatch {

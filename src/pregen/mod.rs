@@ -4,6 +4,8 @@ mod compare;
 mod digest;
 mod error;
 mod generate;
+#[cfg(feature = "picture")]
+mod meter;
 mod repair;
 #[cfg(any(feature = "export", feature = "picture"))]
 mod source;
@@ -13,6 +15,8 @@ pub use compare::{Comparison, Mismatch, Subject, compare};
 pub use digest::Digest;
 pub use error::JobError;
 pub use generate::{Pregen, PregenReport};
+#[cfg(feature = "picture")]
+pub(crate) use meter::Meter;
 pub use repair::{Rebuilt, Repair, SetAside};
 #[cfg(any(feature = "export", feature = "picture"))]
 pub use source::ChunkSource;

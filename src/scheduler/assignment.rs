@@ -57,7 +57,7 @@ impl Share {
     }
 
     pub fn of(part: Grid, whole: Grid, threads: usize) -> Self {
-        Self { size: part.count() as f64, job: (whole.count() - part.count()) as f64 / threads as f64 }
+        Self { size: part.count() as f64, job: whole.count().saturating_sub(part.count()) as f64 / threads as f64 }
     }
 }
 

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use ::noise::NoiseFn;
 
+use super::Generator;
 use super::queries::{NEVER_FAILS, on_cpu};
-use super::{Generator, UnknownField};
 use crate::backend::Sampler;
 use crate::chunk::COORDINATE_LIMIT;
+use crate::world::WorldError;
 
 impl Generator {
-    /// One of the world's fields, as a [`NoiseFn`] for the `noise` crate.
-    pub fn noise_fn(&self, name: &str) -> Result<FieldNoise, UnknownField> {
-        Ok(FieldNoise(on_cpu(self.terrain.program_of(&[self.find_field(name)?]))))
+    /// One of the world's fields, or an expression over them, as a [`NoiseFn`] for the `noise` crate.
+    pub fn noise_fn(&self, expression: &str) -> Result<FieldNoise, WorldError> {
+        let (graph, ids) = self.world().lower(&[expression])?;
+        Ok(FieldNoise(on_cpu(self.terrain.program_of(&graph, &ids))))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Sampling a world's named fields.
+//! Sampling a world's fields, and expressions over them.
 
 use std::sync::Arc;
 
@@ -6,20 +6,13 @@ use parking_lot::Mutex;
 
 use super::assignment::{Assignment, Share};
 use super::{GenerateError, Generator, in_parallel};
-use crate::backend::DeviceError;
+use crate::backend::{DeviceError, Sampler};
 use crate::chunk::{Grid, RangeError};
-use crate::field::{Id, nearest};
+use crate::field::{Graph, Id};
+use crate::world::WorldError;
 
 /// Values in one call to a device: enough for a GPU to be worth starting, and few enough to share out among cores.
 const PART_VALUES: usize = 1 << 20;
-
-/// A name that is not one of the world's fields.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the world has no field `{name}`{}", .help.as_ref().map_or(String::new(), |help| format!("; {help}")))]
-pub struct UnknownField {
-    name: String,
-    help: Option<String>,
-}
 
 /// Some of a world's fields, ready to be sampled together on a [`Generator`]'s devices. Clones are cheap.
 ///
@@ -37,23 +30,27 @@ pub struct UnknownField {
 pub struct Fields {
     assignment: Arc<Assignment>,
     count: usize,
-    threads: usize,
+    pub(crate) threads: usize,
 }
 
 impl Generator {
-    /// Prepares these fields or inputs of the world for sampling. What they have in common is computed once.
-    pub fn fields(&self, names: &[impl AsRef<str>]) -> Result<Fields, UnknownField> {
-        Ok(self.nodes(&names.iter().map(|name| self.find_field(name.as_ref())).collect::<Result<Vec<_>, _>>()?))
+    /// Prepares fields for sampling. Each is an expression such as a world file has, which may be just the name of one
+    /// of the world's fields or inputs. What they have in common is computed once.
+    pub fn fields(&self, expressions: &[impl AsRef<str>]) -> Result<Fields, WorldError> {
+        let (graph, ids) = self.world().lower(expressions)?;
+        Ok(self.nodes(&graph, &ids))
     }
 
-    pub(super) fn find_field(&self, name: &str) -> Result<Id, UnknownField> {
-        let unknown = || UnknownField { name: name.into(), help: nearest(name, self.world().fields()) };
-        self.world().0.fields.get(name).copied().ok_or_else(unknown)
+    /// One field, held between two values. NaN becomes the lower.
+    #[cfg(feature = "picture")]
+    pub(crate) fn field_within(&self, expression: &str, [low, high]: [f32; 2]) -> Result<Fields, WorldError> {
+        let (mut graph, ids) = self.world().lower(&[expression])?;
+        let held = graph.clamp(ids[0], low, high);
+        Ok(self.nodes(&graph, &[held]))
     }
 
-    /// [`Self::fields`] for any nodes of the world's graph.
-    pub(crate) fn nodes(&self, ids: &[Id]) -> Fields {
-        let assignment = Assignment::new(self.assignment.crew.clone(), self.terrain.program_of(ids));
+    pub(crate) fn nodes(&self, graph: &Graph, ids: &[Id]) -> Fields {
+        let assignment = Assignment::new(self.assignment.crew.clone(), self.terrain.program_of(graph, ids));
         Fields { assignment: Arc::new(assignment), count: ids.len(), threads: self.threads }
     }
 }
@@ -96,6 +93,22 @@ impl Fields {
 
     fn sample_part(&self, whole: Grid, part: Grid, out: &mut [f32]) -> Result<(), DeviceError> {
         let [xs, ys, zs] = part.coordinates();
-        self.assignment.attempt(Share::of(part, whole, self.threads), |sampler| sampler.values([&xs, &ys, &zs], out))
+        self.attempt(whole, part, |sampler| sampler.values([&xs, &ys, &zs], out))
+    }
+
+    /// Does the `work` for one `part` of a job on the device that is likely to finish it first.
+    pub(crate) fn attempt<T>(
+        &self,
+        whole: Grid,
+        part: Grid,
+        work: impl FnMut(&dyn Sampler) -> Result<T, DeviceError>,
+    ) -> Result<T, DeviceError> {
+        self.assignment.attempt(Share::of(part, whole, self.threads), work)
+    }
+}
+
+impl std::fmt::Debug for Fields {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Fields").field("count", &self.count).finish_non_exhaustive()
     }
 }

@@ -155,29 +155,6 @@ impl Generator {
         self.run(batches.map(Ok), chunks.len() as u64, None, deliver).map(drop)
     }
 
-    /// Describes each column of a flat `grid`, without caves or features, and hands each part to `take` on a worker
-    /// thread. `describe` is given the world that the record belongs to.
-    #[cfg(feature = "picture")]
-    pub(crate) fn overview<T>(
-        &self,
-        grid: crate::Grid,
-        describe: impl Fn(&World, &crate::terrain::Record<'_>, Option<crate::Surface>) -> T + Sync,
-        take: impl Fn(crate::Grid, &[T]) + Sync,
-    ) -> Result<(), DeviceError> {
-        let terrain = self.terrain.overview(grid.step());
-        let assignment = Assignment::new(self.assignment.crew.clone(), terrain.program.clone());
-        let side = batch::side(&terrain, u64::MAX, 1) as usize * crate::CHUNK_SIDE;
-        super::in_parallel(self.threads, grid.parts(side * side), |part| {
-            let mut columns = Vec::new();
-            assignment.attempt(Share::of(part, grid, self.threads), |sampler| {
-                terrain
-                    .surfaces(sampler, part, |record, surface| columns.push(describe(&terrain.world, record, surface)))
-            })?;
-            take(part, &columns);
-            Ok(())
-        })
-    }
-
     /// Builds the first device's kernels now, rather than in the first job.
     pub(crate) fn load(&self) -> Result<(), DeviceError> {
         self.assignment.sampler(self.assignment.crew.first()?).map(drop)

@@ -13,6 +13,8 @@ pub(crate) mod fake;
 mod field_noise;
 mod fields;
 mod generator;
+#[cfg(feature = "picture")]
+mod overview;
 mod pace;
 mod parallel;
 mod pipeline;
@@ -23,6 +25,10 @@ mod tests;
 pub(crate) use backlog::{Backlog, Client};
 pub(crate) use batch::Batch;
 pub use field_noise::FieldNoise;
-pub use fields::{Fields, UnknownField};
+pub use fields::Fields;
 pub use generator::{DeviceShare, GenerateError, Generator};
+#[cfg(feature = "mesh")]
+pub(crate) use overview::Overview;
+#[cfg(feature = "picture")]
+pub(crate) use parallel::in_order;
 pub(crate) use parallel::{all_cores, in_parallel};

@@ -31,3 +31,29 @@ pub fn in_parallel<T, E: Send>(
     });
     remaining.into_inner().map(drop)
 }
+
+/// Like [`in_parallel`], and hands each result to `take` in the order of the items. A thread holds its result until
+/// then, which bounds the memory.
+#[cfg(feature = "picture")]
+pub fn in_order<T, U, E: Send>(
+    threads: usize,
+    items: impl Iterator<Item = T> + Send,
+    work: impl Fn(T) -> Result<U, E> + Sync,
+    take: impl FnMut(U) -> Result<(), E> + Send,
+) -> Result<(), E> {
+    // `take` itself is passed from each item to the next. One that fails or panics drops it, which ends all waits.
+    let (first, mut turn) = crossbeam_channel::bounded(1);
+    drop(first.send(take));
+    let linked = items.map(move |item| {
+        let (next, next_turn) = crossbeam_channel::bounded(1);
+        (item, std::mem::replace(&mut turn, next_turn), next)
+    });
+    in_parallel(threads, linked, |(item, turn, next)| {
+        let result = work(item)?;
+        if let Ok(mut take) = turn.recv() {
+            take(result)?;
+            drop(next.send(take));
+        }
+        Ok(())
+    })
+}

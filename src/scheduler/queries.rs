@@ -6,7 +6,7 @@ use super::Generator;
 use crate::backend::{Device, Sampler};
 use crate::chunk::{BiomeId, BlockPos, COORDINATE_LIMIT, ColumnPos, Grid, RangeError};
 use crate::field::Program;
-use crate::terrain::Surface;
+use crate::terrain::{Record, Stack, Surface};
 
 /// Searches look at squares that double from the first of these radii to the last.
 const SEARCH_RADII: std::ops::RangeInclusive<u32> = 7..=17;
@@ -59,8 +59,11 @@ impl Generator {
     }
 
     fn biomes_over(&self, grid: Grid) -> Vec<f32> {
-        let sampler =
-            self.queries.biome.get_or_init(|| on_cpu(self.terrain.program_of(&[self.world().0.biomes.field])));
+        let world = &self.world().0;
+        let sampler = self
+            .queries
+            .biome
+            .get_or_init(|| on_cpu(self.terrain.program_of(&world.scope.graph, &[world.biomes.field])));
         let ([xs, ys, zs], mut ids) = (grid.coordinates(), vec![0.0; grid.count() as usize]);
         sampler.values([&xs, &ys, &zs], &mut ids).expect(NEVER_FAILS);
         ids
@@ -119,10 +122,11 @@ impl Generator {
         let (sampler, mut fringe) = (on_cpu(overview.program.clone()), None);
         for (grid, _) in widening(origin, SPAWN_SEARCH) {
             let mut dry = Vec::new();
-            let note = |record: &crate::terrain::Record<'_>, surface: Option<Surface>| {
-                dry.push(surface.is_some_and(|surface| surface.is_dry_land(&overview.world.0, record)));
+            let note = |record: &Record<'_>, stack: &Stack| {
+                let world = &overview.world.0;
+                dry.push(stack.surface(world).is_some_and(|surface| surface.is_dry_land(world, record)));
             };
-            overview.surfaces(&*sampler, grid, note).expect(NEVER_FAILS);
+            overview.columns(&*sampler, grid, note).expect(NEVER_FAILS);
             let open = ranked(grid, &dry, origin).into_iter().find_map(|(column, inland)| {
                 Some((column.at(self.terrain.open_ground(self.cpu(), column).expect(NEVER_FAILS)?.y + 1), inland))
             });

@@ -36,6 +36,20 @@ impl NewFile {
         Ok(Self { temporary: create().map_err(StoreError::io("write", path))?, path: path.into() })
     }
 
+    /// Tries whether a file could be made at `path`, and returns the one spelling of that path.
+    #[cfg(feature = "picture")]
+    pub fn check(path: &Path) -> Result<PathBuf, StoreError> {
+        drop(Self::create(path)?);
+        let folder = folder_of(path).canonicalize().map_err(StoreError::io("write", path))?;
+        Ok(folder.join(path.file_name().unwrap_or_default()))
+    }
+
+    /// A file without a name, on the same disk.
+    #[cfg(feature = "mesh")]
+    pub fn scratch(&self) -> Result<File, StoreError> {
+        tempfile::tempfile_in(folder_of(&self.path)).map_err(StoreError::io("write", &self.path))
+    }
+
     /// Runs `write` on the file.
     pub fn write<T>(&mut self, write: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T, StoreError> {
         write(self.temporary.as_file_mut()).map_err(StoreError::io("write", &self.path))

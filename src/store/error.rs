@@ -94,7 +94,7 @@ impl StoreError {
     }
 }
 
-struct Bytes(u128);
+pub struct Bytes(pub u128);
 
 impl std::fmt::Display for Bytes {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -23,6 +23,8 @@ pub(crate) use codec::{Decoder, Encoded, Encoder};
 pub(crate) use durable::NewFile;
 pub(crate) use durable::check_room;
 pub(crate) use edits::EditWriter;
+#[cfg(feature = "mesh")]
+pub(crate) use error::Bytes;
 pub use error::StoreError;
 use locks::Lock;
 pub(crate) use manifest::Identity;

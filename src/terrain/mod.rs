@@ -18,19 +18,19 @@ use std::sync::Arc;
 pub use column::{Column, ColumnBuilder};
 pub use features::{Dice, Feature, Site};
 pub use plugins::{PluginError, Plugins};
+pub(crate) use stack::Stack;
 pub use surface::Surface;
 pub(crate) use surveyed::{PendingSurvey, Record, Surveyed};
 
 use crate::backend::{DeviceError, RecordLayout, Sampler};
 use crate::chunk::{CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, Grid};
-use crate::field::{Id, Program};
+use crate::field::{Graph, Id, Program};
 use crate::profile::{self, Stage};
 use crate::world::{Seed, World};
 use canvas::Canvas;
 use features::Scatter;
 use ground::{Bench, Ground};
 use plugins::Resolved;
-use stack::Stack;
 
 /// Margins are multiples of this, so that a survey's tiles stay in step with common lattices.
 const MARGIN_STEP: u32 = 8;
@@ -52,7 +52,7 @@ impl Terrain {
     pub fn new(world: &World, seed: Seed, plugins: &Plugins) -> Result<Self, PluginError> {
         let (file, survey) = (&*world.0, &world.0.survey);
         let plugins = Resolved::new(file, plugins)?;
-        let fields = Program::compile(&file.graph, &survey.values, &survey.masks, seed.bits(), &plugins.inputs);
+        let fields = Program::compile(&file.scope.graph, &survey.values, &survey.masks, seed.bits(), &plugins.inputs);
         let program = Arc::new(Program { rulebook: rulebook::write(file), ..fields });
         let features = Scatter::all(file, seed, &plugins);
         let margin = features.iter().map(Scatter::margin).max().unwrap_or(0) + i32::from(file.seal_caves);
@@ -63,15 +63,15 @@ impl Terrain {
     /// The terrain without caves or features, for looking at columns that are `step` apart.
     pub fn overview(&self, step: u32) -> Self {
         let (world, plugins, seed) = (self.world.seen_at(step), self.plugins.clone(), self.seed);
-        let (graph, survey) = (&world.0.graph, &world.0.survey);
+        let (graph, survey) = (&world.0.scope.graph, &world.0.survey);
         let program =
             Arc::new(Program::compile(graph, &survey.values, &survey.masks[..1], seed.bits(), &plugins.inputs));
         Self { world, seed, plugins, program, features: Vec::new(), margin: 0, is_overview: true }
     }
 
-    /// A program for the values of some of the world's fields.
-    pub fn program_of(&self, fields: &[Id]) -> Arc<Program> {
-        Arc::new(Program::compile(&self.world.0.graph, fields, &[], self.seed.bits(), &self.plugins.inputs))
+    /// A program for the values of some nodes of the world's graph, or of one that has grown from it.
+    pub fn program_of(&self, graph: &Graph, outputs: &[Id]) -> Arc<Program> {
+        Arc::new(Program::compile(graph, outputs, &[], self.seed.bits(), &self.plugins.inputs))
     }
 
     /// For the survey of a square of chunks: the bytes of its records, and those that a device needs beside them.
@@ -137,12 +137,12 @@ impl Terrain {
             .filter(|&surface| canvas.stacks[0].surface(world) == Some(surface) && surface.is_dry_land(world, &record)))
     }
 
-    /// Calls `visit` with the record and surface of each column of a flat `grid`, x fastest. For an overview only.
-    pub fn surfaces(
+    /// Calls `visit` with the record and runs of each column of a flat `grid`, x fastest. For an overview only.
+    pub fn columns(
         &self,
         sampler: &dyn Sampler,
         grid: Grid,
-        mut visit: impl FnMut(&Record<'_>, Option<Surface>),
+        mut visit: impl FnMut(&Record<'_>, &Stack),
     ) -> Result<(), DeviceError> {
         let [xs, _, zs] = grid.coordinates();
         let (surveyed, mut stack) = (self.survey_at(sampler, &xs, &zs)?.wait()?, Stack::new(&self.world.0));
@@ -150,7 +150,7 @@ impl Terrain {
         for (index, position) in zs.iter().flat_map(|&z| xs.iter().map(move |&x| ColumnPos::new(x, z))).enumerate() {
             let record = ground.sheet.nth(index, position);
             ground.build(&record, &mut bench, &mut stack);
-            visit(&record, stack.surface(&self.world.0));
+            visit(&record, &stack);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::Color;
+use super::blocks::Color;
 use super::builders::Builder;
 use super::recipe::Recipe;
 use super::survey::{Surveyor, Whole};

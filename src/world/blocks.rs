@@ -14,6 +14,16 @@ const MOST_IDS: usize = u16::MAX as usize;
 /// Red, green and blue, in sRGB.
 pub type Color = [u8; 3];
 
+/// The three or four channels of a colour with one or two hex digits for each.
+pub fn hex_channels(digits: &str) -> Option<Vec<u8>> {
+    let nibbles: Vec<u8> = digits.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect::<Option<_>>()?;
+    match nibbles.len() {
+        3 | 4 => Some(nibbles.iter().map(|nibble| nibble * 17).collect()),
+        6 | 8 => Some(nibbles.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect()),
+        _ => None,
+    }
+}
+
 /// How a block behaves towards features, queries and pictures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -14,7 +14,7 @@ use super::inputs::{ImageReader, Inputs, Undecoded};
 use super::noises;
 use super::survey::{Survey, Surveyor};
 use super::table::{Name, Table};
-use crate::field::{Graph, Id, Mistake, Scope, Tape, is_reserved_field};
+use crate::field::{Id, Mistake, Scope, Tape, is_reserved_field};
 
 /// The parser takes over a kilobyte for each table, and two bytes of a dotted key can make one.
 const MOST_TABLES: usize = 120_000;
@@ -50,7 +50,7 @@ pub struct WorldFile {
     pub sea_level: i32,
     /// Whether rock is left wherever a liquid would meet a cave's air or another liquid.
     pub seal_caves: bool,
-    pub graph: Graph,
+    pub scope: Scope,
     /// Fields and inputs.
     pub fields: IndexMap<String, Id>,
     pub inputs: Inputs,
@@ -89,10 +89,10 @@ impl WorldFile {
         let builders = builders::read(&root, &blocks, &mut surveyor, [min_y, max_y])?;
         let biomes = Biomes::read(&root, &builders, &mut surveyor)?;
         let features = features::read(&root, &blocks, &biomes, &mut surveyor)?;
-        let (graph, survey) = surveyor.finish(density, fields.get("caves").copied());
+        let (scope, survey) = surveyor.finish(density, fields.get("caves").copied());
 
         let everything: Vec<_> = fields.values().chain(&survey.values).chain(&survey.masks).copied().collect();
-        if let Some(excess) = Tape::excess(&graph, &everything) {
+        if let Some(excess) = Tape::excess(&scope.graph, &everything) {
             return Err(root.mistake("fields", format!("the world has more than {excess}")));
         }
         Ok(Self {
@@ -104,7 +104,7 @@ impl WorldFile {
             min_y,
             max_y,
             sea_level,
-            graph,
+            scope,
             fields,
             survey,
             own_blocks: blocks.0.len(),

@@ -29,7 +29,8 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use biomes::Biome;
 pub(crate) use biomes::BiomeSet;
-use blocks::Color;
+#[cfg(feature = "picture")]
+pub(crate) use blocks::hex_channels;
 pub use blocks::{Block, BlockKind};
 pub(crate) use builders::{Bands, Layer, MOST_LAKES, PluginFields, Work};
 use definition::Definition;
@@ -47,9 +48,12 @@ pub(crate) use survey::{Amount, Condition, Whole};
 pub(crate) use template::Template;
 
 use crate::chunk::{BiomeId, BlockId};
-use crate::field::{Mistake, nearest};
+use crate::field::{Expression, Graph, Id, Mistake, Tape, nearest};
 
 const READ_BEFORE: &str = "the same text has been read before";
+
+/// What errors call text that is in no file.
+const EXPRESSION: &str = "expression";
 
 const MOST_TEXT_BYTES: u64 = 1 << 20;
 const MOST_IMAGE_BYTES: u64 = 1 << 30;
@@ -104,14 +108,23 @@ impl World {
     }
 
     pub(crate) fn read(file: &str, text: &str, read_image: ImageReader<'_>) -> Result<Self, WorldError> {
-        // A noise's pattern depends on its name, so `é` must be one thing however a keyboard composes it.
-        let fits = |text: &&str| text.len() as u64 <= MOST_TEXT_BYTES;
-        let plain = |text: &str| text.trim_start_matches('\u{feff}').replace("\r\n", "\n").nfc().collect::<String>();
-        let Some(text) = Some(text).filter(fits).map(plain).filter(|text| fits(&text.as_str())) else {
-            return Err(WorldError::new(format!("cannot read {file}: {}", too_large(MOST_TEXT_BYTES)), None));
-        };
+        let text = plain(file, text)?;
         let read = WorldFile::read(&text, read_image, 1).map_err(|mistake| WorldError::at(file, &text, mistake))?;
         Ok(Self(Arc::new(read)))
+    }
+
+    /// The world's graph with these `expressions` added, and their nodes.
+    pub(crate) fn lower(&self, expressions: &[impl AsRef<str>]) -> Result<(Graph, Vec<Id>), WorldError> {
+        let (mut scope, mut ids) = (self.0.scope.clone(), Vec::new());
+        for text in expressions {
+            let text = plain(EXPRESSION, text.as_ref())?;
+            let id = Expression::parse(&text, Clone::clone).and_then(|expression| scope.lower(&expression));
+            ids.push(id.map_err(|mistake| WorldError::at(EXPRESSION, &text, mistake))?);
+        }
+        match Tape::excess(&scope.graph, &ids) {
+            Some(excess) => Err(WorldError::new(format!("the expressions need more than {excess}"), None)),
+            None => Ok((scope.graph, ids)),
+        }
     }
 
     /// The world as a map shows it at `step` blocks a pixel. Slopes are measured between pixels, and what would be
@@ -237,6 +250,14 @@ impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("World").field("description", &self.description()).finish_non_exhaustive()
     }
+}
+
+/// A noise's pattern depends on its name, so `é` must be one thing however a keyboard composes it.
+fn plain(file: &str, text: &str) -> Result<String, WorldError> {
+    let fits = |text: &&str| text.len() as u64 <= MOST_TEXT_BYTES;
+    let plain = |text: &str| text.trim_start_matches('\u{feff}').replace("\r\n", "\n").nfc().collect::<String>();
+    let text = Some(text).filter(fits).map(plain).filter(|text| fits(&text.as_str()));
+    text.ok_or_else(|| WorldError::new(format!("cannot read {file}: {}", too_large(MOST_TEXT_BYTES)), None))
 }
 
 /// Anything that is not a PNG file of a size within the limit is refused before it is read whole.

@@ -2,7 +2,7 @@
 
 use toml::de::DeValue;
 
-use super::Color;
+use super::blocks::{Color, hex_channels};
 use crate::field::{Expression, Mistake, Span, Spanned};
 
 /// A TOML value in its place.
@@ -80,13 +80,8 @@ impl Setting for String {
 
 impl Setting for Color {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        let digits = value.toml.as_str().and_then(|text| text.strip_prefix('#')).unwrap_or_default();
-        let nibbles: Option<Vec<u8>> = digits.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect();
-        match nibbles.as_deref() {
-            Some(&[r, g, b]) => Ok([r, g, b].map(|nibble| nibble * 17)),
-            Some(long @ [_, _, _, _, _, _]) => Ok([0, 2, 4].map(|at| long[at] * 16 + long[at + 1])),
-            _ => Err(value.expected("a colour such as \"#6a9f3f\"")),
-        }
+        let channels = value.toml.as_str().and_then(|text| hex_channels(text.strip_prefix('#')?)?.try_into().ok());
+        channels.ok_or_else(|| value.expected("a colour such as \"#6a9f3f\""))
     }
 
     fn canonical(&self) -> String {

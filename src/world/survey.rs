@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::table::Table;
-use crate::field::{Binary, Expression, Graph, Id, Mistake, Scope, Spanned, Unary};
+use crate::field::{Binary, Expression, Id, Mistake, Scope, Spanned, Unary};
 
 /// The float whose 23 low bits are 0 and count units.
 const NO_FLAGS: f32 = (1 << 23) as f32;
@@ -175,11 +175,10 @@ impl Surveyor {
         }))
     }
 
-    pub fn finish(self, density: Id, caves: Option<Id>) -> (Graph, Survey) {
-        let mut graph = self.scope.graph;
+    pub fn finish(mut self, density: Id, caves: Option<Id>) -> (Scope, Survey) {
         let mut masks = vec![density];
         // Asking for caves only within rock lets a backend skip them in the sky.
-        masks.extend(caves.map(|caves| graph.choose(density, caves, 0.0)));
-        (graph, Survey { values: self.values, masks })
+        masks.extend(caves.map(|caves| self.scope.graph.choose(density, caves, 0.0)));
+        (self.scope, Survey { values: self.values, masks })
     }
 }

@@ -1,5 +1,5 @@
 //! An OpenCL library for tests. It passes everything on to the system's, except that it calls every device a GPU and
-//! commits the fault that `FAULT` names. The tests build it with `rustc`.
+//! commits the faults that `FAULT` lists. The tests build it with `rustc`.
 
 #![allow(non_snake_case)]
 
@@ -32,7 +32,7 @@ fn hang() -> ! {
 }
 
 fn fault(name: &str) -> bool {
-    std::env::var("FAULT").is_ok_and(|fault| fault == name)
+    std::env::var("FAULT").is_ok_and(|faults| faults.split(", ").any(|fault| fault == name))
 }
 
 #[unsafe(no_mangle)]
@@ -131,6 +131,19 @@ unsafe extern "C" fn clCreateBuffer(context: Ptr, flags: u64, size: usize, host:
         }
         real::<extern "C" fn(Ptr, u64, usize, Ptr, *mut i32) -> Ptr>(c"clCreateBuffer")(
             context, flags, size, host, status,
+        )
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clGetSupportedImageFormats(a: Ptr, b: u64, c: u32, d: u32, e: Ptr, count: *mut u32) -> i32 {
+    unsafe {
+        if fault("no images") {
+            count.write(0);
+            return 0;
+        }
+        real::<extern "C" fn(Ptr, u64, u32, u32, Ptr, *mut u32) -> i32>(c"clGetSupportedImageFormats")(
+            a, b, c, d, e, count,
         )
     }
 }

@@ -68,6 +68,25 @@ fn opencl_devices_write_the_same_world_as_the_cpu_alone_or_together() {
 }
 
 #[test]
+#[ignore = "needs PoCL as the only OpenCL driver"]
+fn textures_meshes_and_volumes_are_the_same_on_any_devices_even_if_one_fails() {
+    let (sound, dying) = (with_opencl(), with_gpu("dies").with("POCL_DEVICES", "pthread pthread"));
+    for (job, file) in [
+        ("texture --size 99x3000 --normal n.png", "a.png"),
+        ("mesh --from -500,-8,0 --size 1000,48,9 --closed", "a.glb"),
+        ("mesh --from -500,-8,0 --size 1000,48,9 --style heightfield", "a.glb"),
+        ("volume --from -900,-8,0 --size 1900,20,20 --pixels 300x60", "a.png"),
+    ] {
+        let made = |shell: &Shell, device: &str| {
+            shell.json(&format!("{job} small.toml --seed 1 --threads 4 --out {file} --device {device}"));
+            fs::read(shell.path(file)).unwrap()
+        };
+        let expected = made(&sound, "cpu");
+        assert!([made(&sound, "opencl"), made(&dying, "1,2")].iter().all(|found| *found == expected), "{job}");
+    }
+}
+
+#[test]
 #[ignore = "needs OpenCL"]
 fn auto_starts_a_gpu_for_a_long_job_and_not_for_a_short_one() {
     let shell = with_gpu("none");
@@ -182,7 +201,7 @@ fn compiled_kernels_are_reused_for_any_seed_and_rebuilt_when_damaged() {
 #[test]
 #[ignore = "needs Oclgrind"]
 fn oclgrind_finds_no_fault_in_the_kernels() {
-    let shell = with_gpu("boasts")
+    let mut shell = with_gpu("boasts")
         .with("OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so")
         .with("OCLGRIND_CHECK_API", "1")
         .with("OCLGRIND_DATA_RACES", "1")
@@ -195,14 +214,18 @@ fn oclgrind_finds_no_fault_in_the_kernels() {
         png::BitDepth::Eight,
         &[0, 255],
     );
-    for job in [
-        "export all.toml --format npy --from -9,-3,999999990 --size 3,40,3",
-        "sample all.toml --field height,density,caves --from -999999999,-7,5 --size 5,3,2 --step 7",
+    for (job, file, fault) in [
+        ("export --format npy --from -9,-3,999999990 --size 3,40,3", "a.npy", "boasts"),
+        ("sample --field height,density,caves --from -999999999,-7,5 --size 5,3,2 --step 7", "a.npy", "boasts"),
+        ("mesh --field perlin(x,y,z) --from 0,0,0 --size 9,12,6 --step 3 --closed --ramp 000,fff", "a.glb", "boasts"),
+        ("volume --field perlin(x,y,z) --from 0,0,0 --size 9,12,6 --step 3 --pixels 9", "a.png", "boasts"),
+        ("volume --field perlin(x,y,z) --from 0,0,0 --size 9,12,6 --step 3 --pixels 9", "a.png", "boasts, no images"),
     ] {
+        shell = shell.with("FAULT", fault);
         let [expected, found] = ["cpu", "oclgrind"].map(|device| {
-            let finished = shell.run(&format!("{job} --seed 1 --out a.npy --quiet --device {device}"));
+            let finished = shell.run(&format!("{job} all.toml --seed 1 --out {file} --quiet --device {device}"));
             assert!(finished.code == Some(0) && finished.stderr.is_empty(), "{}", finished.stderr);
-            fs::read(shell.path("a.npy")).unwrap()
+            fs::read(shell.path(file)).unwrap()
         });
         assert!(found == expected, "{job}");
     }

@@ -1,5 +1,7 @@
 //! Tests of the library and the binary as their users meet them. They are one program, which links once.
 
+#[cfg(feature = "picture")]
+mod assets;
 mod builders;
 #[cfg(feature = "cli")]
 mod cli;

@@ -5,7 +5,7 @@ use std::fs;
 use terrane::World;
 
 use crate::inputs::write_png;
-use crate::shell::Shell;
+use crate::shell::{Finished, Shell};
 
 /// Each fenced block of a page, with its language and the text that leads up to it.
 fn examples(page: &str) -> impl Iterator<Item = (&str, &str, &str)> {
@@ -19,12 +19,15 @@ fn examples(page: &str) -> impl Iterator<Item = (&str, &str, &str)> {
 /// Runs the `terrane` commands of a block, with small pictures and areas.
 #[track_caller]
 fn run(shell: &Shell, script: &str) {
-    for line in script.lines().filter_map(|line| line.split(" #").next()?.strip_prefix("terrane ")) {
+    for line in script.lines().filter_map(|line| line.split("  #").next()?.strip_prefix("terrane ")) {
         let (line, file) = line.split_once(" > ").map_or((line, None), |(line, file)| (line, Some(file.trim())));
-        let mut words: Vec<_> = line.split_whitespace().collect();
+        let words = shlex::split(line).unwrap();
+        let mut words = Vec::from_iter(words.iter().map(String::as_str));
         let smaller: &[_] = match words[0] {
             "render" => &[("--size", "32x18"), ("--distance", "60")],
             "map" => &[("--size", "24")],
+            "mesh" => &[("--step", "8")],
+            "volume" => &[("--step", "8"), ("--pixels", "24")],
             "generate" => &[("--radius", "16")],
             _ => &[],
         };
@@ -34,7 +37,7 @@ fn run(shell: &Shell, script: &str) {
                 None => words.extend([flag, value]),
             }
         }
-        let finished = shell.run(&words.join(" "));
+        let finished = Finished::of(shell.command("").args(&words));
         assert_eq!(finished.code, Some(0), "{line}: {finished:?}");
         file.into_iter().for_each(|file| fs::write(shell.path(file), &finished.stdout).unwrap());
     }
@@ -71,10 +74,12 @@ fn every_example_of_the_reference_is_valid() {
 }
 
 #[test]
-fn the_commands_of_the_readme_and_the_gallery_run() {
+fn the_commands_of_the_other_pages_run() {
     let shell = Shell::new();
     shell.json("generate --out my-world --radius 16 --seed 1");
-    for page in [include_str!("../../README.md"), include_str!("../../docs/gallery.md")] {
+    for page in
+        [include_str!("../../README.md"), include_str!("../../docs/assets.md"), include_str!("../../docs/gallery.md")]
+    {
         examples(page).filter(|example| example.1 == "sh").for_each(|(_, _, script)| run(&shell, script));
     }
     assert_eq!(shell.json("check mine.toml"), shell.json("check overworld"));

@@ -52,9 +52,7 @@ impl Shell {
     }
 
     pub fn run(&self, line: &str) -> Finished {
-        let output = self.command(line).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Finished { code: output.status.code(), stdout, stderr }
+        Finished::of(&mut self.command(line))
     }
 
     /// Runs a command that must succeed, with `--json`.
@@ -73,6 +71,18 @@ impl Shell {
         finished
     }
 
+    /// Runs a script from `tests/readers`, which must succeed, and returns the JSON on its last line.
+    #[track_caller]
+    pub fn reader(&self, line: &str) -> Value {
+        let mut words = line.split_whitespace();
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/readers").join(words.next().unwrap());
+        let program = if script.extension().unwrap() == "py" { "python3" } else { "node" };
+        let output = Command::new(program).arg(script).args(words).current_dir(&self.folder).output().unwrap();
+        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        assert!(output.status.success(), "{line}: {stdout}{stderr}");
+        serde_json::from_str(stdout.lines().last().unwrap()).unwrap()
+    }
+
     /// Generates with `arguments` into `folder`, and returns the digest.
     #[track_caller]
     pub fn digest_of(&self, folder: &str, arguments: &str) -> Value {
@@ -87,6 +97,12 @@ impl Shell {
 }
 
 impl Finished {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code(), stdout, stderr }
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
     }

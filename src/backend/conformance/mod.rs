@@ -3,6 +3,8 @@
 //! The plain evaluator skips nothing, so the checks of masks also show that pruning changes no result. It also
 //! takes each sample by itself, so those of noise show that going by rows, faces or lattice points changes none.
 
+#[cfg(feature = "mesh")]
+mod bricks;
 mod random;
 
 use std::sync::Arc;
@@ -11,6 +13,8 @@ use super::cpu::Cpu;
 use super::{Device, RecordLayout};
 use crate::field::{Axes, FUNCTIONS, Id, Input, Program};
 use crate::world::World;
+#[cfg(feature = "mesh")]
+use bricks::bricks_agree;
 
 /// Stamps out the suite for some devices.
 macro_rules! suite {
@@ -22,6 +26,8 @@ macro_rules! suite {
             suite!(@test noise_agrees_on_random_grids, $devices $(, $attribute)?);
             suite!(@test random_expressions_agree, $devices $(, $attribute)?);
             suite!(@test masks_of_random_worlds_agree, $devices $(, $attribute)?);
+            #[cfg(feature = "mesh")]
+            suite!(@test bricks_agree, $devices $(, $attribute)?);
             suite!(@test every_preset_agrees, $devices $(, $attribute)?);
         }
     };
@@ -37,6 +43,16 @@ macro_rules! suite {
 suite!(simd, Cpu::every_level());
 #[cfg(feature = "opencl")]
 suite!(opencl, [Device::opencl().unwrap()], ignore = "needs OpenCL");
+
+#[cfg(all(feature = "opencl", feature = "mesh"))]
+#[test]
+#[ignore = "needs OpenCL with images"]
+fn opencl_agrees_without_images_and_with_little_memory() {
+    let devices = [1 << 28, 3000].map(super::opencl::open_lesser);
+    bricks_agree(&devices);
+    let expressions = ["n(x, y, z)", "slope(interpolate(n(x, y, z), 4)) + a"].map(String::from);
+    check_values(&devices, &world_of("noise.n.wavelength = 9", &expressions), &boxes());
+}
 
 const EDGES: [f32; 24] = [
     0.0,
@@ -91,7 +107,7 @@ fn world_of(settings: &str, expressions: &[String]) -> World {
 
 fn compile(world: &World, values: &[Id], masks: &[Id]) -> Arc<Program> {
     let inputs = [0, 1, 2].map(|which| Arc::new(Edge(which)) as _);
-    Arc::new(Program::compile(&world.0.graph, values, masks, 0xfeed_5eed_0123_4567, &inputs))
+    Arc::new(Program::compile(&world.0.scope.graph, values, masks, 0xfeed_5eed_0123_4567, &inputs))
 }
 
 fn line(from: i32, count: i32, step: i32) -> Vec<i32> {

@@ -9,11 +9,26 @@ use crate::backend::pool::{Lease, Pool};
 /// Sizes are rounded up to this many words, so that batches of nearly the same size share buffers.
 const GRAIN: usize = 1 << 16;
 
+/// A launch should take no more than this share of a device's memory.
+const LAUNCHES_AT_ONCE: u64 = 32;
+
+#[cfg(feature = "picture")]
+const BRICK_FORMAT: ocl::core::ImageFormat = ocl::core::ImageFormat {
+    channel_order: ocl::core::ImageChannelOrder::R,
+    channel_data_type: ocl::core::ImageChannelDataType::UnsignedInt32,
+};
+
 /// The device's side of a launch. With a queue each, one launch's copying overlaps another's kernels.
 pub struct OnDevice {
     pub queue: Queue,
     pub plan: Buffer<u32>,
     pub scratch: Buffer<u32>,
+    /// For a result whose size only the device can find out.
+    #[cfg(feature = "mesh")]
+    output: Option<Buffer<u32>>,
+    /// For a brick.
+    #[cfg(feature = "picture")]
+    image: Option<ocl::core::Mem>,
 }
 
 /// Host memory that the device can reach directly, which makes copies five times as fast.
@@ -24,6 +39,11 @@ pub struct Buffers {
     device: Device,
     pub queue: Queue,
     most_words: usize,
+    /// The most words that a launch should use if it can be done in parts, so that many fit the device at once.
+    pub room: usize,
+    /// Whether the device can hold a brick in an image.
+    #[cfg(feature = "picture")]
+    pub has_images: bool,
     on_device: Pool<OnDevice>,
     pinned: Pool<Pinned>,
 }
@@ -35,13 +55,18 @@ impl AsRef<[u32]> for Pinned {
 }
 
 impl Buffers {
-    pub fn new(context: &Context, device: Device, most_bytes: u64) -> ocl::Result<Self> {
+    /// The device has `all_bytes` of memory, of which one buffer may take `most_bytes`.
+    pub fn new(context: &Context, device: Device, most_bytes: u64, all_bytes: u64) -> ocl::Result<Self> {
+        // Kernels index with `int`.
+        let words = |bytes: u64| (bytes / 4).min(i32::MAX as u64) as usize;
         Ok(Self {
             context: context.clone(),
             device,
             queue: Queue::new(context, device, None)?,
-            // Kernels index with `int`.
-            most_words: (most_bytes / 4).min(i32::MAX as u64) as usize,
+            most_words: words(most_bytes),
+            room: words(most_bytes.min(all_bytes / LAUNCHES_AT_ONCE)),
+            #[cfg(feature = "picture")]
+            has_images: has_images(context),
             on_device: Pool::default(),
             pinned: Pool::default(),
         })
@@ -70,9 +95,40 @@ impl Buffers {
                     queue,
                     plan: self.create(plan, MEM_READ_ONLY)?,
                     scratch: self.create(scratch, MEM_READ_WRITE)?,
+                    #[cfg(feature = "mesh")]
+                    output: None,
+                    #[cfg(feature = "picture")]
+                    image: None,
                 })
             },
         )
+    }
+
+    /// At least this many words. Sizes that vary widely are rounded so, and soon need no new buffers.
+    pub fn roughly(&self, words: usize) -> usize {
+        words.next_power_of_two().min(self.most_words).max(words)
+    }
+
+    #[cfg(feature = "mesh")]
+    pub fn output(&self, launch: &mut OnDevice, words: usize) -> ocl::Result<Buffer<u32>> {
+        let old = launch.output.take().filter(|buffer| buffer.len() >= words);
+        let buffer = old.map_or_else(|| self.create(self.roughly(words), MEM_READ_WRITE), Ok)?;
+        Ok(launch.output.insert(buffer).clone())
+    }
+
+    /// An image with room for any brick, if the device has such.
+    #[cfg(feature = "picture")]
+    pub fn image(&self, launch: &mut OnDevice) -> ocl::Result<Option<ocl::core::Mem>> {
+        use crate::brick::SIDE;
+        use ocl::core::{ImageDescriptor, MemObjectType, create_image};
+        if self.has_images && launch.image.is_none() {
+            let shape = ImageDescriptor::new(MemObjectType::Image3d, SIDE, SIDE, SIDE, 0, 0, 0, None);
+            // SAFETY: no host memory is given.
+            let image =
+                unsafe { create_image::<_, u32>(&self.context, MEM_READ_ONLY, &BRICK_FORMAT, &shape, None, None)? };
+            launch.image = Some(image);
+        }
+        Ok(launch.image.clone())
     }
 
     pub fn pinned(&self, words: usize) -> ocl::Result<Lease<Pinned>> {
@@ -86,6 +142,14 @@ impl Buffers {
             },
         )
     }
+}
+
+#[cfg(feature = "picture")]
+fn has_images(context: &Context) -> bool {
+    let formats = ocl::core::get_supported_image_formats(context, MEM_READ_ONLY, ocl::core::MemObjectType::Image3d);
+    formats.into_iter().flatten().flatten().any(|format| {
+        (format.channel_order, format.channel_data_type) == (BRICK_FORMAT.channel_order, BRICK_FORMAT.channel_data_type)
+    })
 }
 
 fn lend<T>(pool: &Pool<T>, fits: impl Fn(&T) -> bool, make: impl FnOnce() -> ocl::Result<T>) -> ocl::Result<Lease<T>> {

@@ -48,6 +48,16 @@ pub fn open(index: usize) -> Result<Device, DeviceError> {
     found.opened.get_or_init(|| found.open()).clone()
 }
 
+/// The best device as if it had no images, and `room` for this many words in a launch.
+#[cfg(all(test, feature = "mesh"))]
+pub fn open_lesser(room: usize) -> Device {
+    let best = Device::opencl().unwrap();
+    let mut gpu = FOUND.as_ref().unwrap().iter().find(|found| found.info.name == best.name()).unwrap().start().unwrap();
+    assert!(gpu.buffers.has_images, "other tests count on that");
+    (gpu.buffers.room, gpu.buffers.has_images) = (room, false);
+    Device::new(&format!("{} with {room} words", best.name()), best.kind(), Arc::new(gpu))
+}
+
 fn find() -> Result<Vec<Found>, DeviceError> {
     loader::check()?;
     let mut found = Vec::new();
@@ -110,11 +120,16 @@ impl Found {
             identity: format!("{}\n{}\n{driver}\n{}", device.name()?, device.vendor()?, self.platform.version()?),
             device,
             widest_group: ask!(device, MaxWorkItemSizes).first().copied().unwrap_or(1),
-            buffers: Buffers::new(&context, device, ask!(device, MaxMemAllocSize))?,
+            buffers: Buffers::new(&context, device, ask!(device, MaxMemAllocSize), ask!(device, GlobalMemSize))?,
             watch: watch::Watch::new(name),
             context,
             disk_cache: DiskCache::of_user(),
+            polling: Default::default(),
             kernels: Default::default(),
+            #[cfg(feature = "mesh")]
+            cubes: Default::default(),
+            #[cfg(feature = "picture")]
+            rays: Default::default(),
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::sync::Arc;
 
-use ocl::core::{self, Kernel};
+use ocl::core;
 use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, ProgramInfo, ProgramInfoResult};
 use parking_lot::Mutex;
 
@@ -21,9 +21,19 @@ const GROUP: usize = 128;
 /// The most programs that a device keeps in memory when nothing is using them.
 const MOST_PROGRAMS: usize = 64;
 
-/// A program's kernels in the order of its source, each with its group size. A kernel holds its arguments, so only
-/// one thread at a time may launch them.
-pub type Kernels = Mutex<Vec<(Kernel, usize)>>;
+pub struct Kernel {
+    pub handle: core::Kernel,
+    /// The work items in a group.
+    pub group: usize,
+}
+
+/// A program's kernels in the order of its source. A kernel holds its arguments, so only one thread at a time may
+/// launch them.
+pub type Kernels = Mutex<Vec<Kernel>>;
+
+/// Kernels that are the same for every world, and are built when they are first needed.
+#[cfg(feature = "picture")]
+pub type Fixed = std::sync::OnceLock<Result<Arc<Kernels>, DeviceError>>;
 
 impl Gpu {
     pub(super) fn kernels(&self, source: &Source) -> Result<Arc<Kernels>, DeviceError> {
@@ -51,6 +61,19 @@ impl Gpu {
         Ok(cached.entry(key).or_insert(Arc::new(kernels)).clone())
     }
 
+    #[cfg(feature = "picture")]
+    pub(super) fn fixed_kernels(
+        self: &Arc<Self>,
+        fixed: &Fixed,
+        source: impl FnOnce() -> Source,
+    ) -> Result<Arc<Kernels>, DeviceError> {
+        let build = || {
+            let (gpu, source) = (self.clone(), source());
+            super::watch::slow_call(&self.name, move || gpu.kernels(&source))
+        };
+        fixed.get_or_init(build).clone()
+    }
+
     fn restore(&self, binary: &[u8], source: &Source) -> ocl::Result<Kernels> {
         let program = ocl::Program::with_binary(&self.context, &[self.device], &[binary], &CString::new(OPTIONS)?)?;
         self.create(&program, source)
@@ -76,7 +99,7 @@ impl Gpu {
                 KernelWorkGroupInfoResult::WorkGroupSize(most) => most,
                 _ => 1,
             };
-            Ok((kernel, GROUP.min(most).min(self.widest_group)))
+            Ok(Kernel { handle: kernel, group: GROUP.min(most).min(self.widest_group) })
         });
         kernels.collect::<ocl::Result<_>>().map(Mutex::new)
     }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use ocl::core::{self, ArgVal};
+use ocl::core::ArgVal;
 use ocl::{Buffer, Event};
 use parking_lot::Mutex;
 
-use super::buffers::{OnDevice, Pinned};
+use super::buffers::Pinned;
+use super::flight::{Flight, POLL};
 use super::plan::Plan;
 use super::watch::Call;
 use super::{Gpu, Kernels, failed, timing};
@@ -17,26 +18,17 @@ use crate::backend::{DeviceError, Pending, Progress, RecordLayout, Records, Samp
 use crate::field::{Axes, Program};
 use crate::profile;
 
-/// How often a launch's thread asks whether it has ended. A driver's own wait may keep a core spinning.
-const POLL: Duration = Duration::from_micros(100);
-
-/// It asks less often as time goes on, and so is late by at most this share of the time that a launch takes.
-const LATENESS: u32 = 32;
-const SLOWEST_POLL: Duration = Duration::from_millis(100);
-
-pub struct Loaded(Arc<Launcher>);
+pub struct Loaded(pub(super) Arc<Launcher>);
 
 /// What the threads of launches share.
-struct Launcher {
-    gpu: Arc<Gpu>,
-    program: Arc<Program>,
+pub(super) struct Launcher {
+    pub gpu: Arc<Gpu>,
+    pub program: Arc<Program>,
     kernels: Arc<Kernels>,
     /// Every fractal's octaves, one after another.
     octaves: Buffer<u64>,
     /// The last event of the latest launch that was timed.
     last_timed: Mutex<Option<Event>>,
-    /// Launches end about in order, so one thread at a time asks. More would take time from the host's work.
-    polling: Mutex<()>,
 }
 
 struct Launch {
@@ -58,79 +50,71 @@ impl Loaded {
         let buffer =
             Buffer::builder().queue(gpu.buffers.queue.clone()).flags(ocl::flags::MEM_READ_ONLY).len(words.len());
         let octaves = buffer.copy_host_slice(&words).build()?;
-        Ok(Self(Arc::new(Launcher {
-            polling: Mutex::default(),
-            octaves,
-            last_timed: Mutex::default(),
-            gpu,
-            program,
-            kernels,
-        })))
+        Ok(Self(Arc::new(Launcher { octaves, last_timed: Mutex::default(), gpu, program, kernels })))
     }
 
-    fn launch(&self, axes: Axes<'_>) -> Result<Launch, DeviceError> {
-        let (launcher, plan, is_timed) = (self.0.clone(), Plan::new(&self.0.program, axes), profile::is_on());
-        let run = move || launcher.run(&plan, is_timed).map_err(|error| failed(&launcher.gpu.name, error));
-        Ok(Launch { program: self.0.program.clone(), call: self.0.gpu.watch.call(run)? })
+    /// Has `work` done on a thread that can be left behind.
+    pub(super) fn call<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Launcher) -> ocl::Result<T> + Send + 'static,
+    ) -> Result<Call<T>, DeviceError> {
+        let launcher = self.0.clone();
+        self.0.gpu.watch.call(move || work(&launcher).map_err(|error| failed(&launcher.gpu.name, error)))
+    }
+
+    fn launch(&self, plan: Plan) -> Result<Box<Launch>, DeviceError> {
+        let is_timed = profile::is_on();
+        let call = self.call(move |launcher| launcher.run(&plan, is_timed))?;
+        Ok(Box::new(Launch { program: self.0.program.clone(), call }))
+    }
+
+    pub(super) fn has_room_for(&self, plan: &Plan) -> bool {
+        plan.words.len().max(plan.scratch_words) <= self.0.gpu.buffers.room
+    }
+
+    /// Samples the two halves of the longest axis, one after the other.
+    fn in_halves(&self, axes @ [xs, _, zs]: Axes<'_>) -> Result<Records, DeviceError> {
+        let longest = (0..3).max_by_key(|&axis| axes[axis].len()).unwrap_or(0);
+        let stride = [1, xs.len() * zs.len(), xs.len()][longest];
+        let (low, high) = axes[longest].split_at(axes[longest].len() / 2);
+        let mut whole = vec![0; self.0.program.values() * axes.iter().map(|axis| axis.len()).product::<usize>()];
+        for (before, half) in [(0, low), (low.len(), high)] {
+            let values =
+                self.lend_values(std::array::from_fn(|axis| if axis == longest { half } else { axes[axis] }))?;
+            let runs = (*values).as_ref().chunks(half.len() * stride);
+            for (both, run) in whole.chunks_mut(axes[longest].len() * stride).zip(runs) {
+                both[before * stride..][..run.len()].copy_from_slice(run);
+            }
+        }
+        Ok(Box::new(whole))
     }
 }
 
 impl Launcher {
     fn run(&self, plan: &Plan, is_timed: bool) -> ocl::Result<Finished> {
-        let on_device = self.gpu.buffers.on_device(plan.words.len(), plan.scratch_words)?;
-        let mut download = self.gpu.buffers.pinned(plan.words.len().max(plan.scratch_words - plan.result))?;
-        let queued = self.enqueue(plan, &on_device, &mut download.0, is_timed);
-        // After a failure, some commands may still be using the buffers.
-        let events =
-            queued.and_then(|events| self.await_all(events)).inspect_err(|_| drop(on_device.queue.finish()))?;
-        Ok(Finished { download, times: is_timed.then(|| events.iter().map(timing::duration).collect()) })
-    }
-
-    fn await_all(&self, events: Vec<Event>) -> ocl::Result<Vec<Event>> {
-        let (_turn, started) = (self.polling.lock(), Instant::now());
-        while events.last().is_some_and(|last| !last.is_complete().unwrap_or(true)) {
-            thread::sleep((started.elapsed() / LATENESS).clamp(POLL, SLOWEST_POLL));
-            // Its job may have given the launch up, and the silence still has to be counted.
-            drop(self.gpu.watch.check());
-        }
-        events.iter().try_for_each(|event| event.wait_for())?;
-        Ok(events)
-    }
-
-    /// The plan goes up from `host`, and the result comes down over it. Returns an event for every command if they
-    /// are timed, and otherwise for the last alone.
-    fn enqueue(&self, plan: &Plan, buffers: &OnDevice, host: &mut [u32], is_timed: bool) -> ocl::Result<Vec<Event>> {
-        let (queue, upload) = (&buffers.queue, &mut host[..plan.words.len()]);
-        let earlier_commands = if is_timed { 1 + plan.launches.len() } else { 0 };
-        let mut events: Vec<_> = (0..earlier_commands).map(|_| Event::empty()).collect();
-        let mut timed = events.iter_mut();
-        upload.copy_from_slice(&plan.words);
         // Launches that overlap would each be timed with a share of the other's work.
         let mut last_timed = is_timed.then(|| self.last_timed.lock());
-        let after = last_timed.as_mut().and_then(|last| last.take());
-        // SAFETY: the host leaves this memory alone until the download's event, which the queue orders after this.
-        unsafe { core::enqueue_write_buffer(queue, &buffers.plan, false, 0, upload, after.as_ref(), timed.next())? };
+        let mut flight = Flight::start(&self.gpu, plan, is_timed, last_timed.as_mut().and_then(|last| last.take()))?;
+        self.compute(&mut flight, plan)?;
+        flight.download(&flight.buffers.scratch.clone(), plan.result.clone())?;
+        if let Some(mut last) = last_timed {
+            *last = flight.events.last().cloned();
+        }
+        let download = flight.land()?;
+        Ok(Finished { download, times: is_timed.then(|| flight.events.iter().map(timing::duration).collect()) })
+    }
+
+    /// Queues the program's kernels on a flight that was started with `plan`.
+    pub fn compute(&self, flight: &mut Flight<'_>, plan: &Plan) -> ocl::Result<()> {
+        let buffers = [&flight.buffers.plan, &flight.buffers.scratch].map(|buffer| buffer.as_core().clone());
+        let arguments = [self.octaves.as_core(), &buffers[0], &buffers[1]].map(ArgVal::mem);
         let kernels = self.kernels.lock();
         assert_eq!(kernels.len(), plan.launches.len());
-        for ((kernel, group), &[columns, layers]) in kernels.iter().zip(&plan.launches) {
-            for (index, buffer) in
-                (0..).zip([self.octaves.as_core(), buffers.plan.as_core(), buffers.scratch.as_core()])
-            {
-                core::set_kernel_arg(kernel, index, ArgVal::mem(buffer))?;
-            }
-            let (items, group) = ([columns.next_multiple_of(*group), layers, 1], Some([*group, 1, 1]));
-            // SAFETY: the kernels index only what the plan lays out, and the buffers are as large as it asks.
-            unsafe { core::enqueue_kernel(queue, kernel, 2, None, &items, group, None::<Event>, timed.next())? };
-        }
-        let (mut event, download) = (Event::empty(), &mut host[..plan.scratch_words - plan.result]);
-        // SAFETY: the memory is read, lent again or freed only after this event has completed.
-        unsafe { buffers.scratch.read(download).queue(queue).offset(plan.result).block(false).enew(&mut event).enq()? };
-        queue.flush()?;
-        if let Some(last) = &mut last_timed {
-            **last = Some(event.clone());
-        }
-        events.push(event);
-        Ok(events)
+        // SAFETY: the kernels index only what the plan lays out, and the buffers are as large as it asks.
+        kernels
+            .iter()
+            .zip(&plan.launches)
+            .try_for_each(|(kernel, &items)| unsafe { flight.run(kernel, &arguments, items) })
     }
 }
 
@@ -159,9 +143,17 @@ impl Pending for Launch {
 
 impl Sampler for Loaded {
     fn values(&self, axes: Axes<'_>, out: &mut [f32]) -> Result<(), DeviceError> {
-        let values = Box::new(self.launch(axes)?).wait()?;
-        out.copy_from_slice(bytemuck::cast_slice(&(*values).as_ref()[..out.len()]));
+        out.copy_from_slice(bytemuck::cast_slice(&(*self.lend_values(axes)?).as_ref()[..out.len()]));
         Ok(())
+    }
+
+    fn lend_values(&self, axes: Axes<'_>) -> Result<Records, DeviceError> {
+        let plan = Plan::new(&self.0.program, axes);
+        if self.has_room_for(&plan) || axes.iter().all(|axis| axis.len() == 1) {
+            self.launch(plan)?.wait()
+        } else {
+            self.in_halves(axes)
+        }
     }
 
     fn layout(&self, layers: usize) -> RecordLayout {
@@ -169,6 +161,16 @@ impl Sampler for Loaded {
     }
 
     fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
-        Ok(Box::new(self.launch(axes)?))
+        Ok(self.launch(Plan::new(&self.0.program, axes))?)
+    }
+
+    #[cfg(feature = "mesh")]
+    fn triangles(&self, axes: Axes<'_>, cubes: &crate::brick::Cubes) -> Result<crate::backend::Triangles, DeviceError> {
+        super::cubes::march(self, axes, cubes)
+    }
+
+    #[cfg(feature = "picture")]
+    fn light(&self, axes: Axes<'_>, rays: &crate::brick::Rays) -> Result<Records, DeviceError> {
+        super::rays::march(self, axes, rays)
     }
 }

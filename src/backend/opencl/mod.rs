@@ -3,14 +3,19 @@
 #![allow(unsafe_code, reason = "this module is the boundary to a C library")]
 
 mod buffers;
+#[cfg(feature = "mesh")]
+mod cubes;
 mod discovery;
 mod disk_cache;
+mod flight;
 #[cfg(not(target_os = "macos"))]
 mod forwarders;
 mod kernels;
 mod launch;
 mod loader;
 mod plan;
+#[cfg(feature = "picture")]
+mod rays;
 mod self_test;
 mod source;
 mod timing;
@@ -24,6 +29,8 @@ use parking_lot::Mutex;
 use super::{Backend, DeviceError, Sampler};
 use crate::field::Program;
 use buffers::Buffers;
+#[cfg(all(test, feature = "mesh"))]
+pub use discovery::open_lesser;
 pub use discovery::{list, open};
 use disk_cache::DiskCache;
 use kernels::Kernels;
@@ -42,9 +49,15 @@ struct Gpu {
     buffers: Buffers,
     /// Over its launches.
     watch: Arc<Watch>,
+    /// Launches end about in order, so one thread at a time asks. More would take time from the host's work.
+    polling: Mutex<()>,
     disk_cache: Option<DiskCache>,
     /// The kernels of each program, by the hash of its source, which no seed changes.
     kernels: Mutex<HashMap<blake3::Hash, Arc<Kernels>>>,
+    #[cfg(feature = "mesh")]
+    cubes: kernels::Fixed,
+    #[cfg(feature = "picture")]
+    rays: kernels::Fixed,
 }
 
 impl Backend for Arc<Gpu> {

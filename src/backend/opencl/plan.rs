@@ -1,5 +1,7 @@
 //! The plan of a launch: each stage's positions, and where its data is. `kernels/stage.cl` reads it.
 
+use std::ops::Range;
+
 use crate::backend::RecordLayout;
 use crate::field::{Axes, Op, Program, Stencil, Tape};
 
@@ -24,8 +26,8 @@ pub struct Plan {
     /// For each kernel, its work items along columns and along y.
     pub launches: Vec<[usize; 2]>,
     pub scratch_words: usize,
-    /// Where the program's outputs start in the scratch buffer, which they end.
-    pub result: usize,
+    /// What to download from the scratch buffer: at first, the program's outputs.
+    pub result: Range<usize>,
 }
 
 impl Plan {
@@ -37,15 +39,17 @@ impl Plan {
         plan
     }
 
-    fn append(&mut self, words: impl Iterator<Item = u32>) -> u32 {
+    /// Returns where the words are in the plan.
+    pub fn append(&mut self, words: impl Iterator<Item = u32>) -> u32 {
         let start = self.words.len();
         self.words.extend(words);
         start as u32
     }
 
-    fn reserve(&mut self, words: usize) -> usize {
+    /// Returns where the words are in the scratch buffer.
+    pub fn reserve(&mut self, words: usize) -> Range<usize> {
         self.scratch_words += words;
-        self.scratch_words - words
+        self.scratch_words - words..self.scratch_words
     }
 
     fn stage(
@@ -77,8 +81,8 @@ impl Plan {
             coordinates: axes.map(|axis| self.append(axis.iter().map(|&block| block as u32))),
             taps,
             inputs,
-            kept: kept as u32,
-            outputs: self.result as u32,
+            kept: kept.start as u32,
+            outputs: self.result.start as u32,
             rulebook: self.append(records.and(program.rulebook.as_ref()).into_iter().flatten().copied()),
         };
         let stage = self.launches.len() / 2;

@@ -59,10 +59,7 @@ pub struct Source {
 }
 
 pub fn generate(program: &Program) -> Source {
-    let words = WORDS.iter().map(|(name, value)| format!("#define {name} {value:#x}u\n"));
-    let floats = FLOATS.iter().map(|(name, value)| format!("#define {name} {}\n", float(*value)));
-    let mut source =
-        Source { text: words.chain(floats).chain(LIBRARY.map(String::from)).collect(), kernels: Vec::new() };
+    let mut source = Source { text: defines(&WORDS, &FLOATS) + &LIBRARY.concat(), kernels: Vec::new() };
     let stage = source.add_stage(program, &program.tape, program.masks);
     if program.rulebook.is_some() {
         let call = format!("build_column(at, plan, scratch, {}, {});", program.values(), program.masks);
@@ -71,11 +68,24 @@ pub fn generate(program: &Program) -> Source {
     source
 }
 
+fn defines(words: &[(&str, u32)], floats: &[(&str, f32)]) -> String {
+    let words = words.iter().map(|(name, value)| format!("#define {name} {value:#x}u\n"));
+    words.chain(floats.iter().map(|(name, value)| format!("#define {name} {}\n", float(*value)))).collect()
+}
+
 fn float(value: f32) -> String {
     format!("as_float({:#010x}u)", value.to_bits())
 }
 
 impl Source {
+    /// The `kernels` in `text`, which has these constants, the operations and hashes, and `kernels/brick.cl`.
+    #[cfg(feature = "picture")]
+    pub fn for_bricks(words: &[(&str, u32)], floats: &[(&str, f32)], text: &str, kernels: &[&str]) -> Self {
+        let ([operations, hashes, ..], brick) = (LIBRARY, include_str!("../../../kernels/brick.cl"));
+        let text = [&defines(&WORDS, &[]), &defines(words, floats), operations, hashes, brick, text].concat();
+        Self { text, kernels: kernels.iter().map(|&name| name.into()).collect() }
+    }
+
     /// Adds the kernels of a tape's lattices and then its own, and returns its stage's number.
     fn add_stage(&mut self, program: &Program, tape: &Tape, masks: usize) -> usize {
         let lattices = tape.lattices.iter().map(|lattice| self.add_stage(program, &lattice.tape, 0)).collect();

@@ -8,7 +8,7 @@ mod trace;
 use glam::{Vec2, Vec3};
 
 use super::color::{encode, speckle};
-use super::{Picture, SIDES, check};
+use super::{Picture, SIDES, check, direction};
 use crate::chunk::{BlockPos, CHUNK_SIDE, ChunkPos, RangeError};
 use crate::pregen::{ChunkSource, JobError};
 use crate::scheduler::in_parallel;
@@ -39,12 +39,6 @@ pub struct Camera {
     distance: u32,
     size: [u32; 2],
     samples: u32,
-}
-
-/// The direction of a compass heading and an angle above the horizon.
-fn direction([heading, elevation]: [f32; 2]) -> Vec3 {
-    let ((east, north), (up, level)) = (heading.to_radians().sin_cos(), elevation.to_radians().sin_cos());
-    Vec3::new(east * level, up, -north * level)
 }
 
 impl Camera {

@@ -1,0 +1,85 @@
+//! Runs `kernels/cubes.cl` on a brick's values while they are still on the device.
+
+use ocl::core::ArgVal;
+
+use super::flight::Flight;
+use super::kernels::Kernels;
+use super::launch::{Launcher, Loaded};
+use super::plan::Plan;
+use super::source::Source;
+use crate::backend::{DeviceError, Triangles, on_host};
+use crate::brick::cases::{CASES, Case};
+use crate::brick::cubes::{Cubes, LEAST_SHARE, OUTSIDE, VERTEX_WORDS};
+use crate::field::Axes;
+
+const KERNELS: [&str; 6] = ["classify", "scan_rows", "scan_layers", "scan_brick", "compact", "generate"];
+
+/// A count each of listed points, vertices and triangles.
+const TALLY_WORDS: usize = 3;
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Job {
+    cubes: Cubes,
+    values: u32,
+    codes: u32,
+    rows: u32,
+    layers: u32,
+    listed: u32,
+    cases: [Case; 256],
+}
+
+fn source() -> Source {
+    let (words, floats) =
+        ([("VERTEX_WORDS", VERTEX_WORDS as u32)], [("LEAST_SHARE", LEAST_SHARE), ("OUTSIDE", OUTSIDE)]);
+    Source::for_bricks(&words, &floats, include_str!("../../../kernels/cubes.cl"), &KERNELS)
+}
+
+pub fn march(loaded: &Loaded, axes: Axes<'_>, cubes: &Cubes) -> Result<Triangles, DeviceError> {
+    let (gpu, mut plan) = (&loaded.0.gpu, Plan::new(&loaded.0.program, axes));
+    let [width, layers, depth] = cubes.cells.map(|cells| cells as usize + 1);
+    let (rows, points) = (layers * depth, layers * depth * width);
+    let job = Job {
+        cubes: *cubes,
+        values: plan.result.start as u32,
+        codes: plan.reserve(points).start as u32,
+        rows: plan.reserve(TALLY_WORDS * rows).start as u32,
+        layers: plan.reserve(TALLY_WORDS * (layers + 1)).start as u32,
+        listed: plan.reserve(2 * points).start as u32,
+        cases: *CASES,
+    };
+    plan.result = job.listed as usize - TALLY_WORDS..job.listed as usize;
+    let place = plan.append(bytemuck::cast_slice(&[job]).iter().copied());
+    if !loaded.has_room_for(&plan) {
+        return on_host::triangles(loaded, axes, cubes);
+    }
+    let kernels = gpu.fixed_kernels(&gpu.cubes, source)?;
+    loaded.call(move |launcher| run(launcher, &kernels, &plan, place, [points, rows, layers, 1]))?.wait()
+}
+
+/// `items` are the work items of the first four kernels.
+fn run(launcher: &Launcher, kernels: &Kernels, plan: &Plan, job: u32, items: [usize; 4]) -> ocl::Result<Triangles> {
+    let mut flight = Flight::start(&launcher.gpu, plan, false, None)?;
+    launcher.compute(&mut flight, plan)?;
+    let (planned, scratch) = (flight.buffers.plan.clone(), flight.buffers.scratch.clone());
+    let arguments = [ArgVal::mem(&planned), ArgVal::mem(&scratch), ArgVal::scalar(&job)];
+    for (kernel, items) in kernels.lock().iter().zip(items) {
+        // SAFETY: these stay within what the job reserved.
+        unsafe { flight.run(kernel, &arguments, [items, 1])? };
+    }
+    flight.download(&scratch, plan.result.clone())?;
+    let totals = flight.land()?;
+    let [listed, vertices, triangles] = [0, 1, 2].map(|n| totals.0[n] as usize);
+    drop(totals);
+    if listed == 0 {
+        return Ok(Triangles::new(Box::new([]), 0, 0));
+    }
+    let words = VERTEX_WORDS * vertices + 3 * triangles;
+    let out = launcher.gpu.buffers.output(&mut flight.buffers, words)?;
+    // SAFETY: the list has room for every point.
+    unsafe { flight.run(&kernels.lock()[4], &arguments, [items[1], 1])? };
+    // SAFETY: it writes as many vertices and triangles as were counted.
+    unsafe { flight.run(&kernels.lock()[5], &[&arguments[..], &[ArgVal::mem(&out)]].concat(), [listed, 1])? };
+    flight.download(&out, 0..words)?;
+    Ok(Triangles::new(Box::new(flight.land()?), vertices, triangles))
+}

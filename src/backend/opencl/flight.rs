@@ -1,0 +1,104 @@
+//! One launch's commands on its own queue, and the buffers that they use until they have ended.
+
+use std::ops::Range;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use ocl::core::{self, ArgVal};
+use ocl::{Buffer, Event};
+
+use super::Gpu;
+use super::buffers::{OnDevice, Pinned};
+use super::kernels::Kernel;
+use super::plan::Plan;
+use crate::backend::pool::Lease;
+
+/// How often a launch's thread asks whether it has ended. A driver's own wait may keep a core spinning.
+pub const POLL: Duration = Duration::from_micros(100);
+
+/// It asks less often as time goes on, and so is late by at most this share of the time that a launch takes.
+const LATENESS: u32 = 32;
+const SLOWEST_POLL: Duration = Duration::from_millis(100);
+
+const IN_FLIGHT: &str = "host memory is held from an upload or download until the landing";
+
+pub struct Flight<'a> {
+    gpu: &'a Gpu,
+    pub buffers: Lease<OnDevice>,
+    /// The plan goes up from here, and the result comes down over it.
+    host: Option<Lease<Pinned>>,
+    is_timed: bool,
+    /// One for each command if they are timed, and otherwise for each download.
+    pub events: Vec<Event>,
+    /// Whether any command may be under way.
+    is_busy: bool,
+}
+
+impl<'a> Flight<'a> {
+    /// Uploads the plan, `after` an event.
+    pub fn start(gpu: &'a Gpu, plan: &Plan, is_timed: bool, after: Option<Event>) -> ocl::Result<Self> {
+        let buffers = gpu.buffers.on_device(plan.words.len(), plan.scratch_words)?;
+        let host = Some(gpu.buffers.pinned(plan.words.len().max(plan.result.len()))?);
+        let mut flight = Self { gpu, buffers, host, is_timed, events: Vec::new(), is_busy: true };
+        let upload = &mut flight.host.as_mut().expect(IN_FLIGHT).0[..plan.words.len()];
+        upload.copy_from_slice(&plan.words);
+        let (OnDevice { queue, plan, .. }, mut event) = (&*flight.buffers, is_timed.then(Event::empty));
+        // SAFETY: the host leaves this memory alone until the flight has landed, or its queue has finished.
+        unsafe { core::enqueue_write_buffer(queue, plan, false, 0, upload, after.as_ref(), event.as_mut())? };
+        flight.events.extend(event);
+        Ok(flight)
+    }
+
+    /// Queues a kernel with at least this many work items along its two dimensions.
+    ///
+    /// # Safety
+    /// The kernel must stay within the buffers among its `arguments`.
+    pub unsafe fn run(&mut self, kernel: &Kernel, arguments: &[ArgVal], [across, up]: [usize; 2]) -> ocl::Result<()> {
+        for (index, argument) in (0..).zip(arguments) {
+            core::set_kernel_arg(&kernel.handle, index, argument.clone())?;
+        }
+        let (items, group) = ([across.next_multiple_of(kernel.group), up, 1], Some([kernel.group, 1, 1]));
+        let (queue, mut event) = (&self.buffers.queue, self.is_timed.then(Event::empty));
+        self.is_busy = true;
+        // SAFETY: the caller answers for the kernel.
+        unsafe { core::enqueue_kernel(queue, &kernel.handle, 2, None, &items, group, None::<Event>, event.as_mut())? };
+        self.events.extend(event);
+        Ok(())
+    }
+
+    /// Queues the last command before a landing.
+    pub fn download(&mut self, buffer: &Buffer<u32>, words: Range<usize>) -> ocl::Result<()> {
+        let host =
+            self.host.take().map_or_else(|| self.gpu.buffers.pinned(self.gpu.buffers.roughly(words.len())), Ok)?;
+        let (host, mut event) = (&mut self.host.insert(host).0[..words.len()], Event::empty());
+        self.is_busy = true;
+        // SAFETY: the memory is read, lent again or freed only after this event has completed.
+        unsafe {
+            buffer.read(host).queue(&self.buffers.queue).offset(words.start).block(false).enew(&mut event).enq()?
+        };
+        self.events.push(event);
+        self.buffers.queue.flush()
+    }
+
+    /// Waits for the download. More commands can follow.
+    pub fn land(&mut self) -> ocl::Result<Lease<Pinned>> {
+        let (_turn, started) = (self.gpu.polling.lock(), Instant::now());
+        while self.events.last().is_some_and(|last| !last.is_complete().unwrap_or(true)) {
+            thread::sleep((started.elapsed() / LATENESS).clamp(POLL, SLOWEST_POLL));
+            // Its job may have given the launch up, and the silence still has to be counted.
+            drop(self.gpu.watch.check());
+        }
+        self.events.iter().try_for_each(|event| event.wait_for())?;
+        self.is_busy = false;
+        Ok(self.host.take().expect(IN_FLIGHT))
+    }
+}
+
+/// After a failure, some commands may still be using the buffers.
+impl Drop for Flight<'_> {
+    fn drop(&mut self) {
+        if self.is_busy {
+            drop(self.buffers.queue.finish());
+        }
+    }
+}

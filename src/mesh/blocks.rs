@@ -1,0 +1,123 @@
+//! The blocks style: greedy quads of real chunks, found by `block-mesh`.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use block_mesh::ndshape::{RuntimeShape, Shape};
+use block_mesh::{GreedyQuadsBuffer, MergeVoxel, RIGHT_HANDED_Y_UP_CONFIG, Voxel, VoxelVisibility, greedy_quads};
+use parking_lot::Mutex;
+
+use super::{MeshPart, Vertex};
+use crate::chunk::{BlockId, Chunk, ChunkPos, ColumnPos, Grid};
+use crate::pregen::{ChunkSource, JobError};
+use crate::world::{BlockKind, World};
+
+/// The cells along a side of a part.
+pub const CELLS: u32 = 32;
+
+/// About how many blocks lie along a side of a batch, whose chunks are held at once.
+const BATCH_BLOCKS: u32 = 512;
+
+const WATER_OPACITY: u8 = 190;
+
+const HAS_RIM: &str = "the mesher has checked that the box has room for a rim";
+
+#[derive(Clone, Copy, PartialEq)]
+struct Cell(BlockId, VoxelVisibility);
+
+impl Voxel for Cell {
+    fn get_visibility(&self) -> VoxelVisibility {
+        self.1
+    }
+}
+
+impl MergeVoxel for Cell {
+    type MergeValue = BlockId;
+
+    fn merge_value(&self) -> BlockId {
+        self.0
+    }
+}
+
+const EMPTY: Cell = Cell(BlockId::AIR, VoxelVisibility::Empty);
+
+pub fn batches(cells: Grid) -> impl Iterator<Item = Grid> {
+    let side = (BATCH_BLOCKS / cells.step()).next_multiple_of(CELLS).max(CELLS);
+    cells.boxes([side, u32::MAX, side])
+}
+
+/// The chunks of a batch and of its rim.
+pub struct Loaded<'a> {
+    world: &'a World,
+    chunks: HashMap<ChunkPos, Chunk>,
+    /// By block id. Plants have none.
+    cells: Vec<Option<Cell>>,
+}
+
+impl<'a> Loaded<'a> {
+    pub fn new(source: &'a ChunkSource, batch: Grid) -> Result<Self, JobError> {
+        let (world, chunks) = (source.world(), Mutex::new(HashMap::new()));
+        source.for_each(batch.padded(1).expect(HAS_RIM).chunks(), |chunk| {
+            chunks.lock().insert(chunk.position(), chunk);
+        })?;
+        let cells = world.blocks().map(|block| match block.kind() {
+            BlockKind::Plant => None,
+            BlockKind::Air => Some(EMPTY),
+            BlockKind::Liquid if !block.glows() => Some(Cell(block.id(), VoxelVisibility::Translucent)),
+            _ => Some(Cell(block.id(), VoxelVisibility::Opaque)),
+        });
+        Ok(Self { world, chunks: chunks.into_inner(), cells: cells.collect() })
+    }
+
+    /// A column's runs from the top down. A plant is taken for the air or water that it stands in.
+    fn column(&self, column: ColumnPos) -> impl Iterator<Item = (Cell, Range<i32>)> {
+        self.chunks[&column.chunk()].runs(column).rev().scan(EMPTY, |around, run| {
+            let cell = self.cells[run.block.index()].unwrap_or(*around);
+            *around = if cell.1 == VoxelVisibility::Opaque { EMPTY } else { cell };
+            Some((cell, run.y))
+        })
+    }
+
+    /// Meshes some `cells` of the box `grid`.
+    pub fn mesh(&self, grid: Grid, is_closed: bool, cells: Grid, part: &mut MeshPart) {
+        let padded = cells.padded(1).expect(HAS_RIM);
+        let (shape, mut voxels) = (RuntimeShape::<u32, 3>::new(padded.size()), vec![EMPTY; padded.count() as usize]);
+        let ([xs, _, zs], stride) = (padded.coordinates(), padded.size()[0] as usize);
+        for ((x, &east), (z, &south)) in zs.iter().enumerate().flat_map(|z| xs.iter().enumerate().map(move |x| (x, z)))
+        {
+            let foot = shape.linearize([x as u32, 0, z as u32]) as usize;
+            for (cell, y) in self.column(ColumnPos::new(east, south)) {
+                padded.indexes(1, y).for_each(|y| voxels[foot + y as usize * stride] = cell);
+            }
+        }
+        let corner = part.corners[0].map(|cells| cells - 1);
+        if is_closed && (0..3).any(|axis| corner[axis] < 0 || part.corners[1][axis] == grid.size()[axis] as i32) {
+            for (index, voxel) in (0..).zip(&mut voxels) {
+                let at = shape.delinearize(index);
+                let is_inside = |axis: usize| (0..grid.size()[axis] as i32).contains(&(corner[axis] + at[axis] as i32));
+                *voxel = if (0..3).all(is_inside) { *voxel } else { EMPTY };
+            }
+        }
+        if voxels.iter().all(|voxel| voxel.1 == voxels[0].1) {
+            return;
+        }
+        let (faces, mut found) = (&RIGHT_HANDED_Y_UP_CONFIG.faces, GreedyQuadsBuffer::new(voxels.len()));
+        greedy_quads(&voxels, &shape, [0; 3], padded.size().map(|side| side - 1), faces, &mut found);
+        for (face, quad) in
+            faces.iter().zip(&found.quads.groups).flat_map(|(face, quads)| quads.iter().map(move |quad| (face, quad)))
+        {
+            let Cell(block, visibility) = voxels[shape.linearize(quad.minimum) as usize];
+            let (triangles, opacity) = match visibility {
+                VoxelVisibility::Translucent => (&mut part.translucent, WATER_OPACITY),
+                _ => (&mut part.opaque, u8::MAX),
+            };
+            triangles.extend(face.quad_mesh_indices(part.vertices.len() as u32).as_chunks::<3>().0);
+            let ([red, green, blue], normal) = (self.world.block(block).color(), face.quad_mesh_normals()[0]);
+            part.vertices.extend(face.quad_mesh_positions(quad, 1.0).map(|at| Vertex {
+                position: std::array::from_fn(|axis| (at[axis] + corner[axis] as f32) * part.step),
+                normal,
+                color: [red, green, blue, opacity],
+            }));
+        }
+    }
+}
