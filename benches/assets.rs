@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use terrane::mesh::{MeshPart, Mesher};
-use terrane::picture::{Depth, Output, Ramp, Texture, Volume};
+use terrane::picture::{ChannelDepth, Ramp, Texture, TextureOutput, Volume};
 use terrane::{BlockPos, Device, Generator, Grid, Seed, World};
 
 const WORLD: &str = "
@@ -19,8 +19,8 @@ const MESH_SIDE: u32 = 512;
 type Job = fn(&Generator, usize) -> (String, blake3::Hash);
 
 const JOBS: [(&str, Job); 4] = [
-    ("texture of 16 bits", |generator, runs| texture(generator, runs, Depth::U16)),
-    ("texture of floats", |generator, runs| texture(generator, runs, Depth::F32)),
+    ("texture of 16 bits", |generator, runs| texture(generator, runs, ChannelDepth::U16)),
+    ("texture of floats", |generator, runs| texture(generator, runs, ChannelDepth::F32)),
     ("mesh", mesh),
     ("volume", volume),
 ];
@@ -55,9 +55,9 @@ fn time(runs: usize, mut work: impl FnMut()) -> (f64, String) {
     (median / 1e3, format!("{median:.1} ms ({least:.1} to {most:.1}; the first took {first:.0})"))
 }
 
-fn texture(generator: &Generator, runs: usize, depth: Depth) -> (String, blake3::Hash) {
+fn texture(generator: &Generator, runs: usize, depth: ChannelDepth) -> (String, blake3::Hash) {
     let grid = Grid::new(BlockPos::new(0, 0, 0), [TEXTURE_SIDE, 1, TEXTURE_SIDE]).unwrap();
-    let output = Output::grey("height").depth(depth).range(-1.0, 1.0);
+    let output = TextureOutput::grey("height").depth(depth).range([-1.0, 1.0]);
     let mut bytes = vec![0; grid.count() as usize * output.pixel_bytes()];
     let texture = Texture::new(generator, grid, [output]).unwrap();
     (time(runs, || drop(texture.fill(&mut [&mut bytes]).unwrap())).1, blake3::hash(&bytes))

@@ -71,7 +71,7 @@ failures! {
     JobError => |error| match error {
         JobError::Device(error) => error.into(),
         JobError::Store(error) => error.into(),
-        JobError::Range(_) | JobError::Expression(_) | JobError::Unfit(_) => Self::usage(error),
+        JobError::Range(_) | JobError::World(_) | JobError::Refused(_) => Self::usage(error),
         JobError::Stopped => Self::new("interrupted"),
         _ => Self::new(error),
     };

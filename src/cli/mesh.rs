@@ -70,7 +70,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     }?;
     let (MeshReport { vertices, triangles, bytes, .. }, from) = (report, grid.from());
     if triangles == 0 {
-        options.console.notice("The box holds no surface, so the mesh is empty: all of it is solid, or none");
+        options
+            .console
+            .notice("The box holds no surface, so the mesh is empty. For heights, use `--style heightfield`");
     }
     let json = json!({
         "seed": seed.to_string(),

@@ -66,8 +66,10 @@ impl Opened {
     pub fn check_output(&self, path: &Path, endings: &[&str]) -> Outcome {
         let is_known = |given: &OsStr| endings.iter().any(|ending| given.eq_ignore_ascii_case(ending));
         if !path.extension().map_or(!path.is_file(), is_known) {
-            let (endings, path) = (endings.join(" or ."), path.display());
-            return Err(Failure::usage(format!("this writes a .{endings} file, so `{path}` must end in that")));
+            return Err(Failure::usage(format!("`{}` must end in .{}", path.display(), endings.join(" or ."))));
+        }
+        if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+            return Err(Failure::new(format!("cannot write {}: its folder does not exist", path.display())));
         }
         if path.canonicalize().is_ok_and(|path| self.images.contains(&path)) {
             return Err(Failure::usage(format!(

@@ -21,7 +21,11 @@ pub struct FieldFlags {
 impl FieldFlags {
     pub fn open(&self, options: &Options) -> Outcome<Opened> {
         let Some(keys) = &self.noise else { return self.world.open(options) };
-        Ok(World::parse(&format!("noise.noise = {{ {keys} }}\nfields.density = 0"))?.into())
+        let world = World::parse(&format!("noise.noise = {{ {keys} }}\nfields.density = 0")).map_err(|error| {
+            let usage = "write keys such as 'wavelength = 200, octaves = 6, kind = \"perlin\"'";
+            Failure::usage(format!("in `--noise`: {}", error.message())).help(error.help().unwrap_or(usage))
+        });
+        Ok(world?.into())
     }
 
     /// `--field`, or else this call of the noise, or the first of these `names` that the world has.
@@ -29,7 +33,7 @@ impl FieldFlags {
         let named = || names.iter().copied().find(|&name| world.fields().any(|field| field == name));
         self.field.as_deref().or(self.noise.as_ref().map(|_| call)).or_else(named).ok_or_else(|| {
             Failure::usage(format!("the world has no field called `{}`", names[0]))
-                .help("choose another with `--field`; `terrane check` lists them")
+                .help(&format!("choose one with `--field`: {}", Vec::from_iter(world.fields()).join(", ")))
         })
     }
 }

@@ -1,9 +1,10 @@
 //! `terrane texture`
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use serde_json::json;
-use terrane::picture::{Depth, Engine, Output, Ramp, Texture, TextureReport};
+use terrane::picture::{ChannelDepth, Engine, Ramp, Texture, TextureOutput, TextureReport};
 use terrane::{BlockPos, Grid, RangeError, World};
 
 use crate::area::{coordinates, numbers, pixels};
@@ -13,8 +14,13 @@ use crate::options::Options;
 use crate::subject::FieldFlags;
 
 /// Each file name's ending, and the depth that it always has.
-const FORMATS: [(&str, Option<Depth>); 5] =
-    [("png", None), ("raw", None), ("r16", Some(Depth::U16)), ("r32", Some(Depth::F32)), ("f32", Some(Depth::F32))];
+const FORMATS: [(&str, Option<ChannelDepth>); 5] = [
+    ("png", None),
+    ("raw", None),
+    ("r16", Some(ChannelDepth::U16)),
+    ("r32", Some(ChannelDepth::F32)),
+    ("f32", Some(ChannelDepth::F32)),
+];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum EngineName {
@@ -104,7 +110,7 @@ struct Planned<'a> {
     path: &'a PathBuf,
     field: &'a str,
     kind: Kind,
-    output: Output,
+    output: TextureOutput,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
@@ -113,17 +119,28 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let mut planned = Vec::new();
     for (kind, target) in kinds.into_iter().flat_map(|(kind, targets)| targets.iter().map(move |it| (kind, it))) {
         opened.check_output(&target.path, &FORMATS.map(|format| format.0))?;
+        let tile_names = format!("{}_x", target.path.file_stem().unwrap_or_default().display());
+        let is_tile =
+            |image: &&PathBuf| image.file_name().is_some_and(|it| it.to_string_lossy().starts_with(&tile_names));
+        if let Some(image) = opened.images.iter().find(is_tile).filter(|_| arguments.tiles != [1, 1]) {
+            return Err(Failure::usage(format!("a tile could replace {}; choose another name", image.display())));
+        }
         planned.push(arguments.plan(kind, target, &opened.world)?);
     }
     let grid = arguments.grid(&opened.world)?;
     let (report, seed) = options.with_generator(&opened, |generator| {
         let texture = Texture::new(generator, grid, planned.iter().map(|planned| planned.output.clone()))?;
-        let texture = arguments.engine().into_iter().try_fold(texture, Texture::for_engine)?;
+        let texture = arguments.engine().into_iter().try_fold(texture.tiles(arguments.tiles), Texture::for_engine)?;
         let paths = Vec::from_iter(planned.iter().map(|planned| planned.path));
-        let report = options.console.follow(|progress| texture.save_tiles(&paths, arguments.tiles, progress))?;
+        let report = options.console.follow(|progress| texture.save_with(&paths, progress))?;
         Ok((report, generator.seed()))
     })?;
 
+    if arguments.range.is_some() && !report.ranges.contains(&arguments.range) {
+        options
+            .console
+            .notice("`--range` had no effect: it is for grey and placeless ramps of `--field`, and not floats");
+    }
     let ([width, _, height], mut outputs) = (grid.size(), Vec::new());
     let tiles =
         if report.tiles.len() > 1 { format!("{} of ", count(report.tiles.len() as u64, "tile")) } else { "".into() };
@@ -148,14 +165,19 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         "seed": seed.to_string(),
         "size": [width, height],
         "step": grid.step(),
-        "tiles": Vec::from_iter(report.tiles.iter().map(|(from, _)| [from.x, from.z])),
+        "tiles": Vec::from_iter(report.tiles.iter().map(|tile| [tile.from.x, tile.from.z])),
         "outputs": outputs,
     });
     options.console.result(json, text)
 }
 
 fn files_of(report: &TextureReport, output: usize) -> Vec<String> {
-    report.tiles.iter().map(|(_, files)| files[output].display().to_string()).collect()
+    report.tiles.iter().map(|tile| tile.paths[output].display().to_string()).collect()
+}
+
+fn imports(engine: Engine, ending: &OsStr) -> bool {
+    let is = |known: &str| ending.eq_ignore_ascii_case(known);
+    is("raw") || is("r16") || (is("png") && engine == Engine::Unreal)
 }
 
 /// The settings that make a block one metre.
@@ -188,17 +210,20 @@ impl Arguments {
         let field = own.as_deref().map_or_else(|| self.field.expression(world, "noise(x, z)", &["height"]), Ok)?.trim();
         let usual_ramp = || if field == "height" { Ramp::land(world.sea_level()) } else { Ramp::default() };
         let output = match kind {
-            Kind::Grey => Output::grey(field),
-            Kind::Normal => Output::normals(field),
-            Kind::Color => Output::colors(field, self.ramp.clone().unwrap_or_else(usual_ramp)),
+            Kind::Grey => TextureOutput::grey(field),
+            Kind::Normal => TextureOutput::normals(field),
+            Kind::Color => TextureOutput::colors(field, self.ramp.clone().unwrap_or_else(usual_ramp)),
         };
         let ending = path.extension().unwrap_or_default();
         let fixed = FORMATS.iter().find(|format| ending.eq_ignore_ascii_case(format.0)).map(|format| format.1);
         let fixed = fixed.ok_or_else(|| Failure::usage(format!("{} needs an ending such as .png", path.display())))?;
-        let depth = fixed.or(self.bits.as_ref().map(|bits| if bits == "8" { Depth::U8 } else { Depth::U16 }));
-        let output = depth.into_iter().fold(output, Output::depth);
-        let output =
-            self.range.filter(|_| own.is_none()).into_iter().fold(output, |it, [low, high]| it.range(low, high));
+        if kind == Kind::Grey && self.engine().is_some_and(|engine| !imports(engine, ending)) {
+            return Err(Failure::usage("Unity imports heights from .raw or .r16 files, and Unreal also from .png"));
+        }
+        let depth =
+            fixed.or(self.bits.as_ref().map(|bits| if bits == "8" { ChannelDepth::U8 } else { ChannelDepth::U16 }));
+        let output = depth.into_iter().fold(output, TextureOutput::depth);
+        let output = self.range.filter(|_| own.is_none()).into_iter().fold(output, TextureOutput::range);
         Ok(Planned { path, field, kind, output })
     }
 

@@ -51,15 +51,15 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     })?;
     drawn.picture.save_png(&arguments.out)?;
     if drawn.is_empty {
-        options.console.notice("Only the backdrop shows: the ramp is clear for every value in the box");
+        options.console.notice("Only the backdrop shows: no ray met a value for which the ramp is not clear");
     }
-    let ([low, high], from) = (drawn.span, grid.from());
+    let ([low, high], from) = (drawn.range, grid.from());
     let json = json!({
         "seed": seed.to_string(),
         "size": drawn.picture.size(),
         "from": [from.x, from.y, from.z],
         "cells": grid.size(),
-        "range": drawn.span,
+        "range": drawn.range,
         "empty": drawn.is_empty,
     });
     let path = arguments.out.display();

@@ -47,7 +47,7 @@ pub fn check_size(bytes: u128, error: u128) -> Result<(), JobError> {
     if bytes / error + HEAD_BYTES as u128 <= u32::MAX.into() {
         return Ok(());
     }
-    Err(JobError::Unfit(format!(
+    Err(JobError::Refused(format!(
         "the mesh would take about {} or more, and a glTF file holds 4.3 GB; use a smaller box or a larger step",
         Bytes(bytes)
     )))
@@ -60,16 +60,23 @@ pub struct GlbFile {
     bounds: [Vec3; 2],
     /// For the opaque triangles and the translucent ones: their indexes, and how many triangles there are.
     triangles: [(File, u64); 2],
-    /// The numbers of the vertices on the seams between parts.
-    seams: HashMap<[u8; VERTEX_BYTES], u32>,
+    /// The numbers of the vertices on the seams between parts, if those are welded.
+    seams: Option<HashMap<[u8; VERTEX_BYTES], u32>>,
 }
 
 impl GlbFile {
-    pub fn create(path: &Path, origin: BlockPos) -> Result<Self, JobError> {
+    pub fn create(path: &Path, origin: BlockPos, welds: bool) -> Result<Self, JobError> {
         let mut file = NewFile::create(path)?;
         file.write(|file| file.seek(SeekFrom::Start(HEAD_BYTES as u64)))?;
         let triangles = [(file.scratch()?, 0), (file.scratch()?, 0)];
-        Ok(Self { file, origin, vertices: 0, bounds: [Vec3::MAX, Vec3::MIN], triangles, seams: HashMap::new() })
+        Ok(Self {
+            file,
+            origin,
+            vertices: 0,
+            bounds: [Vec3::MAX, Vec3::MIN],
+            triangles,
+            seams: welds.then(HashMap::new),
+        })
     }
 
     fn data_bytes(&self) -> u128 {
@@ -80,7 +87,8 @@ impl GlbFile {
         let mut new = Vec::with_capacity(part.vertices.len());
         let numbers = Vec::from_iter(part.vertices.iter().map(|vertex| {
             let (bytes, next) = (encode(vertex), self.vertices + new.len() as u32);
-            let number = if part.is_on_seam(vertex) { *self.seams.entry(bytes).or_insert(next) } else { next };
+            let seams = self.seams.as_mut().filter(|_| part.is_on_seam(vertex));
+            let number = seams.map_or(next, |seams| *seams.entry(bytes).or_insert(next));
             new.extend((number == next).then_some(bytes));
             self.bounds = [self.bounds[0].min(vertex.position.into()), self.bounds[1].max(vertex.position.into())];
             number

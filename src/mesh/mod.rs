@@ -15,8 +15,8 @@ use parking_lot::Mutex;
 pub use part::{MeshPart, Vertex};
 
 use crate::brick::{CELLS, VALUE_LIMIT};
-use crate::chunk::{Grid, RangeError};
-use crate::picture::{Ramp, STEPS};
+use crate::chunk::Grid;
+use crate::picture::{Ramp, check_box};
 use crate::pregen::{ChunkSource, JobError, Meter};
 use crate::scheduler::{Fields, Generator, in_order};
 use crate::store::check_room;
@@ -24,7 +24,7 @@ use glb::GlbFile;
 use paint::Paint;
 
 /// Within this, a float still tells every vertex from its neighbours.
-const MOST_CELLS: i64 = 32_768;
+const MOST_CELLS: u32 = 32_768;
 
 /// The size of a large mesh is judged from this many boxes of this side.
 const SAMPLES: u32 = 48;
@@ -102,10 +102,7 @@ impl Mesher {
     }
 
     fn new(style: Style, grid: Grid) -> Result<Self, JobError> {
-        for side in grid.size() {
-            RangeError::check("number of cells along a mesh", side.into(), 1..=MOST_CELLS)?;
-        }
-        RangeError::check("step", grid.step().into(), STEPS)?;
+        check_box(grid, MOST_CELLS)?;
         Ok(Self { style, grid, is_closed: false, ramp: None })
     }
 
@@ -115,7 +112,7 @@ impl Mesher {
         self.grid.padded(1)?;
         match self.style {
             Style::Heightfield(..) => {
-                Err(JobError::Unfit("a height field is one sheet; for a closed mesh, use the smooth style".into()))
+                Err(JobError::Refused("a height field is one sheet; for a closed mesh, use the smooth style".into()))
             }
             _ => Ok(Self { is_closed: true, ..self }),
         }
@@ -138,7 +135,7 @@ impl Mesher {
         })
     }
 
-    /// Writes the mesh as binary glTF, in bounded memory and with its seams welded. Such a file holds up to 4 GiB.
+    /// Writes the mesh as binary glTF, part by part, with a surface's seams welded. Such a file holds up to 4 GiB.
     pub fn save_glb(&self, path: impl AsRef<Path>) -> Result<MeshReport, JobError> {
         self.save_glb_with(path, |_| ControlFlow::Continue(()))
     }
@@ -150,10 +147,11 @@ impl Mesher {
         path: impl AsRef<Path>,
         progress: impl Fn(f64) -> ControlFlow<()> + Sync,
     ) -> Result<MeshReport, JobError> {
-        let mut file = GlbFile::create(path.as_ref(), self.grid.from())?;
+        let mut file = GlbFile::create(path.as_ref(), self.grid.from(), !matches!(self.style, Style::Blocks(_)))?;
         let (expected, error) = self.expected_bytes()?;
         glb::check_size(expected, error)?;
-        check_room(path.as_ref(), expected / error)?;
+        // The indexes are on the disk twice at the end.
+        check_room(path.as_ref(), expected / error * 3 / 2)?;
         let meter = Meter::new(self.cells().count(), &progress);
         self.for_each_part(&[self.cells()], &Mutex::default(), &meter, &mut |part| file.add(part))?;
         file.finish()

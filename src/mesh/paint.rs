@@ -1,5 +1,7 @@
 //! The colours of vertices. Each depends on its vertex's position alone, so parts agree on their seams.
 
+use glam::Vec4;
+
 use super::MeshPart;
 use crate::backend::DeviceError;
 use crate::chunk::{BlockId, Grid, PackedRun, block_at};
@@ -12,6 +14,9 @@ const SHADES: usize = 4096;
 
 /// Down to this many cells below its top, ground has the colour of the top.
 const SKIN: f32 = 1.5;
+
+/// The same under water, whose tint would otherwise be flecked on every steep bank.
+const WET_SKIN: f32 = 6.0;
 
 pub enum Paint {
     /// The shades, the height of the first above the box's floor, and how many there are to a block.
@@ -30,11 +35,8 @@ impl Paint {
         let floor = grid.from().y as f32;
         let ramp = ramp.over([floor, floor + grid.size()[1] as f32 * grid.step() as f32]);
         let [low, high] = ramp.span();
-        let shade = |n: usize| {
-            let color = ramp.at(low + (high - low) * (n as f32 / (SHADES - 1) as f32)).with_w(1.0);
-            color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)
-        };
-        Self::ByHeight((0..SHADES).map(shade).collect(), [low - floor, (SHADES - 1) as f32 / (high - low)])
+        let shade = |color: Vec4| color.with_w(1.0).to_array().map(|channel| (channel * 255.0 + 0.5) as u8);
+        Self::ByHeight(ramp.table::<SHADES>().map(shade).into(), [low - floor, (SHADES - 1) as f32 / (high - low)])
     }
 
     pub fn as_ground(generator: &Generator, grid: Grid) -> Self {
@@ -74,7 +76,7 @@ impl Paint {
 
 impl Column {
     fn color(&self, world: &World, y: f32, step: f32) -> [u8; 3] {
-        if y >= self.top.height - SKIN * step {
+        if y >= self.top.height - step * if self.top.clarity < u8::MAX { WET_SKIN } else { SKIN } {
             return self.top.color;
         }
         let block = block_at(&self.runs, world.0.min_y, y.floor() as i32).map(|block| world.block(block));

@@ -6,7 +6,7 @@ use crate::chunk::Grid;
 
 /// A corner of some triangles.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
+#[non_exhaustive]
 pub struct Vertex {
     /// In blocks from the lowest corner of the mesh's box.
     pub position: [f32; 3],

@@ -1,8 +1,8 @@
 //! Pictures of a world: a [`Map`] from above or from the side, a [`Camera`]'s view of its blocks, a [`Volume`] of a 3D
 //! field, and a [`Texture`] of fields for other programs.
 //!
-//! A texture's pixels are as fixed as chunks are. The others are for people, and may differ slightly between platforms
-//! and releases.
+//! The pixels of a grey texture are as fixed as chunks are. Other pixels may differ slightly between platforms and
+//! releases.
 
 mod color;
 mod map;
@@ -23,17 +23,18 @@ pub use ramp::{Ramp, RampError};
 #[cfg(feature = "mesh")]
 pub(crate) use relief::Spot;
 pub use render::Camera;
-pub use texture::{Depth, Engine, Output, Texture, TextureReport};
+pub use texture::{ChannelDepth, Engine, Texture, TextureOutput, TextureReport, Tile};
 pub use volume::{Volume, VolumePicture};
 
-use crate::chunk::RangeError;
+use crate::chunk::{Grid, RangeError};
+use crate::pregen::JobError;
 use crate::store::{NewFile, StoreError};
 
 /// The pixels along a side of a picture.
 const SIDES: RangeInclusive<i64> = 1..=16_384;
 
 /// The blocks from one pixel or cell to the next.
-pub(crate) const STEPS: RangeInclusive<i64> = 1..=1_000_000;
+const STEPS: RangeInclusive<i64> = 1..=1_000_000;
 
 /// Rows of sRGB pixels, from the top left.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +77,15 @@ fn check(name: &'static str, value: impl Into<f64>, range: RangeInclusive<i64>) 
     } else {
         Err(RangeError::Setting { name, least, most })
     }
+}
+
+/// Refuses a box with more than this many cells along a side.
+pub(crate) fn check_box(grid: Grid, most: u32) -> Result<(), JobError> {
+    check("step", grid.step(), STEPS)?;
+    let Some(side) = grid.size().into_iter().find(|&side| side > most) else { return Ok(()) };
+    Err(JobError::Refused(format!(
+        "the box has {side} cells along a side, and the most is {most}; use a smaller box or a larger step"
+    )))
 }
 
 /// The direction of a compass heading and an angle above the horizon.

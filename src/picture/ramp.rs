@@ -105,6 +105,13 @@ impl Ramp {
         [self.stops[0].0, self.stops[self.stops.len() - 1].0]
     }
 
+    /// The colours at evenly spaced values over the span. The last stands for all beyond it too.
+    pub(crate) fn table<const N: usize>(&self) -> [Vec4; N] {
+        let [low, high] = self.span();
+        let value = |n: usize| if n + 1 < N { low + (high - low) * (n as f32 / (N - 1) as f32) } else { f32::INFINITY };
+        std::array::from_fn(|n| self.at(value(n)))
+    }
+
     /// NaN has the first colour.
     pub(crate) fn at(&self, value: f32) -> Vec4 {
         let next = self.stops.partition_point(|stop| stop.0 < value);
@@ -130,6 +137,11 @@ mod tests {
         let black = [0.0, 0.0, 0.0, 1.0];
         assert_eq!(colors, [black, black, [0.5, 0.0, 0.0, 1.0], [1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.5], [0.0; 4]]);
         assert_eq!(Ramp::built_in("#000, #fff").over([10.0, 20.0]).at(12.5).x, 0.25);
+    }
+
+    #[test]
+    fn a_table_keeps_a_hard_edge_at_the_last_place() {
+        assert_eq!(Ramp::built_in("0: #000, 8: #000, 8: #fff").table().map(|color| color.x), [0.0, 0.0, 1.0]);
     }
 
     #[test]

@@ -18,12 +18,12 @@ pub enum JobError {
     /// Every device has failed.
     #[error(transparent)]
     Device(#[from] DeviceError),
-    /// An expression is wrong.
+    /// A world file or an expression is wrong.
     #[error(transparent)]
-    Expression(#[from] WorldError),
-    /// The format cannot hold what was asked for. The text says why, and what to change.
+    World(#[from] WorldError),
+    /// What was asked for cannot be made, such as more than a format holds. The text says why, and what to change.
     #[error("{0}")]
-    Unfit(String),
+    Refused(String),
     /// The job's progress callback broke.
     #[error("the job was stopped")]
     Stopped,

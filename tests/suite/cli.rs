@@ -89,7 +89,7 @@ fn bad_input_names_its_cause() {
         ("generate --out .", 1, "neither a saved world nor an empty folder"),
         ("generate --out small.toml", 1, "neither a saved world nor an empty folder"),
         ("generate --out small.toml/w", 1, "small.toml"),
-        ("map small.toml --out small.toml", 2, "must end in that"),
+        ("map small.toml --out small.toml", 2, "must end in .png"),
         ("check small", 2, "did you mean `small.toml`?"),
         ("locate small.toml", 2, "say what to find"),
         ("verify .", 1, "not a saved world"),

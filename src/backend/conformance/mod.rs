@@ -48,7 +48,7 @@ suite!(opencl, [Device::opencl().unwrap()], ignore = "needs OpenCL");
 #[test]
 #[ignore = "needs OpenCL with images"]
 fn opencl_agrees_without_images_and_with_little_memory() {
-    let devices = [1 << 28, 3000].map(super::opencl::open_lesser);
+    let devices = [1 << 28, 30_000, 3000].map(super::opencl::open_lesser);
     bricks_agree(&devices);
     let expressions = ["n(x, y, z)", "slope(interpolate(n(x, y, z), 4)) + a"].map(String::from);
     check_values(&devices, &world_of("noise.n.wavelength = 9", &expressions), &boxes());

@@ -54,11 +54,19 @@ pub fn march(loaded: &Loaded, axes: Axes<'_>, cubes: &Cubes) -> Result<Triangles
         return on_host::triangles(loaded, axes, cubes);
     }
     let kernels = gpu.fixed_kernels(&gpu.cubes, source)?;
-    loaded.call(move |launcher| run(launcher, &kernels, &plan, place, [points, rows, layers, 1]))?.wait()
+    let found =
+        loaded.call(move |launcher| run(launcher, &kernels, &plan, place, [points, rows, layers, 1]))?.wait()?;
+    found.map_or_else(|| on_host::triangles(loaded, axes, cubes), Ok)
 }
 
-/// `items` are the work items of the first four kernels.
-fn run(launcher: &Launcher, kernels: &Kernels, plan: &Plan, job: u32, items: [usize; 4]) -> ocl::Result<Triangles> {
+/// `items` are the work items of the first four kernels. It gives `None` if the triangles need too much room.
+fn run(
+    launcher: &Launcher,
+    kernels: &Kernels,
+    plan: &Plan,
+    job: u32,
+    items: [usize; 4],
+) -> ocl::Result<Option<Triangles>> {
     let mut flight = Flight::start(&launcher.gpu, plan, false, None)?;
     launcher.compute(&mut flight, plan)?;
     let (planned, scratch) = (flight.buffers.plan.clone(), flight.buffers.scratch.clone());
@@ -71,15 +79,15 @@ fn run(launcher: &Launcher, kernels: &Kernels, plan: &Plan, job: u32, items: [us
     let totals = flight.land()?;
     let [listed, vertices, triangles] = [0, 1, 2].map(|n| totals.0[n] as usize);
     drop(totals);
-    if listed == 0 {
-        return Ok(Triangles::new(Box::new([]), 0, 0));
-    }
     let words = VERTEX_WORDS * vertices + 3 * triangles;
+    if words == 0 || words > launcher.gpu.buffers.room {
+        return Ok((words == 0).then(|| Triangles::new(Box::new([]), 0, 0)));
+    }
     let out = launcher.gpu.buffers.output(&mut flight.buffers, words)?;
     // SAFETY: the list has room for every point.
     unsafe { flight.run(&kernels.lock()[4], &arguments, [items[1], 1])? };
     // SAFETY: it writes as many vertices and triangles as were counted.
     unsafe { flight.run(&kernels.lock()[5], &[&arguments[..], &[ArgVal::mem(&out)]].concat(), [listed, 1])? };
     flight.download(&out, 0..words)?;
-    Ok(Triangles::new(Box::new(flight.land()?), vertices, triangles))
+    Ok(Some(Triangles::new(Box::new(flight.land()?), vertices, triangles)))
 }

@@ -26,7 +26,7 @@ impl Engine {
             return Ok(());
         }
         let sides = Vec::from_iter(self.sides().iter().map(u32::to_string)).join(", ");
-        Err(JobError::Unfit(format!(
+        Err(JobError::Refused(format!(
             "a terrain in {self:?} cannot be {width} by {height}; make it a square with one of these sides, and use \
              tiles for more: {sides}"
         )))

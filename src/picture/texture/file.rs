@@ -1,10 +1,12 @@
 //! An output's file, written band by band.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Depth, Output};
+use parking_lot::Mutex;
+
+use super::{ChannelDepth, TextureOutput};
 use crate::store::{NewFile, StoreError};
 
 /// The compressed bytes in each of a PNG file's chunks.
@@ -17,10 +19,30 @@ pub struct ImageFile {
 }
 
 enum Rows {
-    Png(Box<png::StreamWriter<'static, BufWriter<File>>>),
+    Png(Box<png::StreamWriter<'static, Tray>>, Tray),
     NorthFirst,
     /// It holds the number of rows that are still to come.
     SouthFirst(u64),
+}
+
+/// Where a PNG encoder leaves its bytes. It writes the last ones as it is dropped, and would hide a full disk.
+#[derive(Clone, Default)]
+struct Tray(Arc<Mutex<Vec<u8>>>);
+
+impl Write for Tray {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Tray {
+    fn empty_into(&self, file: &mut impl Write) -> io::Result<()> {
+        file.write_all(self.0.lock().drain(..).as_slice())
+    }
 }
 
 pub fn is_png(path: &Path) -> bool {
@@ -35,10 +57,15 @@ pub fn tile_path(path: &Path, [x, y]: [u32; 2]) -> PathBuf {
 }
 
 impl ImageFile {
-    pub fn create(path: &Path, output: &Output, size: [u32; 2], is_raw_south_first: bool) -> Result<Self, StoreError> {
-        let mut file = NewFile::create(path)?;
+    pub fn create(
+        path: &Path,
+        output: &TextureOutput,
+        size: [u32; 2],
+        is_raw_south_first: bool,
+    ) -> Result<Self, StoreError> {
+        let (mut file, tray) = (NewFile::create(path)?, Tray::default());
         let rows = match () {
-            () if is_png(path) => Rows::Png(Box::new(file.write(|file| start_png(file.try_clone()?, output, size))?)),
+            () if is_png(path) => Rows::Png(Box::new(file.write(|_| start_png(tray.clone(), output, size))?), tray),
             () if is_raw_south_first => Rows::SouthFirst(size[1].into()),
             () => Rows::NorthFirst,
         };
@@ -48,7 +75,7 @@ impl ImageFile {
     /// Adds whole rows, from north to south.
     pub fn write(&mut self, band: &[u8]) -> Result<(), StoreError> {
         self.file.write(|file| match &mut self.rows {
-            Rows::Png(stream) => stream.write_all(band),
+            Rows::Png(stream, tray) => stream.write_all(band).and_then(|()| tray.empty_into(file)),
             Rows::NorthFirst => file.write_all(band),
             Rows::SouthFirst(to_come) => {
                 *to_come -= (band.len() / self.row_bytes) as u64;
@@ -60,21 +87,21 @@ impl ImageFile {
 
     /// The whole file, which is not yet in its place.
     pub fn finish(mut self) -> Result<NewFile, StoreError> {
-        if let Rows::Png(stream) = self.rows {
-            self.file.write(|_| Ok(stream.finish()?))?;
+        if let Rows::Png(stream, tray) = self.rows {
+            self.file.write(|file| stream.finish().map(|()| tray.empty_into(file))?)?;
         }
         Ok(self.file)
     }
 }
 
-fn start_png(file: File, output: &Output, size: [u32; 2]) -> io::Result<png::StreamWriter<'static, BufWriter<File>>> {
-    let mut encoder = png::Encoder::new(BufWriter::new(file), size[0], size[1]);
+fn start_png(tray: Tray, output: &TextureOutput, size: [u32; 2]) -> io::Result<png::StreamWriter<'static, Tray>> {
+    let mut encoder = png::Encoder::new(tray, size[0], size[1]);
     encoder.set_color(match output.channels() {
         1 => png::ColorType::Grayscale,
         3 => png::ColorType::Rgb,
         _ => png::ColorType::Rgba,
     });
-    encoder.set_depth(if output.depth == Depth::U8 { png::BitDepth::Eight } else { png::BitDepth::Sixteen });
+    encoder.set_depth(if output.depth == ChannelDepth::U8 { png::BitDepth::Eight } else { png::BitDepth::Sixteen });
     encoder.set_compression(png::Compression::Fast);
     Ok(encoder.write_header()?.into_stream_writer_with_size(PNG_CHUNK)?)
 }

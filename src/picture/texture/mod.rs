@@ -12,7 +12,7 @@ use indexmap::IndexSet;
 use parking_lot::Mutex;
 
 pub use engine::Engine;
-pub use output::{Depth, Output};
+pub use output::{ChannelDepth, TextureOutput};
 
 use super::{STEPS, check, extremes};
 use crate::backend::DeviceError;
@@ -38,14 +38,14 @@ const BAND_ROWS: std::ops::RangeInclusive<u32> = 2..=94;
 /// together, in bands that the generator's devices share, and their bytes are the same on any of those.
 ///
 /// ```
-/// use terrane::picture::{Output, Ramp, Texture};
+/// use terrane::picture::{TextureOutput, Ramp, Texture};
 /// use terrane::{BlockPos, Generator, Grid, Seed, World};
 ///
 /// # let scratch = tempfile::tempdir()?;
 /// # let folder = scratch.path();
 /// let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?;
 /// let grid = Grid::with_step(BlockPos::new(-512, 0, -512), [256, 1, 256], 4)?;
-/// let outputs = [Output::grey("height"), Output::normals("height"), Output::colors("humidity", Ramp::default())];
+/// let outputs = [TextureOutput::grey("height"), TextureOutput::normals("height"), TextureOutput::colors("humidity", Ramp::default())];
 /// let paths = ["height.png", "normal.png", "rain.png"].map(|name| folder.join(name));
 /// Texture::new(&generator, grid, outputs)?.save(&paths)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -54,9 +54,10 @@ const BAND_ROWS: std::ops::RangeInclusive<u32> = 2..=94;
 pub struct Texture {
     fields: Fields,
     /// Each output, and its field's place among those.
-    outputs: Vec<(Output, usize)>,
+    outputs: Vec<(TextureOutput, usize)>,
     grid: Grid,
     engine: Option<Engine>,
+    tiles: [u32; 2],
 }
 
 /// What a [`Texture`] was made with.
@@ -65,25 +66,39 @@ pub struct Texture {
 pub struct TextureReport {
     /// For each output that has one, the range that all its tiles share.
     pub ranges: Vec<Option<[f32; 2]>>,
-    /// For each tile that was saved, x fastest: the position of its north-west pixel, and each output's file.
-    pub tiles: Vec<(BlockPos, Vec<PathBuf>)>,
+    /// The tiles that were saved, x fastest.
+    pub tiles: Vec<Tile>,
+}
+
+/// One saved tile of a [`Texture`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tile {
+    /// The position of its north-west pixel.
+    pub from: BlockPos,
+    /// Each output's file.
+    pub paths: Vec<PathBuf>,
 }
 
 impl Texture {
     /// Prepares up to 64 `outputs` over a `grid` that is one position high, and up to 1,000,000 along a side.
-    pub fn new(generator: &Generator, grid: Grid, outputs: impl IntoIterator<Item = Output>) -> Result<Self, JobError> {
+    pub fn new(
+        generator: &Generator,
+        grid: Grid,
+        outputs: impl IntoIterator<Item = TextureOutput>,
+    ) -> Result<Self, JobError> {
         let ([width, layers, height], mut expressions) = (grid.size(), IndexSet::new());
         [width, height].into_iter().try_for_each(|side| check("side of a texture", side, 1..=MOST_PIXELS))?;
         check("height of a texture's grid", layers, 1..=1)?;
         check("step", grid.step(), STEPS)?;
-        let place = |output: Output| (expressions.insert_full(output.field.clone()).0, output);
+        let place = |output: TextureOutput| (expressions.insert_full(output.field.clone()).0, output);
         let outputs: Vec<_> = outputs.into_iter().map(place).map(|(place, output)| (output, place)).collect();
         RangeError::check("number of outputs", outputs.len() as i64, 1..=MOST_OUTPUTS)?;
         let is_sound = |[low, high]: [f32; 2]| low < high && (high - low).is_finite();
         if !outputs.iter().all(|(output, _)| output.range.is_none_or(is_sound)) {
-            return Err(JobError::Unfit("a range must rise from one number to another".into()));
+            return Err(JobError::Refused("a range must rise from one number to another".into()));
         }
-        Ok(Self { fields: generator.fields(&Vec::from_iter(expressions))?, outputs, grid, engine: None })
+        Ok(Self { fields: generator.fields(&Vec::from_iter(expressions))?, outputs, grid, engine: None, tiles: [1, 1] })
     }
 
     /// The same texture as an `engine` wants it. Its size must be one of the engine's [`sides`](Engine::sides).
@@ -92,12 +107,19 @@ impl Texture {
         Ok(Self { engine: Some(engine), ..self })
     }
 
+    /// The same texture, to be saved as up to 256 tiles to the east and to the south, of which the grid is the first.
+    /// If there are several, the path `a.png` stands for `a_x0_y0.png`, `a_x1_y0.png` and so on.
+    #[must_use]
+    pub fn tiles(self, tiles: [u32; 2]) -> Self {
+        Self { tiles, ..self }
+    }
+
     fn size(&self) -> [u32; 2] {
         [self.grid.size()[0], self.grid.size()[2]]
     }
 
-    /// Writes each output to its buffer, which must have [`pixel_bytes`](Output::pixel_bytes) for each pixel. Rows run
-    /// from north to south, and numbers are little-endian.
+    /// Writes each output over the grid to its buffer, which must have [`pixel_bytes`](TextureOutput::pixel_bytes) for
+    /// each pixel. Rows run from north to south, and numbers are little-endian.
     pub fn fill(&self, buffers: &mut [&mut [u8]]) -> Result<TextureReport, JobError> {
         self.check_count("number of buffers", buffers.len())?;
         let (row_count, mut bands) = (self.band_rows(self.grid) as usize, Vec::new());
@@ -120,21 +142,17 @@ impl Texture {
     /// Writes each output to its path, in bounded memory: as PNG if that ends in `.png`, and otherwise as the bare
     /// bytes that [`fill`](Self::fill) gives.
     pub fn save(&self, paths: &[impl AsRef<Path>]) -> Result<TextureReport, JobError> {
-        self.save_tiles(paths, [1, 1], |_| ControlFlow::Continue(()))
+        self.save_with(paths, |_| ControlFlow::Continue(()))
     }
 
-    /// Like [`save`](Self::save), for up to 256 `tiles` to the east and to the south, of which the grid is the first.
-    /// If there are several, `a.png` stands for `a_x0_y0.png`, `a_x1_y0.png` and so on.
-    ///
-    /// `progress` is called from the job's threads with the share that is done. If it breaks, the job stops, and only
-    /// whole tiles are left.
-    pub fn save_tiles(
+    /// Like [`save`](Self::save), but calls `progress` from its threads with the share that is done. If that breaks,
+    /// the job stops, and only whole tiles are left.
+    pub fn save_with(
         &self,
         paths: &[impl AsRef<Path>],
-        tiles: [u32; 2],
         progress: impl Fn(f64) -> ControlFlow<()> + Sync,
     ) -> Result<TextureReport, JobError> {
-        let (paths, (whole, grids)) = (Vec::from_iter(paths.iter().map(AsRef::as_ref)), self.tiles(tiles)?);
+        let (paths, (whole, grids)) = (Vec::from_iter(paths.iter().map(AsRef::as_ref)), self.grids()?);
         self.check_paths(&paths, grids.len())?;
         let passes = 1 + u128::from(self.outputs.iter().any(|(output, _)| Self::is_measured(output)));
         let meter = Meter::new(passes * self.grid.count() * grids.len() as u128, &progress);
@@ -142,11 +160,11 @@ impl Texture {
         let (encoders, mut saved) = (self.encoders(&ranges, |output| is_png(paths[output])), Vec::new());
         for (n, &grid) in (0..).zip(&grids) {
             let path = |&path: &&Path| {
-                if grids.len() > 1 { tile_path(path, [n % tiles[0], n / tiles[0]]) } else { path.into() }
+                if grids.len() > 1 { tile_path(path, [n % self.tiles[0], n / self.tiles[0]]) } else { path.into() }
             };
             let paths = Vec::from_iter(paths.iter().map(path));
             self.save_tile(whole, grid, &paths, &encoders, &meter)?;
-            saved.push((grid.from(), paths));
+            saved.push(Tile { from: grid.from(), paths });
         }
         Ok(TextureReport { ranges, tiles: saved })
     }
@@ -178,7 +196,8 @@ impl Texture {
     }
 
     /// The grid over all tiles, and that of each.
-    fn tiles(&self, tiles: [u32; 2]) -> Result<(Grid, Vec<Grid>), RangeError> {
+    fn grids(&self) -> Result<(Grid, Vec<Grid>), RangeError> {
+        let tiles = self.tiles;
         tiles.into_iter().try_for_each(|count| check("number of tiles along a side", count, 1..=MOST_TILES))?;
         let shared = u32::from(self.engine.is_some());
         let [across, down] = self.size().map(|side| side - shared);
@@ -196,8 +215,8 @@ impl Texture {
         self.check_count("number of paths", paths.len())?;
         let (mut seen, mut bytes) = (HashSet::new(), 0);
         for (&path, (output, _)) in paths.iter().zip(&self.outputs) {
-            let unfit = |why| Err(JobError::Unfit(format!("{} {why}", path.display())));
-            if is_png(path) && output.depth == Depth::F32 {
+            let unfit = |why| Err(JobError::Refused(format!("{} {why}", path.display())));
+            if is_png(path) && output.depth == ChannelDepth::F32 {
                 return unfit("cannot hold floats; use 16 bits, or a raw file");
             } else if !seen.insert(NewFile::check(path)?) {
                 return unfit("is named for two outputs");
@@ -209,7 +228,7 @@ impl Texture {
         Ok(())
     }
 
-    fn is_measured(output: &Output) -> bool {
+    fn is_measured(output: &TextureOutput) -> bool {
         output.needs_range() && output.range.is_none()
     }
 
@@ -226,7 +245,7 @@ impl Texture {
             })?;
         }
         let found = found.into_inner();
-        let range = |(output, field): &(Output, usize)| {
+        let range = |(output, field): &(TextureOutput, usize)| {
             output.needs_range().then(|| output.range.or_else(|| extremes(&found[*field])).unwrap_or_default())
         };
         Ok(self.outputs.iter().map(range).collect())
@@ -234,7 +253,7 @@ impl Texture {
 
     fn encoders(&self, ranges: &[Option<[f32; 2]>], is_big_endian: impl Fn(usize) -> bool) -> Vec<Encoder> {
         let (step, green_is_south) = (self.grid.step(), self.engine == Some(Engine::Unreal));
-        let encoder = |(n, (output, _)): (usize, &(Output, _))| {
+        let encoder = |(n, (output, _)): (usize, &(TextureOutput, _))| {
             Encoder::new(output, ranges[n].unwrap_or_default(), step, green_is_south, is_big_endian(n))
         };
         self.outputs.iter().enumerate().map(encoder).collect()

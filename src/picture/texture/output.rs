@@ -8,7 +8,7 @@ use crate::picture::Ramp;
 /// How each channel of a pixel is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Depth {
+pub enum ChannelDepth {
     /// From 0 to 255.
     U8,
     /// From 0 to 65,535.
@@ -26,23 +26,23 @@ enum Content {
 
 /// One image of a [`Texture`](super::Texture). Its field is an expression, which may be just a field's name.
 #[derive(Clone, Debug)]
-pub struct Output {
+pub struct TextureOutput {
     pub(super) field: String,
     content: Content,
-    pub(super) depth: Depth,
+    pub(super) depth: ChannelDepth,
     pub(super) range: Option<[f32; 2]>,
 }
 
-impl Output {
+impl TextureOutput {
     /// One channel of 16 bits, from black at the low end of the range to white at the high. NaN is black.
     pub fn grey(field: impl Into<String>) -> Self {
-        Self { field: field.into(), content: Content::Grey, depth: Depth::U16, range: None }
+        Self { field: field.into(), content: Content::Grey, depth: ChannelDepth::U16, range: None }
     }
 
     /// Three channels of 8 bits, for the normal of a surface whose height in blocks is the field: red for east, green
     /// for north and blue for up.
     pub fn normals(field: impl Into<String>) -> Self {
-        Self { content: Content::Normals, depth: Depth::U8, ..Self::grey(field) }
+        Self { content: Content::Normals, depth: ChannelDepth::U8, ..Self::grey(field) }
     }
 
     /// Red, green and blue of 8 bits, and opacity too if the `ramp` has any clear colour.
@@ -52,15 +52,15 @@ impl Output {
 
     /// The same with another depth.
     #[must_use]
-    pub fn depth(self, depth: Depth) -> Self {
+    pub fn depth(self, depth: ChannelDepth) -> Self {
         Self { depth, ..self }
     }
 
     /// The values of black and white, or of the ends of a ramp without places. Otherwise they are the least and
     /// greatest in the texture, which takes a pass of its own to find.
     #[must_use]
-    pub fn range(self, low: f32, high: f32) -> Self {
-        Self { range: Some([low, high]), ..self }
+    pub fn range(self, range: [f32; 2]) -> Self {
+        Self { range: Some(range), ..self }
     }
 
     /// The bytes of one pixel.
@@ -78,7 +78,7 @@ impl Output {
 
     pub(super) fn needs_range(&self) -> bool {
         match &self.content {
-            Content::Grey => self.depth != Depth::F32,
+            Content::Grey => self.depth != ChannelDepth::F32,
             Content::Normals => false,
             Content::Colors(ramp) => !ramp.has_places(),
         }
@@ -87,7 +87,7 @@ impl Output {
 
 /// Turns a field's values into an output's bytes.
 pub struct Encoder {
-    output: Output,
+    output: TextureOutput,
     range: [f32; 2],
     /// What the difference between the neighbours to either side along x and along z adds to a normal.
     tilt: [f32; 2],
@@ -95,13 +95,13 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(output: &Output, range: [f32; 2], step: u32, green_is_south: bool, is_big_endian: bool) -> Self {
+    pub fn new(output: &TextureOutput, range: [f32; 2], step: u32, green_is_south: bool, is_big_endian: bool) -> Self {
         let content = match &output.content {
             Content::Colors(ramp) => Content::Colors(ramp.over(range)),
             other => other.clone(),
         };
         let tilt = [-0.5, if green_is_south { -0.5 } else { 0.5 }].map(|half| half / step as f32);
-        Self { output: Output { content, ..output.clone() }, range, tilt, is_big_endian }
+        Self { output: TextureOutput { content, ..output.clone() }, range, tilt, is_big_endian }
     }
 
     /// Fills `out` with rows of this `width`. `values` has one more on each of the four sides.
@@ -136,10 +136,12 @@ impl Encoder {
             values.iter().map(move |&value| (level(value) + (1 << 23) as f32).to_bits())
         };
         match self.output.depth {
-            Depth::U8 => fill(out, levels(255.0).map(|level| [level as u8])),
-            Depth::U16 if self.is_big_endian => fill(out, levels(65_535.0).map(|level| (level as u16).to_be_bytes())),
-            Depth::U16 => fill(out, levels(65_535.0).map(|level| (level as u16).to_le_bytes())),
-            Depth::F32 => fill(out, values.iter().map(|value| value.to_le_bytes())),
+            ChannelDepth::U8 => fill(out, levels(255.0).map(|level| [level as u8])),
+            ChannelDepth::U16 if self.is_big_endian => {
+                fill(out, levels(65_535.0).map(|level| (level as u16).to_be_bytes()))
+            }
+            ChannelDepth::U16 => fill(out, levels(65_535.0).map(|level| (level as u16).to_le_bytes())),
+            ChannelDepth::F32 => fill(out, values.iter().map(|value| value.to_le_bytes())),
         }
     }
 }

@@ -2,20 +2,19 @@
 
 mod lens;
 
-use std::array;
 use std::ops::ControlFlow;
 
 use glam::{UVec2, UVec3, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::color::encode;
-use super::{Picture, Ramp, STEPS, check, extremes};
+use super::{Picture, Ramp, check, check_box, extremes};
 use crate::brick::{self, CELLS, CLEAR, RAMP_ENTRIES, Rays, STRIDE, VALUE_LIMIT, View};
 use crate::chunk::Grid;
 use crate::pregen::{JobError, Meter};
 use crate::scheduler::{Fields, Generator, in_order};
 use lens::Lens;
 
-const MOST_CELLS: i64 = 4096;
+const MOST_CELLS: u32 = 4096;
 const MOST_PIXELS: i64 = 8192;
 
 /// The most pixels that one launch traces.
@@ -55,8 +54,7 @@ impl Volume {
     /// The `field` is an expression, which may be just a field's name. Each position of `grid` is the lowest corner of
     /// a cell, of which there may be 4,096 along a side.
     pub fn new(generator: &Generator, field: &str, grid: Grid) -> Result<Self, JobError> {
-        grid.size().into_iter().try_for_each(|side| check("number of cells along a volume", side, 1..=MOST_CELLS))?;
-        check("step", grid.step(), STEPS)?;
+        check_box(grid, MOST_CELLS)?;
         let field = generator.field_within(field, [-VALUE_LIMIT, VALUE_LIMIT])?;
         Ok(Self { field, grid, ramp: Ramp::built_in(EMBER), facing: [-35.0, -26.0], size: [1280, 720] })
     }
@@ -117,7 +115,7 @@ impl Volume {
             encode(sum.xyz() + lens.backdrop(Vec2::new((n % width) as f32, (n / width) as f32)) * sum.w)
         });
         let picture = Picture { size: self.size, pixels: pixels.collect() };
-        Ok(VolumePicture { picture, span: ramp.span(), is_empty: sum.iter().all(|sum| sum.w == 1.0) })
+        Ok(VolumePicture { picture, range: ramp.span(), is_empty: sum.iter().all(|sum| sum.w == 1.0) })
     }
 
     /// The greatest value at some places across the box, or else 1.
@@ -128,14 +126,14 @@ impl Volume {
         let mut values = vec![0.0; xs.len() * ys.len() * zs.len()];
         let probes = self.grid.part([0; 3], [PROBES; 3]);
         self.field.attempt(self.grid, probes, |sampler| sampler.values([&xs, &ys, &zs], &mut values))?;
+        values.retain(|&value| value < VALUE_LIMIT);
         Ok(extremes(&values).map(|[_, high]| high).filter(|&high| high > 1e-20).unwrap_or(1.0))
     }
 
     fn view(&self, lens: &Lens, ramp: &Ramp) -> View {
         let ([low, high], [near, far], [right, down, forward]) = (ramp.span(), lens.distances(), lens.axes);
         let (last, fading) = ((RAMP_ENTRIES - 1) as f32, (BRIGHTNESS[0] - BRIGHTNESS[1]) / (far - near));
-        let entry = |n: usize| {
-            let color = ramp.at(low + (high - low) * (n as f32 / last));
+        let entry = |color: Vec4| {
             let opacity = 1.0 - (1.0 - color.w).powf(STRIDE * self.grid.step() as f32);
             (color * color).with_w(opacity).into()
         };
@@ -145,7 +143,7 @@ impl Volume {
             lamp: (right * -0.6 - down * 0.6 - forward * 0.55).normalize().into(),
             dimming: [BRIGHTNESS[0] + fading * near, fading],
             scale: [low, (last / (high - low)).min(f32::MAX)],
-            ramp: array::from_fn(entry),
+            ramp: ramp.table().map(entry),
         }
     }
 
@@ -174,7 +172,7 @@ pub struct VolumePicture {
     /// The picture.
     pub picture: Picture,
     /// The values at the ramp's two ends.
-    pub span: [f32; 2],
-    /// Whether the ramp is clear for every value in the box, so that only the backdrop shows.
+    pub range: [f32; 2],
+    /// Whether no ray met anything but clear colours, so that only the backdrop shows.
     pub is_empty: bool,
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::shell::Shell;
+use crate::shell::{Finished, Shell};
 
 const BALL: &str = "small.toml --field 20-sqrt(x*x+y*y+z*z) --from -93,-93,-93 --size 120,120,120";
 
@@ -68,21 +68,35 @@ fn what_cannot_be_made_is_refused_with_its_cause_and_leaves_no_file() {
         ("texture --out a.png --range 5,5", 2, "must rise"),
         ("texture --out a.png --size 1000001x1", 2, "from 1 to 1000000"),
         ("texture --out a.f32 --size 1000000 --tiles 99", 1, "free"),
-        ("texture --out a.png --engine unity --size 1024", 2, "513, 1025"),
+        ("texture --out a.raw --engine unity --size 1024", 2, "513, 1025"),
+        ("texture --out a.png --engine unity", 2, "from .raw"),
         ("texture --out a.png --from 999999000,0 --size 999 --tiles 2", 2, "past the limit"),
         ("texture --color a.png --ramp red,blue", 2, "not a hex colour"),
         ("mesh --out a.glb --style heightfield --radius 5k", 2, "5.6 GB"),
         ("mesh --out a.glb --radius 16k", 2, "a glTF file holds"),
         ("mesh --out a.glb --radius 8k --style blocks", 2, "a glTF file holds"),
-        ("mesh --out a.glb --radius 100k", 2, "from 1 to 32768"),
+        ("mesh --out a.glb --radius 100k", 2, "the most is 32768"),
         ("mesh --out a.glb --style heightfield --closed", 2, "one sheet"),
         ("mesh --out a.glb --style blocks --field caves", 2, "takes no"),
-        ("volume --out a.png --radius 3k", 2, "from 1 to 4096"),
+        ("volume --out a.png --radius 3k", 2, "the most is 4096"),
         ("volume --out a.png --pitch nan", 2, "pitch"),
     ] {
         shell.fails(&format!("{line} --seed 1"), code, cause);
         assert_eq!(fs::read_dir(shell.path("")).unwrap().count(), 1, "{line}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_texture_whose_last_bytes_do_not_fit_leaves_no_file() {
+    let (shell, job) = (Shell::new(), "texture small.toml --seed 1 --size 99 --device cpu --out");
+    shell.json(&format!("{job} whole.png"));
+    let blocks = (fs::metadata(shell.path("whole.png")).unwrap().len() - 1) / 512;
+    let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {job} cut.png");
+    let mut limited = Command::new("sh");
+    let finished =
+        Finished::of(limited.args(["-c", &script, env!("CARGO_BIN_EXE_terrane")]).current_dir(shell.path("")));
+    assert!(finished.stderr.contains("cannot write cut.png") && !shell.path("cut.png").exists(), "{finished:?}");
 }
 
 #[test]
