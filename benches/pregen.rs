@@ -15,8 +15,9 @@ const HILLS: &str = "benches/worlds/hills.toml";
 /// Eight octaves at each block of a chunk.
 const DENSE_SAMPLES: f64 = 8.0 * 16.0 * 384.0 * 16.0;
 
-const SECTIONS: [(&str, fn()); 7] = [
+const SECTIONS: [(&str, fn()); 8] = [
     ("cpu", cpu),
+    ("export", export),
     ("cold", cold),
     ("scaling", scaling),
     ("kernel", kernel),
@@ -29,7 +30,7 @@ fn main() {
     let picked: Vec<_> = env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let has_gpu =
         Device::gpu().inspect_err(|reason| println!("Sections that need a GPU are left out: {reason}")).is_ok();
-    for (name, section) in SECTIONS.into_iter().take(if has_gpu { SECTIONS.len() } else { 3 }) {
+    for (name, section) in SECTIONS.into_iter().take(if has_gpu { SECTIONS.len() } else { 4 }) {
         if picked.is_empty() || picked.iter().any(|wanted| wanted == name) {
             println!("\n== {name}");
             section();
@@ -66,7 +67,7 @@ impl Run {
     }
 
     fn chunks(&self) -> f64 {
-        self.json["generated"].as_f64().unwrap()
+        self.json["chunks"].as_f64().unwrap()
     }
 
     fn rate(&self) -> f64 {
@@ -113,6 +114,23 @@ fn cpu() {
     });
     let sum = |of: fn(&Run) -> f64| runs.iter().map(of).sum::<f64>();
     println!("overworld, all five: {:.0} chunks per CPU-second", sum(Run::chunks) / sum(|run| run.cpu_seconds));
+}
+
+/// Luanti's own generator is timed between the two formats.
+fn export() {
+    for format in ["anvil", "luanti"] {
+        let runs = [1, 2, 3, 4, 5].map(|seed| {
+            let flags = format!("--format {format} --seed {seed} --radius 1024 --device cpu --threads 2");
+            Run::of(&format!("export overworld {flags} --out"), scratch().path())
+        });
+        let sum = |of: fn(&Run) -> f64| runs.iter().map(of).sum::<f64>();
+        let (rate, bytes) = (sum(Run::chunks) / sum(|run| run.cpu_seconds), sum(Run::bytes_per_chunk) / 5.0);
+        let mib = runs.iter().map(|run| run.peak_mib).max().unwrap();
+        println!("overworld to {format}: {rate:.0} chunks per CPU-second, {bytes:.0} bytes each, {mib} MiB");
+        if format == "anvil" {
+            assert!(Command::new("benches/luanti.sh").status().unwrap().success());
+        }
+    }
 }
 
 /// Each chunk is the first of a new generator, after enough other memory has been touched to empty the CPU's caches.

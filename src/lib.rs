@@ -24,6 +24,7 @@
 //! | ask about the world without making chunks | [`Generator::surface`], [`Generator::locate`], [`Generator::spawn`] |
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
 //! | make images and meshes | the modules `picture` and `mesh` |
+//! | write a save for Minecraft or Luanti | the module `export` |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
 //! | fill a folder, and read it back | [`Pregen`], [`Shard`], [`SavedWorld`], [`Verifier`], [`Repair`] |
 //! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`ChunkRequest`] |

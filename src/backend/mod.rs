@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 pub use device::{Device, DeviceInfo, DeviceKind};
 pub use error::DeviceError;
+#[cfg(feature = "export")]
+pub(crate) use pool::Pool;
 pub(crate) use selection::Opener;
 pub use selection::Selection;
 

@@ -91,6 +91,17 @@ impl Area {
         self.regions().flat_map(move |region| area.chunks_in(region))
     }
 
+    /// A few chunks across the area, to judge it by. There is at least one.
+    pub(crate) fn samples(&self) -> Vec<ChunkPos> {
+        const ACROSS: i32 = 5;
+        let [first, last] = self.corners();
+        let spread =
+            |first: i32, last: i32| (0..ACROSS).map(move |n| first + (last - first) * (2 * n + 1) / (2 * ACROSS));
+        let spread = spread(first.z, last.z).flat_map(|z| spread(first.x, last.x).map(move |x| ChunkPos::new(x, z)));
+        let inside = spread.filter(|&chunk| self.contains(chunk)).chain([self.center.chunk()]);
+        Vec::from_iter(std::collections::BTreeSet::from_iter(inside))
+    }
+
     /// The regions of the square around the area, ring by ring from the center. A circle misses some of them.
     pub(crate) fn regions(&self) -> impl Iterator<Item = RegionPos> + use<> {
         let [first, last] = self.corners().map(ChunkPos::region);

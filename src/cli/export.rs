@@ -2,16 +2,25 @@
 
 use std::path::PathBuf;
 
+use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
-use terrane::Block;
-use terrane::export::write_blocks_npy;
+use terrane::export::{self, Export, Mapping, write_blocks_npy};
+use terrane::{Area, Block, ChunkSource, SavedWorld};
 
-use crate::failure::Outcome;
-use crate::options::{Options, WorldArgument};
+use crate::area::describe;
+use crate::console::{Console, count};
+use crate::failure::{Failure, Outcome};
+use crate::options::{Opened, Options, WorldArgument};
 use crate::subject::BoxFlags;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
+    /// A save for Minecraft Java 1.21.1 or later
+    #[value(alias = "minecraft")]
+    Anvil,
+    /// A world for Luanti, with Minetest Game
+    #[value(alias = "minetest")]
+    Luanti,
     /// A NumPy array of 16-bit block ids in the shape (y, z, x)
     Npy,
 }
@@ -23,30 +32,106 @@ pub struct Arguments {
     /// What to write
     #[arg(long)]
     format: Format,
-    /// Where to write it
+    /// The game's folder to make or to resume, or the array's file
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     #[command(flatten)]
     place: BoxFlags,
+    /// A file with more counterparts for blocks and biomes, in the [export] tables of a world file
+    #[arg(long, value_name = "F.toml")]
+    mapping: Option<PathBuf>,
+    /// Check a game's export and show its size, and write nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let opened = arguments.world.open(options)?;
+    match arguments.format {
+        Format::Anvil => write_save(export::Format::Anvil, opened, arguments, options),
+        Format::Luanti => write_save(export::Format::Luanti, opened, arguments, options),
+        Format::Npy => write_array(&opened, arguments, options),
+    }
+}
+
+fn write_save(format: export::Format, opened: Opened, arguments: &Arguments, options: &Options) -> Outcome {
+    if arguments.place.from.is_some() {
+        return Err(Failure::usage("a game's save holds whole chunks, so give it `--center` and `--radius`"));
+    }
+    let mapping = arguments.mapping.as_ref().map_or(Ok(Mapping::default()), Mapping::load)?;
+    let asked = opened.saved.as_ref().map_or(Ok(Vec::new()), SavedWorld::areas)?;
+    let largest = asked.into_iter().max_by_key(Area::chunk_count).filter(|_| !arguments.place.area.are_given());
+    let area = largest.map_or_else(|| arguments.place.area.area(), Ok)?;
+    let (opened, console) =
+        (Opened { seed: opened.seed.or(Export::unfinished_seed(&arguments.out)), ..opened }, options.console);
+    options.with_chunks(&opened, |source| {
+        let plan = Export::plan_with(source, format, &arguments.out, area, &mapping)?;
+        let to_do = format!("{}, about {}", count(plan.missing(), "chunk"), DecimalBytes(plan.estimated_bytes()));
+        console.notice(format_args!("The area is {}", describe(area)));
+        console.notice(format_args!("{} in all; to export: {to_do}", count(area.chunk_count(), "chunk")));
+        warn(&plan, console);
+        plan.check_room()?;
+        let run = || console.follow(|progress| plan.run_with(progress));
+        let report = (!arguments.dry_run).then(run).transpose().map_err(|error| match error {
+            terrane::JobError::Stopped => Failure::from(error).help("run the same command again to resume"),
+            _ => error.into(),
+        })?;
+        let (spawn, seconds) = (plan.spawn(), report.as_ref().map_or(0.0, |report| report.elapsed.as_secs_f64()));
+        let text = report.as_ref().map_or(format!("Would export {to_do}"), |report| {
+            let (chunks, rate) =
+                (count(report.exported, "chunk"), HumanCount((report.exported as f64 / seconds) as u64));
+            let (seed, size, path) = (source.seed(), DecimalBytes(report.bytes), arguments.out.display());
+            format!(
+                "Exported {chunks} with seed {seed} in {seconds:.2} s: {rate} a second, {size}\n{path} is ready to play"
+            )
+        });
+        let json = json!({
+            "seed": source.seed().to_string(),
+            "blocks": block_names(source),
+            "chunks": area.chunk_count(),
+            "exported": report.as_ref().map_or(0, |report| report.exported),
+            "estimated_bytes": plan.estimated_bytes(),
+            "bytes": report.as_ref().map_or(0, |report| report.bytes),
+            "seconds": seconds,
+            "spawn": [spawn.x, spawn.y, spawn.z],
+        });
+        console.result(json, text)
+    })
+}
+
+fn warn(plan: &Export, console: Console) {
+    if !plan.is_spawn_safe() {
+        console.notice("warning: the area seems to have no dry ground to start on; `terrane locate spawn` finds some");
+    }
+    if let biomes @ [first, ..] = plan.unmapped_biomes() {
+        console.notice(format_args!(
+            "warning: these biomes become plains: {}\nhelp: under `[export.anvil.biomes]`, add lines such as `\"{first}\" = \"taiga\"`",
+            biomes.join(", ")
+        ));
+    }
+    if plan.edits_outside() > 0 {
+        console.notice(format_args!("warning: the area leaves out {}", count(plan.edits_outside(), "edited chunk")));
+    }
+}
+
+fn block_names(source: &ChunkSource) -> Vec<&str> {
+    source.world().blocks().map(Block::name).collect()
+}
+
+fn write_array(opened: &Opened, arguments: &Arguments, options: &Options) -> Outcome {
+    if arguments.mapping.is_some() || arguments.dry_run {
+        return Err(Failure::usage("`--mapping` and `--dry-run` are for the formats of games"));
+    }
     opened.check_output(&arguments.out, &["npy"])?;
     let grid = arguments.place.grid(&opened.world, 1)?;
-    let seed = options.with_chunks(&opened, |source| match arguments.format {
-        Format::Npy => Ok(write_blocks_npy(source, grid, &arguments.out).map(|()| source.seed())?),
-    })?;
-    let (from, [width, height, depth]) = (grid.from(), grid.size());
-    let (blocks, shape) = (opened.world.blocks().map(Block::name).collect::<Vec<_>>(), [height, depth, width]);
-    let ids: Vec<_> = blocks.iter().enumerate().map(|(id, name)| format!("{id} {name}")).collect();
-    let text = format!(
-        "Wrote {} with the shape {shape:?}: y, z, x from block {from}\nIds: {}",
-        arguments.out.display(),
-        ids.join(", ")
-    );
-    options.console.result(
-        json!({ "seed": seed.to_string(), "blocks": blocks, "from": [from.x, from.y, from.z], "shape": shape }),
-        text,
-    )
+    options.with_chunks(opened, |source| {
+        write_blocks_npy(source, grid, &arguments.out)?;
+        let (from, [width, height, depth], blocks) = (grid.from(), grid.size(), block_names(source));
+        let (path, shape) = (arguments.out.display(), [height, depth, width]);
+        let ids = Vec::from_iter(blocks.iter().enumerate().map(|(id, name)| format!("{id} {name}"))).join(", ");
+        let seed = source.seed().to_string();
+        let json = json!({ "seed": seed, "blocks": blocks, "from": [from.x, from.y, from.z], "shape": shape });
+        let text = format!("Wrote {path} with the shape {shape:?}: y, z, x from block {from}\nIds: {ids}");
+        options.console.result(json, text)
+    })
 }

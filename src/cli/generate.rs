@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     };
     let opened = match present {
         Some(saved) if arguments.world.world.is_none() => saved.into(),
-        Some(saved) => Opened { saved: Some(saved), ..arguments.world.open(options)? },
+        Some(saved) => Opened { seed: Some(saved.seed()), saved: Some(saved), ..arguments.world.open(options)? },
         None => arguments.world.open(options)?,
     };
     // A second Ctrl-C does not wait. Files are replaced whole, so that loses only unsaved work.

@@ -66,7 +66,7 @@ enum Command {
     Locate(locate::Arguments),
     /// Write the values of fields to a NumPy file
     Sample(sample::Arguments),
-    /// Write blocks in another program's format
+    /// Write an area as a save for Minecraft or Luanti, or as a NumPy array
     Export(export::Arguments),
 }
 

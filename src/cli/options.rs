@@ -40,19 +40,21 @@ pub struct WorldArgument {
 pub struct Opened {
     pub world: World,
     pub saved: Option<SavedWorld>,
+    /// The seed to use without `--seed`.
+    pub seed: Option<Seed>,
     /// The files that it read images from.
     pub images: Vec<PathBuf>,
 }
 
 impl From<SavedWorld> for Opened {
     fn from(saved: SavedWorld) -> Self {
-        Self { world: saved.world().clone(), saved: Some(saved), images: Vec::new() }
+        Self { world: saved.world().clone(), seed: Some(saved.seed()), saved: Some(saved), images: Vec::new() }
     }
 }
 
 impl From<World> for Opened {
     fn from(world: World) -> Self {
-        Self { world, saved: None, images: Vec::new() }
+        Self { world, saved: None, seed: None, images: Vec::new() }
     }
 }
 
@@ -102,7 +104,7 @@ impl Options {
         } else if name.contains(['.', '/', '\\']) || path.exists() {
             let (world, folder) = (World::load(path)?, path.parent().unwrap_or(path));
             let images = world.images().filter_map(|image| folder.join(image).canonicalize().ok()).collect();
-            Ok(Opened { world, saved: None, images })
+            Ok(Opened { images, ..world.into() })
         } else if path.with_extension("toml").exists() {
             Err(Failure::usage(format!("there is no preset or folder called `{name}`"))
                 .help(&format!("did you mean `{name}.toml`?")))
@@ -113,7 +115,7 @@ impl Options {
 
     /// A generator on the CPU. Without `--seed` it takes the saved world's, or else draws one and says which.
     pub fn cpu_generator(&self, opened: &Opened) -> Outcome<Generator> {
-        let seed = match self.seed.or(opened.saved.as_ref().map(SavedWorld::seed)) {
+        let seed = match self.seed.or(opened.seed) {
             Some(seed) => seed,
             None => {
                 let seed =

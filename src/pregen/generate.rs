@@ -1,6 +1,6 @@
 //! Generates an area into a folder.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,17 +9,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Sender;
-use parking_lot::Mutex;
 
 use super::JobError;
+use super::gather::Gathering;
 use crate::backend::{Device, DeviceError};
 use crate::chunk::{Area, Areas, ChunkPos, RangeError, RegionPos, Shard};
 use crate::profile::{self, Profile, Stage, StageTime};
 use crate::scheduler::{Batch, DeviceShare, Generator, in_parallel};
-use crate::store::{Chunks, Encoded, Encoder, Identity, Layer, SavedWorld, StoreError, check_room, stored_bytes};
-
-/// An estimate of size rests on a square of sample chunks with this side.
-const SAMPLES_ACROSS: i32 = 5;
+use crate::store::{Chunks, Encoder, Identity, Layer, SavedWorld, StoreError, check_room, stored_bytes};
 
 /// Writers mostly wait for the disk to sync, so even two workers keep two busy. Each holds a region in memory.
 const WRITERS: std::ops::RangeInclusive<usize> = 2..=8;
@@ -178,7 +175,7 @@ impl Pregen {
         let run = Run {
             plan: self,
             saved,
-            open: Mutex::default(),
+            open: Gathering::default(),
             made: 0.into(),
             bytes: 0.into(),
             stopping: false.into(),
@@ -208,8 +205,7 @@ impl Pregen {
 struct Run<'a> {
     plan: &'a Pregen,
     saved: SavedWorld,
-    /// The regions under way: how many batches each still awaits, and its chunks so far.
-    open: Mutex<HashMap<RegionPos, (usize, Chunks)>>,
+    open: Gathering<Chunks>,
     made: AtomicU64,
     bytes: AtomicU64,
     stopping: AtomicBool,
@@ -242,7 +238,7 @@ impl Run<'_> {
                 let _stage = profile::enter(|| Stage::WaitingForDisk);
                 // The writers hang up only after an error, which is reported from their side.
                 let refused =
-                    self.collect(region, encoded).is_some_and(|chunks| to_disk.send((region, chunks)).is_err());
+                    self.open.add(region, encoded).is_some_and(|chunks| to_disk.send((region, chunks)).is_err());
                 self.stopping.fetch_or(refused || progress(made).is_break(), Relaxed);
                 Ok(())
             })?;
@@ -259,19 +255,8 @@ impl Run<'_> {
     fn begin(&self, region: RegionPos) -> Result<Vec<Batch>, StoreError> {
         let missing = missing_in(&self.saved, &self.plan.areas, region)?;
         let batches = self.plan.generator.batches(missing.into_iter(), self.plan.missing);
-        if !batches.is_empty() {
-            self.open.lock().insert(region, (batches.len(), Chunks::new()));
-        }
+        self.open.begin(region, batches.len());
         Ok(batches)
-    }
-
-    /// Adds a batch to its region, and returns the region's chunks if that was the last.
-    fn collect(&self, region: RegionPos, batch: impl IntoIterator<Item = (u16, Encoded)>) -> Option<Chunks> {
-        let mut open = self.open.lock();
-        let (awaited, chunks) = open.get_mut(&region).expect("a region is open until its last batch");
-        chunks.extend(batch);
-        *awaited -= 1;
-        if *awaited == 0 { open.remove(&region).map(|(_, chunks)| chunks) } else { None }
     }
 }
 
@@ -288,15 +273,7 @@ pub(super) fn missing_in(saved: &SavedWorld, areas: &Areas, region: RegionPos) -
 
 /// The mean size of a few chunks across `area`. They are made on the CPU, which needs no time to start.
 fn sample_size(generator: &Generator, area: Area) -> Result<u64, DeviceError> {
-    let [first, last] = area.corners();
-    let spread = |first: i32, last: i32| {
-        let mut places: Vec<_> =
-            (0..SAMPLES_ACROSS).map(|n| first + (last - first) * (2 * n + 1) / (2 * SAMPLES_ACROSS)).collect();
-        places.dedup();
-        places
-    };
-    let (xs, zs) = (spread(first.x, last.x), spread(first.z, last.z));
-    let samples: Vec<_> = zs.iter().flat_map(|&z| xs.iter().map(move |&x| Ok(vec![ChunkPos::new(x, z)]))).collect();
+    let samples = Vec::from_iter(area.samples().into_iter().map(|chunk| Ok(vec![chunk])));
     let (count, bytes) = (samples.len() as u64, AtomicU64::new(0));
     generator.on(Device::cpu()).run::<DeviceError>(samples.into_iter(), count, None, &|_, chunks| {
         bytes.fetch_add(chunks.map(|chunk| stored_bytes(&Encoder::new().encode(&chunk))).sum(), Relaxed);

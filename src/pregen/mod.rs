@@ -3,8 +3,9 @@
 mod compare;
 mod digest;
 mod error;
+mod gather;
 mod generate;
-#[cfg(feature = "picture")]
+#[cfg(any(feature = "export", feature = "picture"))]
 mod meter;
 mod repair;
 #[cfg(any(feature = "export", feature = "picture"))]
@@ -15,7 +16,7 @@ pub use compare::{Comparison, Mismatch, Subject, compare};
 pub use digest::Digest;
 pub use error::JobError;
 pub use generate::{Pregen, PregenReport};
-#[cfg(feature = "picture")]
+#[cfg(any(feature = "export", feature = "picture"))]
 pub(crate) use meter::Meter;
 pub use repair::{Rebuilt, Repair, SetAside};
 #[cfg(any(feature = "export", feature = "picture"))]

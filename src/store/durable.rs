@@ -36,6 +36,14 @@ impl NewFile {
         Ok(Self { temporary: create().map_err(StoreError::io("write", path))?, path: path.into() })
     }
 
+    /// Writes a whole file, for a caller that holds a lock on `path`.
+    #[cfg(feature = "export")]
+    pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
+        let mut file = Self::create_locked(path)?;
+        file.write(|file| file.write_all(bytes))?;
+        file.commit()
+    }
+
     /// Tries whether a file could be made at `path`, and returns the one spelling of that path.
     #[cfg(feature = "picture")]
     pub fn check(path: &Path) -> Result<PathBuf, StoreError> {

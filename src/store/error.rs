@@ -41,6 +41,18 @@ pub enum StoreError {
         /// A sentence for each difference.
         differences: Vec<String>,
     },
+    /// The path for an export holds something else, such as a save that may have been played.
+    #[error("{} exists already, and an export never overwrites anything; choose a new folder", .0.display())]
+    Taken(PathBuf),
+    /// The folder holds an unfinished export with other settings.
+    #[error("{} holds another export, unfinished; remove it, or undo this:\n  {}", .folder.display(), .differences.join("\n  "))]
+    #[non_exhaustive]
+    OtherExport {
+        /// The export's folder.
+        folder: PathBuf,
+        /// A sentence for each difference.
+        differences: Vec<String>,
+    },
     /// A file is not as it was written.
     #[error("{} is damaged: {reason}", .path.display())]
     #[non_exhaustive]

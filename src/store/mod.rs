@@ -18,10 +18,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-pub(crate) use codec::{Decoder, Encoded, Encoder};
+pub(crate) use codec::{Decoder, Encoder};
 #[cfg(any(feature = "export", feature = "picture"))]
 pub(crate) use durable::NewFile;
 pub(crate) use durable::check_room;
+#[cfg(feature = "export")]
+pub(crate) use durable::create_folder;
 pub(crate) use edits::EditWriter;
 #[cfg(feature = "mesh")]
 pub(crate) use error::Bytes;
@@ -152,6 +154,11 @@ impl SavedWorld {
         Reader::new(self).chunk(position)
     }
 
+    #[cfg(feature = "export")]
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
     /// The regions that have a file.
     pub(crate) fn regions(&self, layer: Layer) -> Result<Vec<RegionPos>, StoreError> {
         let parse = |name: &String| {
@@ -191,7 +198,7 @@ impl SavedWorld {
 }
 
 /// The names in `folder`, sorted. One that does not exist has none.
-fn file_names(folder: &Path) -> Result<Vec<String>, StoreError> {
+pub(crate) fn file_names(folder: &Path) -> Result<Vec<String>, StoreError> {
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries,

@@ -5,7 +5,6 @@ use std::cell::RefCell;
 use indexmap::IndexMap;
 use toml::de::DeTable;
 
-use super::Definition;
 use super::biomes::Biomes;
 use super::blocks::Blocks;
 use super::builders::{self, Builder, Lake};
@@ -14,6 +13,7 @@ use super::inputs::{ImageReader, Inputs, Undecoded};
 use super::noises;
 use super::survey::{Survey, Surveyor};
 use super::table::{Name, Table};
+use super::{Definition, Mapping};
 use crate::field::{Id, Mistake, Scope, Tape, is_reserved_field};
 
 /// The parser takes over a kilobyte for each table, and two bytes of a dotted key can make one.
@@ -25,7 +25,7 @@ const MOST_HEIGHT: i32 = 4096;
 /// Heights stay far within the whole numbers that a float holds exactly.
 const HEIGHT_LIMIT: i32 = 1_000_000;
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
     "description",
     "min_y",
     "max_y",
@@ -39,6 +39,7 @@ const KEYS: [&str; 13] = [
     "builders",
     "biomes",
     "features",
+    "export",
 ];
 
 pub struct WorldFile {
@@ -62,15 +63,16 @@ pub struct WorldFile {
     pub builders: IndexMap<String, Builder>,
     pub biomes: Biomes,
     pub features: IndexMap<String, Placement>,
+    #[cfg_attr(not(feature = "export"), allow(dead_code, reason = "it is checked in every build"))]
+    pub mapping: Mapping,
 }
 
 impl WorldFile {
     /// `neighbour` is the distance between the columns that will be looked at. For chunks it is 1.
     pub fn read(text: &str, read_image: ImageReader<'_>, neighbour: i32) -> Result<Self, Mistake> {
-        check_table_count(text)?;
-        let document = DeTable::parse(text).map_err(not_toml)?;
+        let document = parse_toml(text)?;
         let definition = RefCell::default();
-        let root = Table::root(text, document.get_ref(), &definition);
+        let root = Table::root(text, &document, &definition);
         root.allow(&KEYS)?;
 
         let [min_y, max_y, sea_level] = heights(&root)?;
@@ -99,6 +101,7 @@ impl WorldFile {
             text: text.into(),
             description: root.unnoted("description")?.unwrap_or_default(),
             seal_caves: root.or("seal_caves", false)?,
+            mapping: Mapping::read(text, &document)?,
             inputs: inputs.decode()?,
             definition: definition.take(),
             min_y,
@@ -126,6 +129,11 @@ impl WorldFile {
     pub fn reach(&self, y: i32) -> i32 {
         y + 1 - self.min_y
     }
+}
+
+pub(super) fn parse_toml(text: &str) -> Result<DeTable<'_>, Mistake> {
+    check_table_count(text)?;
+    Ok(DeTable::parse(text).map_err(not_toml)?.into_inner())
 }
 
 fn check_table_count(text: &str) -> Result<(), Mistake> {

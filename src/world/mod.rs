@@ -9,6 +9,7 @@ mod features;
 mod file;
 mod image;
 mod inputs;
+mod mapping;
 mod noises;
 mod presets;
 mod recipe;
@@ -39,6 +40,9 @@ pub(crate) use features::{BlockList, Boulder, Form, Habitat, Ore, Placement, Pla
 pub(crate) use file::WorldFile;
 use inputs::ImageReader;
 pub(crate) use inputs::Source;
+pub use mapping::Mapping;
+#[cfg(feature = "export")]
+pub(crate) use mapping::{Node, Passes, State};
 use presets::PRESETS;
 pub(crate) use recipe::Recipe;
 pub use seed::{Seed, SeedError};
@@ -93,11 +97,7 @@ impl World {
     /// Reads a world file, and the images that it names, whose paths start from the file's folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, WorldError> {
         let path = path.as_ref();
-        let unreadable =
-            |why: &dyn fmt::Display, help| WorldError::new(format!("cannot read {}: {why}", path.display()), help);
-        let bytes = read_at_most(path, MOST_TEXT_BYTES).map_err(|error| unreadable(&error, None))?;
-        let text =
-            String::from_utf8(bytes).map_err(|error| unreadable(&error, Some("save the file as UTF-8".into())))?;
+        let text = read_text(path)?;
         let folder = path.parent().unwrap_or(Path::new(""));
         Self::read(&path.display().to_string(), &text, &|image| read_image(&folder.join(image)))
     }
@@ -250,6 +250,13 @@ impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("World").field("description", &self.description()).finish_non_exhaustive()
     }
+}
+
+fn read_text(path: &Path) -> Result<String, WorldError> {
+    let unreadable =
+        |why: &dyn fmt::Display, help| WorldError::new(format!("cannot read {}: {why}", path.display()), help);
+    let bytes = read_at_most(path, MOST_TEXT_BYTES).map_err(|error| unreadable(&error, None))?;
+    String::from_utf8(bytes).map_err(|error| unreadable(&error, Some("save the file as UTF-8".into())))
 }
 
 /// A noise's pattern depends on its name, so `é` must be one thing however a keyboard composes it.

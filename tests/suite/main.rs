@@ -9,6 +9,8 @@ mod cli;
 mod drivers;
 mod features;
 mod fuzzing;
+#[cfg(feature = "cli")]
+mod games;
 mod inputs;
 mod language;
 #[cfg(feature = "cli")]

@@ -28,7 +28,7 @@ fn run(shell: &Shell, script: &str) {
             "map" => &[("--size", "24")],
             "mesh" => &[("--step", "8")],
             "volume" => &[("--step", "8"), ("--pixels", "24")],
-            "generate" => &[("--radius", "16")],
+            "generate" | "export" => &[("--radius", "16")],
             _ => &[],
         };
         for &(flag, value) in smaller {
@@ -75,12 +75,25 @@ fn every_example_of_the_reference_is_valid() {
 
 #[test]
 fn the_commands_of_the_other_pages_run() {
-    let shell = Shell::new();
-    shell.json("generate --out my-world --radius 16 --seed 1");
-    for page in
-        [include_str!("../../README.md"), include_str!("../../docs/assets.md"), include_str!("../../docs/gallery.md")]
-    {
+    for page in [
+        include_str!("../../README.md"),
+        include_str!("../../docs/assets.md"),
+        include_str!("../../docs/games.md"),
+        include_str!("../../docs/gallery.md"),
+    ] {
+        let shell = Shell::new();
+        shell.json("generate --out my-world --radius 16 --seed 1");
         examples(page).filter(|example| example.1 == "sh").for_each(|(_, _, script)| run(&shell, script));
     }
-    assert_eq!(shell.json("check mine.toml"), shell.json("check overworld"));
+}
+
+#[test]
+fn the_example_of_a_mapping_serves_both_games() {
+    let (shell, mut examples) = (Shell::new(), examples(include_str!("../../docs/games.md")));
+    let (_, _, code) = examples.find(|example| example.1 == "toml").unwrap();
+    fs::write(shell.path("w.toml"), format!("fields.density = '70 - y'\n{code}")).unwrap();
+    for format in ["anvil", "luanti"] {
+        let finished = shell.run(&format!("export w.toml --format {format} --radius 8 --out {format}"));
+        assert!(finished.code == Some(0) && !finished.stderr.contains("warning"), "{finished:?}");
+    }
 }

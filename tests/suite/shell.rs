@@ -71,7 +71,7 @@ impl Shell {
         finished
     }
 
-    /// Runs a script from `tests/readers`, which must succeed, and returns the JSON on its last line.
+    /// Runs a script from `tests/readers`, which must succeed, and returns the last JSON object that it prints.
     #[track_caller]
     pub fn reader(&self, line: &str) -> Value {
         let mut words = line.split_whitespace();
@@ -80,7 +80,7 @@ impl Shell {
         let output = Command::new(program).arg(script).args(words).current_dir(&self.folder).output().unwrap();
         let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         assert!(output.status.success(), "{line}: {stdout}{stderr}");
-        serde_json::from_str(stdout.lines().last().unwrap()).unwrap()
+        serde_json::from_str(stdout.lines().rfind(|line| line.starts_with('{')).expect(&stdout)).unwrap()
     }
 
     /// Generates with `arguments` into `folder`, and returns the digest.

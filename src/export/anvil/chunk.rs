@@ -1,0 +1,180 @@
+//! One chunk as compressed NBT.
+
+use std::array;
+use std::io::Write;
+
+use fastnbt::LongArray;
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::{Anvil, DATA_VERSION};
+use crate::chunk::{CHUNK_SIDE, COLUMNS, Chunk};
+use crate::export::sections::{SECTION, Sections};
+use crate::world::{BlockKind, State};
+
+const FLOOR: i32 = *Anvil::FACTS.heights.start();
+const SECTIONS: usize = 24;
+const LOWEST_SECTION: i32 = FLOOR / CHUNK_SIDE as i32;
+
+/// Biomes are held for cubes of four blocks a side.
+const BIOME_CELLS: usize = 64;
+
+/// Sizes are rounded up to 4 kB, so a higher level gains little.
+const LEVEL: u32 = 3;
+
+#[derive(Serialize)]
+struct Nbt<'a> {
+    #[serde(rename = "DataVersion")]
+    data_version: i32,
+    #[serde(rename = "xPos")]
+    x: i32,
+    #[serde(rename = "yPos")]
+    y: i32,
+    #[serde(rename = "zPos")]
+    z: i32,
+    #[serde(rename = "Status")]
+    status: &'static str,
+    #[serde(rename = "LastUpdate")]
+    last_update: i64,
+    #[serde(rename = "InhabitedTime")]
+    inhabited_time: i64,
+    /// The game lights a chunk in which this is false.
+    #[serde(rename = "isLightOn")]
+    is_light_on: bool,
+    sections: Vec<Section<'a>>,
+    #[serde(rename = "Heightmaps")]
+    heightmaps: Heightmaps,
+    block_entities: Vec<Empty>,
+    block_ticks: Vec<Empty>,
+    fluid_ticks: Vec<Empty>,
+    structures: Structures,
+}
+
+#[derive(Serialize)]
+struct Empty {}
+
+#[derive(Serialize)]
+struct Structures {
+    #[serde(rename = "References")]
+    references: Empty,
+    starts: Empty,
+}
+
+#[derive(Serialize)]
+struct Section<'a> {
+    #[serde(rename = "Y")]
+    y: i8,
+    block_states: Paletted<&'a State>,
+    biomes: &'a Paletted<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Paletted<T> {
+    palette: Vec<T>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<LongArray>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+struct Heightmaps {
+    world_surface: LongArray,
+    motion_blocking: LongArray,
+    motion_blocking_no_leaves: LongArray,
+    ocean_floor: LongArray,
+}
+
+impl<T> Paletted<T> {
+    /// A palette of one needs no indexes.
+    fn new(palette: Vec<T>, indexes: &[u16], least_bits: u32) -> Self {
+        let data = (palette.len() > 1).then(|| pack(indexes, least_bits.max((palette.len() - 1).ilog2() + 1)));
+        Self { palette, data }
+    }
+}
+
+/// The first number is in the lowest bits, and none spans two longs.
+fn pack(numbers: &[u16], bits: u32) -> LongArray {
+    let long = |numbers: &[u16]| numbers.iter().rfold(0, |long, &number| long << bits | i64::from(number));
+    LongArray::new(numbers.chunks((64 / bits) as usize).map(long).collect())
+}
+
+pub struct Encoder<'a> {
+    anvil: &'a Anvil,
+    /// By block id: whether it counts for each heightmap.
+    counts: Vec<[bool; 4]>,
+    sections: Sections,
+    nbt: Vec<u8>,
+    zlib: ZlibEncoder<Vec<u8>>,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(anvil: &'a Anvil) -> Self {
+        let counts = anvil.world.blocks().zip(&anvil.blocks.places).map(|(block, &place)| match block.kind() {
+            _ if place == 0 => [false; 4],
+            BlockKind::Air | BlockKind::Plant => [true, false, false, false],
+            BlockKind::Liquid => [true, true, true, false],
+            BlockKind::Leaves => [true, true, false, true],
+            BlockKind::Solid => [true; 4],
+        });
+        let zlib = ZlibEncoder::new(Vec::new(), Compression::new(LEVEL));
+        Self { anvil, counts: counts.collect(), sections: Sections::default(), nbt: Vec::new(), zlib }
+    }
+
+    pub fn encode(&mut self, chunk: &Chunk) -> Vec<u8> {
+        let (blocks, above) = (&self.anvil.blocks, self.anvil.world.0.min_y.abs_diff(FLOOR) as usize);
+        let (biomes, heightmaps, mut indexes) = (self.biomes(chunk), self.heightmaps(chunk, above), [0; SECTION]);
+        self.sections.load(chunk, above, &blocks.places);
+        let section = |n: usize| {
+            let places = if n < self.sections.count() { self.sections.index(n, &mut indexes) } else { vec![0] };
+            let palette = places.into_iter().map(|place| &blocks.targets[usize::from(place)]).collect();
+            Section {
+                y: n as i8 + LOWEST_SECTION as i8,
+                block_states: Paletted::new(palette, &indexes, 4),
+                biomes: &biomes,
+            }
+        };
+        let nbt = Nbt {
+            data_version: DATA_VERSION,
+            x: chunk.position().x,
+            y: LOWEST_SECTION,
+            z: chunk.position().z,
+            status: "minecraft:full",
+            last_update: 0,
+            inhabited_time: 0,
+            is_light_on: false,
+            sections: (0..SECTIONS).map(section).collect(),
+            heightmaps,
+            block_entities: Vec::new(),
+            block_ticks: Vec::new(),
+            fluid_ticks: Vec::new(),
+            structures: Structures { references: Empty {}, starts: Empty {} },
+        };
+        fastnbt::to_writer(&mut self.nbt, &nbt).expect("a chunk is valid NBT");
+        let compressed = self.zlib.write_all(self.nbt.drain(..).as_slice()).and_then(|()| self.zlib.reset(Vec::new()));
+        compressed.expect("memory takes any bytes")
+    }
+
+    /// Each cell has the biome of a column in its middle.
+    fn biomes(&self, chunk: &Chunk) -> Paletted<&'a str> {
+        let (all, mut found) = (&self.anvil.biomes, IndexSet::new());
+        let indexes: [_; BIOME_CELLS] = array::from_fn(|cell| {
+            let biome = chunk.packed().0[(cell / 4 % 4 * 4 + 2) * CHUNK_SIDE + cell % 4 * 4 + 2];
+            found.insert_full(all.places[biome.index()]).0 as u16
+        });
+        Paletted::new(found.into_iter().map(|place| all.targets[usize::from(place)].as_str()).collect(), &indexes, 1)
+    }
+
+    /// Each height is that of the first block above those that count, from the game's floor.
+    fn heightmaps(&self, chunk: &Chunk, above: usize) -> Heightmaps {
+        let [world_surface, motion_blocking, motion_blocking_no_leaves, ocean_floor] = array::from_fn(|map| {
+            let heights: [_; COLUMNS] = array::from_fn(|column| {
+                let top = chunk.packed_column(column).iter().rfind(|run| self.counts[run.block.index()][map]);
+                top.map_or(0, |run| run.end + above as u16)
+            });
+            pack(&heights, 9)
+        });
+        Heightmaps { world_surface, motion_blocking, motion_blocking_no_leaves, ocean_floor }
+    }
+}

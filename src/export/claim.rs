@@ -1,0 +1,101 @@
+//! The note by which an export holds its folder until the save is whole.
+//!
+//! A game knows a save by its key file, which is written last. A folder with that file may hold someone's building, and
+//! is never touched. One with only the note is an export's own, and can be resumed.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::{StoreError, create_folder, file_names};
+use crate::world::Seed;
+
+const NOTE: &str = "unfinished-export.json";
+
+/// All that decides an export's chunks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub format: String,
+    pub seed: String,
+    pub area: String,
+    /// These two are hashes.
+    pub world: String,
+    pub mapping: String,
+}
+
+impl Note {
+    fn read(folder: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(folder.join(NOTE)).ok()?).ok()
+    }
+
+    pub fn seed_in(folder: &Path) -> Option<Seed> {
+        Self::read(folder)?.seed.parse().ok()
+    }
+
+    /// Refuses a `folder` that holds anything but this very export, unfinished. Returns whether it holds that.
+    pub fn check(&self, folder: &Path, key_file: &str) -> Result<bool, StoreError> {
+        self.compare(folder, key_file, Self::read(folder))
+    }
+
+    fn compare(&self, folder: &Path, key_file: &str, found: Option<Self>) -> Result<bool, StoreError> {
+        let is_free = || Ok(!folder.is_file() && file_names(folder)?.iter().all(|name| name == NOTE));
+        match found {
+            None if !folder.as_os_str().is_empty() && is_free()? => Ok(false),
+            Some(old) if !folder.join(key_file).exists() => {
+                let named = [
+                    ("format", &old.format, &self.format),
+                    ("seed", &old.seed, &self.seed),
+                    ("area", &old.area, &self.area),
+                ];
+                let named = named.into_iter().filter(|(_, old, new)| old != new);
+                let mut differences =
+                    Vec::from_iter(named.map(|(it, old, new)| format!("the {it} was {old} and is now {new}")));
+                if differences.is_empty() && old != *self {
+                    differences
+                        .push(format!("the {} has changed", if old.world == self.world { "mapping" } else { "world" }));
+                }
+                if differences.is_empty() {
+                    Ok(true)
+                } else {
+                    Err(StoreError::OtherExport { folder: folder.into(), differences })
+                }
+            }
+            _ => Err(StoreError::Taken(folder.into())),
+        }
+    }
+
+    /// Takes the folder, or takes it back.
+    pub fn claim(&self, folder: &Path, key_file: &str) -> Result<Claim, StoreError> {
+        self.check(folder, key_file)?;
+        create_folder(folder)?;
+        let path = folder.join(NOTE);
+        let failed = |error| StoreError::io("write", &path)(error);
+        let mut file = File::options().read(true).append(true).create(true).open(&path).map_err(failed)?;
+        file.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => failed(io::Error::other("another export is at work there")),
+            TryLockError::Error(error) => failed(error),
+        })?;
+        // Another export may have come and gone since the first look.
+        let mut text = Vec::new();
+        file.read_to_end(&mut text).map_err(failed)?;
+        if !self.compare(folder, key_file, serde_json::from_slice(&text).ok())? {
+            let text = serde_json::to_vec_pretty(self).expect("it is all text");
+            file.set_len(0).and_then(|()| file.write_all(&text)).and_then(|()| file.sync_all()).map_err(failed)?;
+        }
+        Ok(Claim { _lock: file, path })
+    }
+}
+
+pub struct Claim {
+    _lock: File,
+    path: PathBuf,
+}
+
+impl Claim {
+    /// For a save that is whole.
+    pub fn release(self) -> Result<(), StoreError> {
+        fs::remove_file(&self.path).map_err(StoreError::io("remove", &self.path))
+    }
+}

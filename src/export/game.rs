@@ -1,0 +1,123 @@
+//! What an export needs to know of a game.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use super::Mapping;
+use super::anvil::Anvil;
+use super::luanti::Luanti;
+use crate::chunk::{Area, BlockPos, Chunk, ChunkPos, RegionPos};
+use crate::pregen::JobError;
+use crate::store::StoreError;
+use crate::world::{Seed, World};
+
+/// The save format of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Minecraft Java 1.21.1, which later versions upgrade.
+    Anvil,
+    /// Luanti 5.5 and later, with Minetest Game. Its z runs north, so the block at z is the node at −1 − z.
+    Luanti,
+}
+
+/// What is the same for every save in a format.
+pub struct Facts {
+    pub game: &'static str,
+    /// Its name in `[export.NAME]`.
+    pub table: &'static str,
+    /// The file by which the game knows a save. It is written last.
+    pub key_file: &'static str,
+    pub heights: RangeInclusive<i32>,
+    /// Blocks along x and z are from minus this up to, but excluding, this. It is a whole number of chunks.
+    pub border: i32,
+}
+
+impl Format {
+    pub(super) fn facts(self) -> Facts {
+        match self {
+            Self::Anvil => Anvil::FACTS,
+            Self::Luanti => Luanti::FACTS,
+        }
+    }
+
+    /// `mappings` override the built-in one, and the first overrides the others.
+    pub(super) fn game(self, world: &World, mappings: [&Mapping; 2]) -> Result<Box<dyn Game>, JobError> {
+        Ok(match self {
+            Self::Anvil => Box::new(Anvil::new(world, mappings)?),
+            Self::Luanti => Box::new(Luanti::new(world, mappings)?),
+        })
+    }
+}
+
+impl Facts {
+    /// Refuses a world or an area that the game cannot hold.
+    pub fn check(&self, world: &World, area: Area) -> Result<(), JobError> {
+        let (Self { game, border, .. }, (floor, ceiling)) = (self, self.heights.clone().into_inner());
+        let (min_y, max_y) = world.heights().into_inner();
+        let lines = [
+            (min_y < floor).then(|| format!("\n  min_y = {floor}")),
+            (max_y > ceiling).then(|| format!("\n  max_y = {ceiling}")),
+        ];
+        if lines.iter().any(Option::is_some) {
+            let lines = String::from_iter(lines.into_iter().flatten());
+            return Err(JobError::Refused(format!(
+                "{game} holds heights from {floor} to {ceiling}, but the world reaches from {min_y} to {max_y}; at \
+                 the top of the world file, set{lines}"
+            )));
+        }
+        let center = [area.center().x, area.center().z].map(i64::from);
+        match center.map(|middle| i64::from(*border) - middle.abs()).into_iter().min().unwrap_or(0) {
+            room if room >= area.radius().into() => Ok(()),
+            room => {
+                let change =
+                    if room > 0 { format!("use a radius of at most {room}") } else { "move its center".into() };
+                Err(JobError::Refused(format!("the area reaches past {game}'s border at ±{border}; {change}")))
+            }
+        }
+    }
+}
+
+/// A chunk as a game holds it.
+pub struct Encoded {
+    pub position: ChunkPos,
+    /// One piece, or one for each section from the floor up.
+    pub pieces: Vec<Vec<u8>>,
+}
+
+/// What a save says beside its chunks.
+pub struct Level<'a> {
+    pub name: &'a str,
+    pub seed: Seed,
+    pub sea_level: i32,
+    pub spawn: BlockPos,
+}
+
+/// Saves the chunks of one region, whole or not at all. They are in the order of their slots.
+pub type RegionWriter<'a> = Box<dyn Fn(RegionPos, &[Encoded]) -> Result<(), JobError> + Sync + 'a>;
+
+/// One world in one game's terms.
+pub trait Game: Send + Sync {
+    /// All that it maps the world's blocks and biomes to.
+    fn targets(&self) -> serde_json::Value;
+
+    /// The biomes that it had to guess for.
+    fn unmapped_biomes(&self) -> &[String] {
+        &[]
+    }
+
+    /// Encoders keep their memory from one chunk to the next.
+    fn encoder(&self) -> Box<dyn FnMut(&Chunk) -> Encoded + Send + '_>;
+
+    /// About how much of the disk a chunk takes.
+    fn stored_bytes(&self, chunk: &Encoded) -> u64;
+
+    /// The regions of `area` that an earlier run has saved in `folder`.
+    fn saved_regions(&self, folder: &Path, area: Area) -> Result<BTreeSet<RegionPos>, StoreError>;
+
+    fn writer(&self, folder: &Path) -> Result<RegionWriter<'_>, StoreError>;
+
+    /// Writes all else, and the key file last.
+    fn finish(&self, folder: &Path, level: &Level<'_>) -> Result<(), StoreError>;
+}

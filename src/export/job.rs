@@ -1,0 +1,193 @@
+//! The job of writing an area as a game's save.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use super::claim::Note;
+use super::game::{Encoded, Game, Level};
+use super::{Format, Mapping, spawn};
+use crate::backend::Pool;
+use crate::chunk::{Area, BlockPos, RegionPos};
+use crate::pregen::{ChunkSource, JobError, Meter};
+use crate::store::check_room;
+use crate::world::Seed;
+
+/// What an [`Export`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ExportReport {
+    /// The chunks that this run wrote.
+    pub exported: u64,
+    /// About how many bytes they take.
+    pub bytes: u64,
+    /// How long it ran.
+    pub elapsed: Duration,
+}
+
+/// The job of writing an area as a whole save that a game opens, planned but not started. It runs on all of its
+/// source's threads and devices, in bounded memory. One that was stopped or killed can be planned and run again.
+///
+/// ```
+/// use terrane::export::{Export, Format};
+/// use terrane::{Area, ColumnPos, Generator, Seed, World};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = scratch.path().join("mine");
+/// let source = Generator::new(&World::preset("overworld")?, Seed::new(42))?.into();
+/// let area = Area::square(ColumnPos::new(0, 0), 32)?;
+/// assert_eq!(Export::plan(&source, Format::Anvil, &folder, area)?.run()?.exported, 16);
+/// assert!(Export::plan(&source, Format::Anvil, &folder, area).is_err(), "a save is never overwritten");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Export {
+    source: ChunkSource,
+    format: Format,
+    game: Box<dyn Game>,
+    folder: PathBuf,
+    area: Area,
+    note: Note,
+    saved: BTreeSet<RegionPos>,
+    bytes_per_chunk: u64,
+    spawn: BlockPos,
+    is_spawn_safe: bool,
+    edits_outside: u64,
+}
+
+impl Export {
+    /// Checks that the game can hold the world and the area, and writes nothing. The folder must be new, empty, or
+    /// hold this very export, unfinished.
+    pub fn plan(source: &ChunkSource, format: Format, folder: impl AsRef<Path>, area: Area) -> Result<Self, JobError> {
+        Self::plan_with(source, format, folder, area, &Mapping::default())
+    }
+
+    /// Like [`plan`](Self::plan), with a `mapping` that goes before the world's own and the built-in one.
+    pub fn plan_with(
+        source: &ChunkSource,
+        format: Format,
+        folder: impl AsRef<Path>,
+        area: Area,
+        mapping: &Mapping,
+    ) -> Result<Self, JobError> {
+        let (world, facts, folder) = (source.world(), format.facts(), folder.as_ref());
+        facts.check(world, area)?;
+        let game = format.game(world, [mapping, &world.0.mapping])?;
+        let note = Note {
+            format: facts.table.into(),
+            seed: source.seed().to_string(),
+            area: format!("a {} of radius {} around {}", area.shape(), area.radius(), area.center()),
+            world: blake3::Hash::from(source.fingerprint()).to_string(),
+            mapping: blake3::hash(game.targets().to_string().as_bytes()).to_string(),
+        };
+        let saved =
+            if note.check(folder, facts.key_file)? { game.saved_regions(folder, area)? } else { BTreeSet::new() };
+        let (samples, bytes) = (area.samples(), AtomicU64::new(0));
+        source.for_each(samples.clone(), |chunk| {
+            _ = bytes.fetch_add(game.stored_bytes(&game.encoder()(&chunk)), Relaxed)
+        })?;
+        let safe = spawn::on_dry_ground(source, area)?;
+        Ok(Self {
+            spawn: safe.map_or_else(|| spawn::on_anything(source, area), Ok)?,
+            is_spawn_safe: safe.is_some(),
+            bytes_per_chunk: bytes.into_inner() / samples.len() as u64,
+            edits_outside: source.edits_outside(area)?,
+            source: source.clone(),
+            folder: folder.into(),
+            format,
+            game,
+            area,
+            note,
+            saved,
+        })
+    }
+
+    /// The seed of the unfinished export in `folder`, if there is one.
+    pub fn unfinished_seed(folder: impl AsRef<Path>) -> Option<Seed> {
+        Note::seed_in(folder.as_ref())
+    }
+
+    /// How many of the area's chunks the folder lacks.
+    pub fn missing(&self) -> u64 {
+        self.area.chunk_count() - self.saved.iter().map(|&region| self.area.chunk_count_in(region)).sum::<u64>()
+    }
+
+    /// Roughly how many bytes those will take, judged from a few across the area.
+    pub fn estimated_bytes(&self) -> u64 {
+        self.missing().saturating_mul(self.bytes_per_chunk)
+    }
+
+    /// Refuses the job if the disk has no room for it, as running it does.
+    pub fn check_room(&self) -> Result<(), JobError> {
+        Ok(check_room(&self.folder, self.estimated_bytes().into())?)
+    }
+
+    /// The block for a new player's feet.
+    pub fn spawn(&self) -> BlockPos {
+        self.spawn
+    }
+
+    /// Whether the spawn is on dry, level ground under the sky. If the area seems to have none, it is above whatever is
+    /// in the middle.
+    pub fn is_spawn_safe(&self) -> bool {
+        self.is_spawn_safe
+    }
+
+    /// The biomes that no mapping names, and that become Minecraft's plains.
+    pub fn unmapped_biomes(&self) -> &[String] {
+        self.game.unmapped_biomes()
+    }
+
+    /// How many of a saved world's edited chunks the area leaves out.
+    pub fn edits_outside(&self) -> u64 {
+        self.edits_outside
+    }
+
+    /// Writes the missing chunks, region by region from the center outward, and then the rest of the save.
+    pub fn run(&self) -> Result<ExportReport, JobError> {
+        self.run_with(|_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`run`](Self::run), but calls `progress` from its threads with the share that is done. If that breaks,
+    /// the job stops, and keeps the regions that are whole.
+    pub fn run_with(&self, progress: impl Fn(f64) -> ControlFlow<()> + Sync) -> Result<ExportReport, JobError> {
+        let (started, missing) = (Instant::now(), self.missing());
+        self.check_room()?;
+        let claim = self.note.claim(&self.folder, self.format.facts().key_file)?;
+        let (write, meter) = (self.game.writer(&self.folder)?, Meter::new(missing.into(), &progress));
+        let (encoders, bytes) = (Pool::default(), AtomicU64::new(0));
+        let regions =
+            || self.area.regions().filter(|region| self.area.touches(*region) && !self.saved.contains(region));
+        let encode = |chunk| {
+            let encoded: Encoded = encoders.lend_or(|| self.game.encoder())(&chunk);
+            bytes.fetch_add(self.game.stored_bytes(&encoded), Relaxed);
+            meter.add(1).map(|()| encoded)
+        };
+        self.source.for_each_region(self.area, regions, missing, encode, |region, mut chunks| {
+            chunks.sort_by_key(|chunk| chunk.position.slot());
+            write(region, &chunks)
+        })?;
+        drop(write);
+
+        let folder = self.folder.canonicalize().unwrap_or(self.folder.clone());
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+        let (seed, sea_level) = (self.source.seed(), self.source.world().sea_level());
+        self.game.finish(&self.folder, &Level { name: &name, seed, sea_level, spawn: self.spawn })?;
+        claim.release()?;
+        Ok(ExportReport { exported: missing, bytes: bytes.into_inner(), elapsed: started.elapsed() })
+    }
+}
+
+impl fmt::Debug for Export {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Export");
+        fields
+            .field("format", &self.format)
+            .field("folder", &self.folder)
+            .field("area", &self.area)
+            .finish_non_exhaustive()
+    }
+}

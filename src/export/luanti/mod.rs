@@ -1,0 +1,152 @@
+//! Luanti's worlds, with map blocks of format 29 in SQLite.
+
+mod block;
+mod light;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+use rusqlite::Connection;
+
+use super::Mapping;
+use super::game::{Encoded, Facts, Game, Level, RegionWriter};
+use super::palette::Palette;
+use crate::chunk::{Area, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, RegionPos};
+use crate::pregen::JobError;
+use crate::store::{NewFile, StoreError, create_folder};
+use crate::world::{BlockKind, Node, Passes, World};
+
+const MAP: &str = "map.sqlite";
+const MOD: &str = "worldmods/terrane";
+
+/// About what SQLite adds to a row, as a number of bytes and a share of the rest.
+const ROW_BYTES: u64 = 12;
+const SLACK: u64 = 8;
+
+static BUILT_IN: LazyLock<Mapping> =
+    LazyLock::new(|| Mapping::parse(include_str!("mapping.toml")).expect("the built-in mapping is valid"));
+
+pub struct Luanti {
+    nodes: Palette<Node>,
+    /// The lowest map block, and how many there are in a chunk.
+    lowest: i32,
+    height: usize,
+    /// How far above the lowest map block's floor the world's is.
+    above: usize,
+}
+
+impl Luanti {
+    pub const FACTS: Facts =
+        Facts { game: "Luanti", table: "luanti", key_file: "world.mt", heights: -30_912..=30_911, border: 30_912 };
+
+    pub fn new(world: &World, [first, second]: [&Mapping; 2]) -> Result<Self, JobError> {
+        let nodes = Palette::new(world, &Self::FACTS, BUILT_IN.nodes["air"].clone(), "default:stone", |block| {
+            let mapped = [first, second, &BUILT_IN].iter().find_map(|mapping| mapping.nodes.get(block.name()).cloned());
+            let node =
+                mapped.or_else(|| Node::parse(block.name()).filter(|_| !block.name().starts_with("minecraft:")))?;
+            let usual = match block.kind() {
+                BlockKind::Air | BlockKind::Plant => Passes::Sun,
+                BlockKind::Liquid | BlockKind::Leaves => Passes::Light,
+                BlockKind::Solid => Passes::Nothing,
+            };
+            Some(Node { passes: node.passes.or(Some(usual)), ..node })
+        })?;
+        let [lowest, highest] = [world.0.min_y, world.0.max_y].map(|y| y.div_euclid(CHUNK_SIDE as i32));
+        let above = world.0.min_y.rem_euclid(CHUNK_SIDE as i32) as usize;
+        Ok(Self { nodes, lowest, height: (highest - lowest + 1) as usize, above })
+    }
+
+    /// The key of a chunk's map block, counted from the lowest.
+    fn key(&self, ChunkPos { x, z }: ChunkPos, block: usize) -> i64 {
+        ((-1 - i64::from(z)) * 4096 + i64::from(self.lowest) + block as i64) * 4096 + i64::from(x)
+    }
+
+    fn write_region(&self, map: &mut Connection, chunks: &[Encoded]) -> rusqlite::Result<()> {
+        let blocks = chunks
+            .iter()
+            .flat_map(|chunk| chunk.pieces.iter().enumerate().map(|(n, it)| (self.key(chunk.position, n), it)));
+        let (mut rows, transaction) = (Vec::from_iter(blocks), map.transaction()?);
+        rows.sort_unstable_by_key(|row| row.0);
+        let mut insert = transaction.prepare("INSERT OR REPLACE INTO blocks VALUES (?, ?)")?;
+        rows.into_iter().try_for_each(|row| insert.execute(row).map(drop))?;
+        drop(insert);
+        transaction.commit()
+    }
+}
+
+fn open(folder: &Path) -> rusqlite::Result<Connection> {
+    let map = Connection::open_with_flags(folder.join(MAP), OPEN)?;
+    map.execute("CREATE TABLE IF NOT EXISTS blocks (pos INTEGER PRIMARY KEY, data BLOB)", [])?;
+    Ok(map)
+}
+
+/// Without SQLite's reading of a name that starts with `file:` as an address.
+const OPEN: rusqlite::OpenFlags =
+    rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE.union(rusqlite::OpenFlags::SQLITE_OPEN_CREATE);
+
+fn failure(action: &'static str, folder: &Path) -> impl Fn(rusqlite::Error) -> StoreError + use<> {
+    let path = folder.join(MAP);
+    move |error| StoreError::io(action, &path)(io::Error::other(error))
+}
+
+impl Game for Luanti {
+    fn targets(&self) -> serde_json::Value {
+        self.nodes.describe()
+    }
+
+    fn encoder(&self) -> Box<dyn FnMut(&Chunk) -> Encoded + Send + '_> {
+        let mut encoder = block::Encoder::new(self);
+        Box::new(move |chunk| Encoded { position: chunk.position(), pieces: encoder.encode(chunk) })
+    }
+
+    fn stored_bytes(&self, chunk: &Encoded) -> u64 {
+        let bytes: u64 = chunk.pieces.iter().map(|piece| piece.len() as u64 + ROW_BYTES).sum();
+        bytes + bytes / SLACK
+    }
+
+    /// A region is one transaction, so any of its rows tells.
+    fn saved_regions(&self, folder: &Path, area: Area) -> Result<BTreeSet<RegionPos>, StoreError> {
+        let find = || {
+            let (map, mut saved) = (open(folder)?, BTreeSet::new());
+            let mut query = map.prepare("SELECT 1 FROM blocks WHERE pos = ?")?;
+            for chunk in area.regions().filter_map(|region| area.chunks_in(region).next()) {
+                saved.extend(query.exists([self.key(chunk, 0)])?.then_some(chunk.region()));
+            }
+            Ok(saved)
+        };
+        find().map_err(failure("read", folder))
+    }
+
+    fn writer(&self, folder: &Path) -> Result<RegionWriter<'_>, StoreError> {
+        let failure = failure("write", folder);
+        let map = Mutex::new(open(folder).map_err(&failure)?);
+        Ok(Box::new(move |_, chunks| Ok(self.write_region(&mut map.lock(), chunks).map_err(&failure)?)))
+    }
+
+    fn finish(&self, folder: &Path, level: &Level<'_>) -> Result<(), StoreError> {
+        let (BlockPos { x, y, z }, sea) = (level.spawn, level.sea_level.clamp(-31_000, 31_000));
+        // The game fills what is missing with sunlit air, a cube at a time. A cube of one map block never has ours in it.
+        let generator = format!(
+            "mg_name = singlenode\nchunksize = 1\nseed = {}\nwater_level = {sea}\n[end_of_params]\n",
+            level.seed
+        );
+        let backends = ["backend", "player_backend", "auth_backend", "mod_storage_backend"];
+        let backends = backends.map(|backend| format!("{backend} = sqlite3\n")).concat();
+        // Three quotes would start a text of many lines.
+        let world = format!("gameid = minetest\nworld_name = {}\n{backends}", level.name.replace('"', "'"));
+        create_folder(&folder.join(MOD))?;
+        for (name, text) in [
+            (format!("{MOD}/mod.conf"), "name = terrane\ndescription = Starts players on safe ground\n"),
+            (format!("{MOD}/init.lua"), include_str!("spawn.lua")),
+            (format!("{MOD}/spawn.conf"), &format!("spawn = ({x}, {y}, {})\n", -1 - z)),
+            ("map_meta.txt".into(), &generator),
+            (Self::FACTS.key_file.into(), &world),
+        ] {
+            NewFile::replace(&folder.join(name), text.as_bytes())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+-- A mod that reads back every node of the area in expected.json, and has the game judge the light and the mapping.
+
+local folder = minetest.get_worldpath()
+local expected = minetest.parse_json(io.open(folder .. "/expected.json"):read("*a"))
+local from, shape = expected.from, expected.shape
+local low = vector.new(from[1], from[2], -from[3] - shape[2])
+local high = vector.new(from[1] + shape[3] - 1, from[2] + shape[1] - 1, -1 - from[3])
+
+local function wrong_mappings()
+	local wrong = {}
+	for block, target in pairs(expected.mapping.blocks) do
+		target = type(target) == "table" and target or { node = target, passes = target == "air" and "sun" or nil }
+		local node = minetest.registered_nodes[target.node] or { light_source = -1 }
+		local passes = node.paramtype == "light" and (node.sunlight_propagates and "sun" or "light") or nil
+		if passes ~= target.passes or node.light_source ~= (target.glow or 0) then
+			wrong[#wrong + 1] = block
+		end
+	end
+	return table.concat(wrong, " ")
+end
+
+local function spawn()
+	local place
+	local player = { get_player_name = function() return "visitor" end, set_pos = function(_, pos) place = pos end }
+	for _, callback in ipairs(minetest.registered_on_newplayers) do
+		if minetest.callback_origins[callback].mod == "terrane" then
+			callback(player)
+		end
+	end
+	return { place.x, place.y, place.z, minetest.get_node_light(place, 0.5) }
+end
+
+local function probe()
+	local loaded = VoxelManip(low, high)
+	local least, most = loaded:get_emerged_area()
+	local area, ids, light = VoxelArea:new({ MinEdge = least, MaxEdge = most }), loaded:get_data(), loaded:get_light_data()
+	local feet = spawn()
+	assert(minetest.fix_light(low, high))
+	local fixed = VoxelManip(low, high):get_light_data()
+	-- Fixing the light also lets in that of the empty air beside and under the area.
+	local inner = VoxelArea:new({ MinEdge = vector.add(low, 14), MaxEdge = vector.offset(high, -14, 0, -14) })
+	local names, nodes, mislit = {}, {}, 0
+	for y = low.y, high.y do
+		for z = high.z, low.z, -1 do
+			for x = low.x, high.x do
+				local index = area:index(x, y, z)
+				local name = minetest.get_name_from_content_id(ids[index])
+				names[tostring(ids[index])], nodes[#nodes + 1] = name, ids[index]
+				-- The game keeps no light in other nodes, nor always in those that glow.
+				local node = minetest.registered_nodes[name]
+				local is_compared = node.paramtype == "light" and node.light_source == 0 and inner:contains(x, y, z)
+				if is_compared and light[index] ~= fixed[index] then
+					mislit = mislit + 1
+				end
+			end
+		end
+	end
+	local beyond = minetest.get_node(vector.new(high.x + 9, 0, high.z + 9))
+	local found = { mislit = mislit, spawn = feet, beyond = { beyond.name, beyond.param1 }, wrong = wrong_mappings() }
+	minetest.safe_file_write(folder .. "/found.json", minetest.write_json({ found = found, names = names }))
+	minetest.safe_file_write(folder .. "/nodes.txt", table.concat(nodes, " "))
+	minetest.request_shutdown()
+end
+
+minetest.after(0, function()
+	minetest.emerge_area(vector.subtract(low, 16), vector.add(high, 16), function(_, _, remaining)
+		if remaining == 0 then
+			minetest.after(0, probe)
+		end
+	end)
+end)

@@ -1,0 +1,202 @@
+//! Exports to games, and what the games' own programs make of them.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use terrane::export::{Export, Format};
+use terrane::{BlockId, BlockKind, BlockPos, ChunkSource, ColumnPos, JobError, Provider, World};
+
+use crate::shell::Shell;
+use crate::support::{Blocks, SMALL, generator, preset, square};
+
+const FORMATS: [(Format, &str); 2] = [(Format::Anvil, "anvil"), (Format::Luanti, "luanti")];
+
+/// Around their origins are woods, a coast, and a void under a floor at 0.
+const PLACES: [(&str, u64); 3] = [("overworld", 4), ("overworld", 9), ("skylands", 4)];
+
+/// The contents of a save's regions or rows.
+fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    if let Ok(regions) = fs::read_dir(folder.join("region")) {
+        let read = |file: fs::DirEntry| (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap());
+        return regions.flatten().map(read).collect();
+    }
+    let map = rusqlite::Connection::open(folder.join("map.sqlite")).unwrap();
+    let mut query = map.prepare("SELECT CAST(pos AS TEXT), data FROM blocks").unwrap();
+    query.query_map([], |row| Ok((row.get(0)?, row.get(1)?))).unwrap().map(Result::unwrap).collect()
+}
+
+#[test]
+fn every_preset_maps_to_each_game_and_starts_on_safe_ground() {
+    for (name, seed) in World::presets().flat_map(|name| [(name, 1), (name, 2)]) {
+        let (generator, folder) = (preset(name, seed), tempfile::tempdir().unwrap());
+        for (format, _) in FORMATS {
+            let plan = Export::plan(&generator.clone().into(), format, &folder, square(3000, -700, 2000)).unwrap();
+            assert!(plan.unmapped_biomes().is_empty() && plan.is_spawn_safe(), "{name} {seed}");
+            let (feet, world) = (plan.spawn(), generator.world());
+            let blocks = Blocks::of(&generator, square(feet.x, feet.z, 1));
+            let kind = |up| world.block(world.block_id(blocks.name_at(feet, [0, up, 0]).unwrap()).unwrap()).kind();
+            assert_eq!([-1, 0, 1].map(kind), [BlockKind::Solid, BlockKind::Air, BlockKind::Air], "{name} {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_stopped_export_resumes_to_the_same_save_and_only_then_is_one() {
+    let source = ChunkSource::from(generator(SMALL, 1).with_threads(1));
+    for (format, name) in FORMATS {
+        let (shell, area) = (Shell::new(), square(0, 0, 96));
+        let plan = || Export::plan(&source, format, shell.path("resumed"), area).unwrap();
+        let stop = |share| if share > 0.6 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        assert!(matches!(plan().run_with(stop), Err(JobError::Stopped)));
+        assert_eq!(plan().missing(), 72);
+        assert!(["level.dat", "world.mt"].iter().all(|file| !shell.path("resumed").join(file).exists()));
+
+        let job = format!("export small.toml --format {name} --radius 96 --out");
+        shell.fails(&format!("{job} resumed --seed 2"), 1, "the seed was 1 and is now 2");
+        shell.fails(&format!("{job} resumed --shape circle"), 1, "the area was a square");
+        assert_eq!(shell.json(&format!("{job} resumed"))["exported"], 72);
+        shell.json(&format!("{job} whole --seed 1 --threads 5"));
+        assert!(contents(&shell.path("resumed")) == contents(&shell.path("whole")));
+    }
+}
+
+#[test]
+fn a_killed_export_resumes_to_the_same_save() {
+    for (_, name) in FORMATS {
+        let (shell, job) =
+            (Shell::new(), format!("export small.toml --format {name} --seed 1 --center 256,256 --radius 520 --out"));
+        shell.json(&format!("{job} whole"));
+        for wait in (0..).map(|n| std::time::Duration::from_millis(5 + 15 * n)) {
+            let mut child = shell.command(&format!("{job} killed")).spawn().unwrap();
+            std::thread::sleep(wait);
+            child.kill().and_then(|()| child.wait()).unwrap();
+            if ["level.dat", "world.mt"].iter().any(|file| shell.path("killed").join(file).exists()) {
+                break;
+            }
+            assert!(wait.as_millis() < 5000, "it never resumes");
+        }
+        assert!(contents(&shell.path("killed")) == contents(&shell.path("whole")));
+    }
+}
+
+#[test]
+fn nothing_that_exists_is_overwritten() {
+    let shell = Shell::new();
+    let job = |format: &str, out: &str| format!("export small.toml --seed 1 --radius 16 --format {format} --out {out}");
+    for (format, key_file) in [("anvil", "level.dat"), ("luanti", "world.mt")] {
+        shell.json(&job(format, format));
+        let before = contents(&shell.path(format));
+        for out in [format, "small.toml", "."] {
+            ["anvil", "luanti"].iter().for_each(|again| drop(shell.fails(&job(again, out), 1, "never overwrites")));
+        }
+        assert!(contents(&shell.path(format)) == before);
+
+        // A server that is started on an unfinished export makes a world of it.
+        let (source, played) = (generator(SMALL, 1).into(), shell.path(format!("played-{format}")));
+        let plan =
+            Export::plan(&source, FORMATS[usize::from(format == "luanti")].0, &played, square(0, 0, 16)).unwrap();
+        plan.run_with(|_| ControlFlow::Break(())).unwrap_err();
+        fs::write(played.join(key_file), "").unwrap();
+        assert!(plan.run().unwrap_err().to_string().contains("never overwrites"));
+    }
+}
+
+#[test]
+fn what_a_game_cannot_hold_is_refused_with_the_line_to_change() {
+    let shell = Shell::new();
+    for (text, flags, line) in [
+        ("blocks.'rosé' = '#f00'", "anvil", "[export.anvil.blocks]\n  \"rosé\" = \"minecraft:stone\""),
+        ("blocks.jade = '#0f0'\nexport.anvil.blocks.jade = 'emerald_block'", "luanti", "jade = \"default:stone\""),
+        ("max_y = 400", "anvil", "\n  max_y = 319"),
+        ("min_y = -40000\nmax_y = -39000", "luanti", "\n  min_y = -30912"),
+        ("", "luanti --center 0,-30000 --radius 1k", "a radius of at most 912"),
+        ("", "anvil --center 30000000,0", "move its center"),
+        ("export.anvil.blocks.stone = 'Stone Bricks'", "anvil", "lower case"),
+        ("export.luanti.blocks.stone = 'stone'", "luanti", "with its mod"),
+        ("export.luanti.blocks.stone = { node = 'a:b', glow = 15 }", "luanti", "from 0 to 14"),
+        ("export.minecraft.blocks.stone = 'dirt'", "anvil", "`anvil`, `luanti`"),
+        ("", "anvil --mapping small.toml", "no table such as"),
+        ("", "anvil --from 0,0,0 --size 1,1,1", "whole chunks"),
+    ] {
+        fs::write(shell.path("w.toml"), format!("{text}\nfields.density = '9 - y'")).unwrap();
+        shell.fails(&format!("export w.toml --out save --format {flags}"), 2, line);
+        assert!(!shell.path("save").exists());
+    }
+    shell.fails("export --out save --format anvil --radius 20000k", 1, "free");
+}
+
+#[test]
+fn a_mapping_file_goes_before_the_worlds_own_which_changes_no_saved_world() {
+    let shell = Shell::new();
+    let own = format!("{SMALL}\n[export.anvil.blocks]\nstone = 'calcite'\n[biomes.odd]");
+    fs::write(shell.path("own.toml"), &own).unwrap();
+    fs::write(shell.path("other.toml"), own.replace("calcite", " minecraft:tuff [ ] ")).unwrap();
+    let export = |out: &str, words: &str| {
+        shell.fails(&format!("export {words} --seed 1 --radius 8 --format anvil --out {out}"), 0, "become plains: odd");
+        contents(&shell.path(out))
+    };
+    assert!(export("a", "own.toml --mapping other.toml") == export("b", "other.toml"));
+    assert!(export("c", "own.toml") != contents(&shell.path("b")));
+    shell.json("generate own.toml --radius 8 --out w");
+    shell.json("generate other.toml --radius 8 --out w");
+}
+
+/// Exports the 64 by 64 columns around the origin of a partly saved and edited world to `save`, with what the readers
+/// need. Returns the spawn and the number of blocks.
+fn export_for_readers(shell: &Shell, (name, seed): (&str, u64), format: &str) -> (BlockPos, u64) {
+    let generator = preset(name, seed);
+    shell.json(&format!("generate {name} --seed {seed} --center -20,0 --radius 16 --out w"));
+    let provider = Provider::open(&generator, shell.path("w")).unwrap();
+    for (x, y, z) in [(-1, 255, -1), (0, 0, 0), (31, 200, -32), (900, 254, 900)] {
+        provider.set_block(BlockPos::new(x, y, z), BlockId::STONE).unwrap();
+    }
+    provider.flush().unwrap();
+    let exported =
+        shell.fails(&format!("export w --format {format} --radius 32 --out save --json"), 0, "1 edited chunk");
+
+    let mut expected = shell.json("export w --format npy --radius 32 --out blocks.npy");
+    let text = fs::read_to_string(format!("{}/src/export/{format}/mapping.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let (mapping, world) = (toml::from_str::<Value>(&text).unwrap()["export"][format].take(), generator.world());
+    let target = |name: &str| mapping["blocks"][name].get("node").unwrap_or(&mapping["blocks"][name]).clone();
+    let biome = |x, z| &mapping["biomes"][world.biome(generator.biome(ColumnPos::new(x, z)).unwrap()).name()];
+    expected["targets"] = world.blocks().map(|block| target(block.name())).collect();
+    expected["kinds"] = world.blocks().map(|block| format!("{:?}", block.kind())).collect();
+    expected["biomes"] = (-32..32).map(|z| json!(Vec::from_iter((-32..32).map(|x| biome(x, z))))).collect();
+    (expected["spawn"], expected["mapping"]) = (exported.json()["spawn"].take(), mapping);
+    fs::write(shell.path("expected.json"), expected.to_string()).unwrap();
+    let [x, y, z] = serde_json::from_value(expected["spawn"].take()).unwrap();
+    (BlockPos::new(x, y, z), 64 * 64 * world.heights().count() as u64)
+}
+
+#[test]
+#[ignore = "needs nbtlib from tests/readers"]
+fn every_field_of_a_minecraft_save_has_its_type_and_value() {
+    for place in PLACES {
+        let shell = Shell::new();
+        export_for_readers(&shell, place, "anvil");
+        assert_eq!(shell.reader("check_nbt.py"), json!({ "chunks": 16 }));
+    }
+}
+
+#[test]
+#[ignore = "needs flying-squid and mineflayer from tests/readers"]
+fn a_player_on_flying_squid_sees_every_block() {
+    let shell = Shell::new();
+    let (_, blocks) = export_for_readers(&shell, PLACES[1], "anvil");
+    assert_eq!(shell.reader("play_anvil.js"), json!({ "blocks": blocks }));
+}
+
+#[test]
+#[ignore = "needs Luanti's server, and NumPy from tests/readers"]
+fn luanti_reads_back_every_node_and_agrees_with_the_light() {
+    for place in PLACES {
+        let shell = Shell::new();
+        let (BlockPos { x, y, z }, nodes) = export_for_readers(&shell, place, "luanti");
+        let (spawn, beyond) = (json!([x, y, -1 - z, 15].map(f64::from)), json!(["air", 15.0]));
+        let expected = json!({ "same": nodes, "mislit": 0.0, "wrong": "", "spawn": spawn, "beyond": beyond });
+        assert_eq!(shell.reader("play_luanti.py"), expected, "{place:?}");
+    }
+}
