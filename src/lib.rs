@@ -25,6 +25,7 @@
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
 //! | make images and meshes | the modules `picture` and `mesh` |
 //! | write a save for Minecraft or Luanti | the module `export` |
+//! | serve a live map to the browser | the module `view` |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
 //! | fill a folder, and read it back | [`Pregen`], [`Shard`], [`SavedWorld`], [`Verifier`], [`Repair`] |
 //! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`ChunkRequest`] |
@@ -38,7 +39,8 @@
 //! - `export`: the `export` module.
 //! - `picture`: the `picture` module, with maps, renders, textures and volumes.
 //! - `mesh`: the `mesh` module, with `picture`.
-//! - `cli`: the `terrane` binary, with those three.
+//! - `view`: the `view` module, a live map in the browser, with `export` and `picture`.
+//! - `cli`: the `terrane` binary, with those four.
 //! - `bevy`: the `ecs` module, which runs a provider in `bevy_ecs` 0.20.
 //!
 //! All but `bevy` are on by default.
@@ -76,6 +78,9 @@ pub mod picture;
 
 #[cfg(feature = "mesh")]
 pub mod mesh;
+
+#[cfg(feature = "view")]
+pub mod view;
 
 pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, Selection};
 pub use chunk::{

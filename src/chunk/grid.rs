@@ -134,7 +134,7 @@ impl Grid {
     }
 
     /// The lowest layer.
-    #[cfg(feature = "mesh")]
+    #[cfg(any(feature = "mesh", feature = "view"))]
     pub(crate) fn sheet(&self) -> Self {
         self.part([0; 3], [u32::MAX, 1, u32::MAX])
     }

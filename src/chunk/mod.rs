@@ -15,6 +15,8 @@ pub(crate) use areas::Areas;
 pub use dense::AxisOrder;
 pub use grid::Grid;
 pub(crate) use position::REGION_SIDE;
+#[cfg(feature = "view")]
+pub(crate) use position::within_limit;
 pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, RangeError, RegionPos};
 pub use shard::Shard;
 

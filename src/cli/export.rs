@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
-use terrane::export::{self, Export, Mapping, write_blocks_npy};
+use terrane::export::{Export, ExportOptions, Mapping, SaveFormat, write_blocks_npy};
 use terrane::{Area, Block, ChunkSource, SavedWorld};
 
 use crate::area::describe;
-use crate::console::{Console, count};
+use crate::console::count;
 use crate::failure::{Failure, Outcome};
 use crate::options::{Opened, Options, WorldArgument};
 use crate::subject::BoxFlags;
@@ -16,10 +16,8 @@ use crate::subject::BoxFlags;
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     /// A save for Minecraft Java 1.21.1 or later
-    #[value(alias = "minecraft")]
     Anvil,
     /// A world for Luanti, with Minetest Game
-    #[value(alias = "minetest")]
     Luanti,
     /// A NumPy array of 16-bit block ids in the shape (y, z, x)
     Npy,
@@ -48,28 +46,29 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let opened = arguments.world.open(options)?;
     match arguments.format {
-        Format::Anvil => write_save(export::Format::Anvil, opened, arguments, options),
-        Format::Luanti => write_save(export::Format::Luanti, opened, arguments, options),
+        Format::Anvil => write_save(SaveFormat::Anvil, opened, arguments, options),
+        Format::Luanti => write_save(SaveFormat::Luanti, opened, arguments, options),
         Format::Npy => write_array(&opened, arguments, options),
     }
 }
 
-fn write_save(format: export::Format, opened: Opened, arguments: &Arguments, options: &Options) -> Outcome {
+fn write_save(format: SaveFormat, opened: Opened, arguments: &Arguments, options: &Options) -> Outcome {
     if arguments.place.from.is_some() {
         return Err(Failure::usage("a game's save holds whole chunks, so give it `--center` and `--radius`"));
     }
-    let mapping = arguments.mapping.as_ref().map_or(Ok(Mapping::default()), Mapping::load)?;
+    let mut choices = ExportOptions::default();
+    choices.mapping = arguments.mapping.as_ref().map_or(Ok(Mapping::default()), Mapping::load)?;
     let asked = opened.saved.as_ref().map_or(Ok(Vec::new()), SavedWorld::areas)?;
     let largest = asked.into_iter().max_by_key(Area::chunk_count).filter(|_| !arguments.place.area.are_given());
     let area = largest.map_or_else(|| arguments.place.area.area(), Ok)?;
     let (opened, console) =
         (Opened { seed: opened.seed.or(Export::unfinished_seed(&arguments.out)), ..opened }, options.console);
     options.with_chunks(&opened, |source| {
-        let plan = Export::plan_with(source, format, &arguments.out, area, &mapping)?;
+        let plan = Export::plan_with(source, format, &arguments.out, area, &choices)?;
         let to_do = format!("{}, about {}", count(plan.missing(), "chunk"), DecimalBytes(plan.estimated_bytes()));
         console.notice(format_args!("The area is {}", describe(area)));
         console.notice(format_args!("{} in all; to export: {to_do}", count(area.chunk_count(), "chunk")));
-        warn(&plan, console);
+        plan.warnings().iter().for_each(|warning| console.notice(format_args!("warning: {warning}")));
         plan.check_room()?;
         let run = || console.follow(|progress| plan.run_with(progress));
         let report = (!arguments.dry_run).then(run).transpose().map_err(|error| match error {
@@ -97,21 +96,6 @@ fn write_save(format: export::Format, opened: Opened, arguments: &Arguments, opt
         });
         console.result(json, text)
     })
-}
-
-fn warn(plan: &Export, console: Console) {
-    if !plan.is_spawn_safe() {
-        console.notice("warning: the area seems to have no dry ground to start on; `terrane locate spawn` finds some");
-    }
-    if let biomes @ [first, ..] = plan.unmapped_biomes() {
-        console.notice(format_args!(
-            "warning: these biomes become plains: {}\nhelp: under `[export.anvil.biomes]`, add lines such as `\"{first}\" = \"taiga\"`",
-            biomes.join(", ")
-        ));
-    }
-    if plan.edits_outside() > 0 {
-        console.notice(format_args!("warning: the area leaves out {}", count(plan.edits_outside(), "edited chunk")));
-    }
 }
 
 fn block_names(source: &ChunkSource) -> Vec<&str> {

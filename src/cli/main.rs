@@ -20,6 +20,7 @@ mod sample;
 mod subject;
 mod texture;
 mod verify;
+mod view;
 mod volume;
 
 use std::io::{self, Write};
@@ -52,6 +53,8 @@ enum Command {
     Check(check::Arguments),
     /// List the built-in worlds, or print one to start your own from
     Presets(presets::Arguments),
+    /// Serve a live map to the browser, which redraws whenever the world file is saved
+    View(view::Arguments),
     /// Draw shaded relief, biomes or a vertical slice to a PNG file
     Map(map::Arguments),
     /// Draw a perspective view of the blocks to a PNG file
@@ -79,6 +82,7 @@ fn main() {
         Command::Devices => devices::run(&options),
         Command::Check(arguments) => check::run(&arguments, &options),
         Command::Presets(arguments) => presets::run(&arguments, &options),
+        Command::View(arguments) => view::run(&arguments, &options),
         Command::Map(arguments) => map::run(&arguments, &options),
         Command::Render(arguments) => render::run(&arguments, &options),
         Command::Texture(arguments) => texture::run(&arguments, &options),

@@ -9,7 +9,11 @@ use terrane::{ChunkSource, DeviceError, Generator, SavedWorld, Seed, Selection, 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 
-const DEFAULT_WORLD: &str = "overworld";
+pub const DEFAULT_WORLD: &str = "overworld";
+
+pub fn is_preset(path: &Path) -> bool {
+    World::presets().any(|preset| preset == path.as_os_str())
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -93,7 +97,7 @@ impl Options {
     /// A preset's name always means the preset, so a folder of that name is written `./name`.
     pub fn open(&self, path: &Path) -> Outcome<Opened> {
         let name = path.to_string_lossy();
-        if World::presets().any(|preset| preset == name) {
+        if is_preset(path) {
             if path.is_dir() {
                 self.console
                     .notice(format_args!("Using the preset `{name}`; for the folder of that name, write `./{name}`"));
@@ -113,18 +117,18 @@ impl Options {
         }
     }
 
-    /// A generator on the CPU. Without `--seed` it takes the saved world's, or else draws one and says which.
+    /// `--seed`, or else the `usual` one, or else it draws one and says which.
+    pub fn seed_or(&self, usual: Option<Seed>) -> Outcome<Seed> {
+        if let Some(seed) = self.seed.or(usual) {
+            return Ok(seed);
+        }
+        let seed = Seed::new(getrandom::u64().map_err(|error| Failure::new(format!("cannot draw a seed: {error}")))?);
+        self.console.notice(format_args!("Seed {seed}, drawn at random"));
+        Ok(seed)
+    }
+
     pub fn cpu_generator(&self, opened: &Opened) -> Outcome<Generator> {
-        let seed = match self.seed.or(opened.seed) {
-            Some(seed) => seed,
-            None => {
-                let seed =
-                    Seed::new(getrandom::u64().map_err(|error| Failure::new(format!("cannot draw a seed: {error}")))?);
-                self.console.notice(format_args!("Seed {seed}, drawn at random"));
-                seed
-            }
-        };
-        let generator = Generator::new(&opened.world, seed)?;
+        let generator = Generator::new(&opened.world, self.seed_or(opened.seed)?)?;
         Ok(self.threads.map_or_else(|| generator.clone(), |threads| generator.with_threads(threads.into())))
     }
 

@@ -10,9 +10,6 @@ use crate::area::{coordinates, length, numbers, pixels};
 use crate::failure::{Failure, Outcome};
 use crate::options::{Options, WorldArgument};
 
-/// How far above the ground a camera is whose height is not given.
-const ALTITUDE: i32 = 50;
-
 #[derive(Clone, Copy)]
 enum Place {
     Above([i32; 2]),
@@ -79,7 +76,5 @@ fn eye(place: Option<Place>, source: &ChunkSource) -> Outcome<BlockPos> {
         Some(Place::Above([x, z])) => ColumnPos::new(x, z),
         None => generator()?.spawn().map_or(ColumnPos::new(0, 0), BlockPos::column),
     };
-    let (min_y, max_y) = source.world().heights().into_inner();
-    let ground = generator()?.height(column)?.unwrap_or(min_y.midpoint(max_y));
-    Ok(column.at(ground.max(source.world().sea_level().min(max_y)) + ALTITUDE))
+    Ok(Camera::above(&generator()?, column)?.eye())
 }

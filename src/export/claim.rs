@@ -4,7 +4,7 @@
 //! is never touched. One with only the note is an export's own, and can be resumed.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,11 @@ impl Note {
 
     /// Refuses a `folder` that holds anything but this very export, unfinished. Returns whether it holds that.
     pub fn check(&self, folder: &Path, key_file: &str) -> Result<bool, StoreError> {
+        if File::open(folder.join(NOTE))
+            .is_ok_and(|note| matches!(note.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        {
+            return Err(StoreError::Exporting { folder: folder.into() });
+        }
         self.compare(folder, key_file, Self::read(folder))
     }
 
@@ -62,19 +67,19 @@ impl Note {
                     Err(StoreError::OtherExport { folder: folder.into(), differences })
                 }
             }
-            _ => Err(StoreError::Taken(folder.into())),
+            _ => Err(StoreError::Taken { folder: folder.into() }),
         }
     }
 
     /// Takes the folder, or takes it back.
-    pub fn claim(&self, folder: &Path, key_file: &str) -> Result<Claim, StoreError> {
+    pub fn claim(&self, folder: &Path, key_file: &'static str) -> Result<Claim, StoreError> {
         self.check(folder, key_file)?;
         create_folder(folder)?;
         let path = folder.join(NOTE);
         let failed = |error| StoreError::io("write", &path)(error);
         let mut file = File::options().read(true).append(true).create(true).open(&path).map_err(failed)?;
         file.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => failed(io::Error::other("another export is at work there")),
+            TryLockError::WouldBlock => StoreError::Exporting { folder: folder.into() },
             TryLockError::Error(error) => failed(error),
         })?;
         // Another export may have come and gone since the first look.
@@ -84,18 +89,26 @@ impl Note {
             let text = serde_json::to_vec_pretty(self).expect("it is all text");
             file.set_len(0).and_then(|()| file.write_all(&text)).and_then(|()| file.sync_all()).map_err(failed)?;
         }
-        Ok(Claim { _lock: file, path })
+        Ok(Claim { _lock: file, folder: folder.into(), key_file })
     }
 }
 
 pub struct Claim {
     _lock: File,
-    path: PathBuf,
+    folder: PathBuf,
+    key_file: &'static str,
 }
 
 impl Claim {
+    /// Fails once a game has been started on the folder, and has made a save of it.
+    pub fn check(&self) -> Result<(), StoreError> {
+        let folder = self.folder.clone();
+        if folder.join(self.key_file).exists() { Err(StoreError::Taken { folder }) } else { Ok(()) }
+    }
+
     /// For a save that is whole.
     pub fn release(self) -> Result<(), StoreError> {
-        fs::remove_file(&self.path).map_err(StoreError::io("remove", &self.path))
+        let path = self.folder.join(NOTE);
+        fs::remove_file(&path).map_err(StoreError::io("remove", &path))
     }
 }

@@ -15,8 +15,8 @@ use crate::world::{Seed, World};
 /// The save format of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Format {
-    /// Minecraft Java 1.21.1, which later versions upgrade.
+pub enum SaveFormat {
+    /// Minecraft Java 1.21.1, which later versions upgrade. A later release of Terrane will write the same version.
     Anvil,
     /// Luanti 5.5 and later, with Minetest Game. Its z runs north, so the block at z is the node at −1 − z.
     Luanti,
@@ -34,7 +34,7 @@ pub struct Facts {
     pub border: i32,
 }
 
-impl Format {
+impl SaveFormat {
     pub(super) fn facts(self) -> Facts {
         match self {
             Self::Anvil => Anvil::FACTS,
@@ -57,8 +57,8 @@ impl Facts {
         let (Self { game, border, .. }, (floor, ceiling)) = (self, self.heights.clone().into_inner());
         let (min_y, max_y) = world.heights().into_inner();
         let lines = [
-            (min_y < floor).then(|| format!("\n  min_y = {floor}")),
-            (max_y > ceiling).then(|| format!("\n  max_y = {ceiling}")),
+            (!self.heights.contains(&min_y)).then(|| format!("\n  min_y = {floor}")),
+            (!self.heights.contains(&max_y)).then(|| format!("\n  max_y = {ceiling}")),
         ];
         if lines.iter().any(Option::is_some) {
             let lines = String::from_iter(lines.into_iter().flatten());
@@ -102,9 +102,9 @@ pub trait Game: Send + Sync {
     /// All that it maps the world's blocks and biomes to.
     fn targets(&self) -> serde_json::Value;
 
-    /// The biomes that it had to guess for.
-    fn unmapped_biomes(&self) -> &[String] {
-        &[]
+    /// What it had to guess.
+    fn warning(&self) -> Option<String> {
+        None
     }
 
     /// Encoders keep their memory from one chunk to the next.

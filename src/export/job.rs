@@ -10,12 +10,20 @@ use std::time::{Duration, Instant};
 
 use super::claim::Note;
 use super::game::{Encoded, Game, Level};
-use super::{Format, Mapping, spawn};
+use super::{Mapping, SaveFormat, spawn, warnings};
 use crate::backend::Pool;
 use crate::chunk::{Area, BlockPos, RegionPos};
 use crate::pregen::{ChunkSource, JobError, Meter};
 use crate::store::check_room;
 use crate::world::Seed;
+
+/// Further choices for an [`Export`]. Start from the default, and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ExportOptions {
+    /// It goes before the world's own mapping and the built-in one.
+    pub mapping: Mapping,
+}
 
 /// What an [`Export`] did.
 #[derive(Clone, Debug)]
@@ -33,49 +41,55 @@ pub struct ExportReport {
 /// source's threads and devices, in bounded memory. One that was stopped or killed can be planned and run again.
 ///
 /// ```
-/// use terrane::export::{Export, Format};
+/// use terrane::export::{Export, SaveFormat};
 /// use terrane::{Area, ColumnPos, Generator, Seed, World};
 ///
 /// # let scratch = tempfile::tempdir()?;
 /// # let folder = scratch.path().join("mine");
 /// let source = Generator::new(&World::preset("overworld")?, Seed::new(42))?.into();
 /// let area = Area::square(ColumnPos::new(0, 0), 32)?;
-/// assert_eq!(Export::plan(&source, Format::Anvil, &folder, area)?.run()?.exported, 16);
-/// assert!(Export::plan(&source, Format::Anvil, &folder, area).is_err(), "a save is never overwritten");
+/// assert_eq!(Export::plan(&source, SaveFormat::Anvil, &folder, area)?.run()?.exported, 16);
+/// assert!(Export::plan(&source, SaveFormat::Anvil, &folder, area).is_err(), "a save is never overwritten");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Export {
     source: ChunkSource,
-    format: Format,
+    format: SaveFormat,
     game: Box<dyn Game>,
     folder: PathBuf,
     area: Area,
     note: Note,
-    saved: BTreeSet<RegionPos>,
+    missing: u64,
     bytes_per_chunk: u64,
     spawn: BlockPos,
     is_spawn_safe: bool,
-    edits_outside: u64,
+    warnings: Vec<String>,
 }
 
 impl Export {
     /// Checks that the game can hold the world and the area, and writes nothing. The folder must be new, empty, or
     /// hold this very export, unfinished.
-    pub fn plan(source: &ChunkSource, format: Format, folder: impl AsRef<Path>, area: Area) -> Result<Self, JobError> {
-        Self::plan_with(source, format, folder, area, &Mapping::default())
-    }
-
-    /// Like [`plan`](Self::plan), with a `mapping` that goes before the world's own and the built-in one.
-    pub fn plan_with(
+    pub fn plan(
         source: &ChunkSource,
-        format: Format,
+        format: SaveFormat,
         folder: impl AsRef<Path>,
         area: Area,
-        mapping: &Mapping,
+    ) -> Result<Self, JobError> {
+        Self::plan_with(source, format, folder, area, &ExportOptions::default())
+    }
+
+    /// Like [`plan`](Self::plan), with further choices.
+    pub fn plan_with(
+        source: &ChunkSource,
+        format: SaveFormat,
+        folder: impl AsRef<Path>,
+        area: Area,
+        options: &ExportOptions,
     ) -> Result<Self, JobError> {
         let (world, facts, folder) = (source.world(), format.facts(), folder.as_ref());
         facts.check(world, area)?;
-        let game = format.game(world, [mapping, &world.0.mapping])?;
+        let mappings = [&options.mapping, &world.0.mapping];
+        let game = format.game(world, mappings)?;
         let note = Note {
             format: facts.table.into(),
             seed: source.seed().to_string(),
@@ -85,23 +99,22 @@ impl Export {
         };
         let saved =
             if note.check(folder, facts.key_file)? { game.saved_regions(folder, area)? } else { BTreeSet::new() };
-        let (samples, bytes) = (area.samples(), AtomicU64::new(0));
-        source.for_each(samples.clone(), |chunk| {
-            _ = bytes.fetch_add(game.stored_bytes(&game.encoder()(&chunk)), Relaxed)
-        })?;
         let safe = spawn::on_dry_ground(source, area)?;
+        let mut warnings = source.saved.as_ref().map_or(Ok(Vec::new()), |saved| warnings::left_out(saved, area))?;
+        warnings.extend(game.warning().into_iter().chain(warnings::unused_keys(world, mappings)));
+        warnings.extend(safe.is_none().then(|| spawn::warning(source)));
         Ok(Self {
             spawn: safe.map_or_else(|| spawn::on_anything(source, area), Ok)?,
             is_spawn_safe: safe.is_some(),
-            bytes_per_chunk: bytes.into_inner() / samples.len() as u64,
-            edits_outside: source.edits_outside(area)?,
+            bytes_per_chunk: sample_size(source, &*game, area)?,
+            warnings,
             source: source.clone(),
             folder: folder.into(),
             format,
             game,
             area,
             note,
-            saved,
+            missing: missing(area, &saved),
         })
     }
 
@@ -112,7 +125,7 @@ impl Export {
 
     /// How many of the area's chunks the folder lacks.
     pub fn missing(&self) -> u64 {
-        self.area.chunk_count() - self.saved.iter().map(|&region| self.area.chunk_count_in(region)).sum::<u64>()
+        self.missing
     }
 
     /// Roughly how many bytes those will take, judged from a few across the area.
@@ -136,14 +149,9 @@ impl Export {
         self.is_spawn_safe
     }
 
-    /// The biomes that no mapping names, and that become Minecraft's plains.
-    pub fn unmapped_biomes(&self) -> &[String] {
-        self.game.unmapped_biomes()
-    }
-
-    /// How many of a saved world's edited chunks the area leaves out.
-    pub fn edits_outside(&self) -> u64 {
-        self.edits_outside
+    /// Sentences on what the user may want to change first, such as edits that the area leaves out.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Writes the missing chunks, region by region from the center outward, and then the rest of the save.
@@ -154,23 +162,25 @@ impl Export {
     /// Like [`run`](Self::run), but calls `progress` from its threads with the share that is done. If that breaks,
     /// the job stops, and keeps the regions that are whole.
     pub fn run_with(&self, progress: impl Fn(f64) -> ControlFlow<()> + Sync) -> Result<ExportReport, JobError> {
-        let (started, missing) = (Instant::now(), self.missing());
+        let (started, key_file) = (Instant::now(), self.format.facts().key_file);
         self.check_room()?;
-        let claim = self.note.claim(&self.folder, self.format.facts().key_file)?;
+        let claim = self.note.claim(&self.folder, key_file)?;
+        let saved = self.game.saved_regions(&self.folder, self.area)?;
+        let missing = missing(self.area, &saved);
         let (write, meter) = (self.game.writer(&self.folder)?, Meter::new(missing.into(), &progress));
         let (encoders, bytes) = (Pool::default(), AtomicU64::new(0));
-        let regions =
-            || self.area.regions().filter(|region| self.area.touches(*region) && !self.saved.contains(region));
         let encode = |chunk| {
             let encoded: Encoded = encoders.lend_or(|| self.game.encoder())(&chunk);
             bytes.fetch_add(self.game.stored_bytes(&encoded), Relaxed);
             meter.add(1).map(|()| encoded)
         };
-        self.source.for_each_region(self.area, regions, missing, encode, |region, mut chunks| {
+        self.source.for_each_region(self.area, &saved, encode, |region, mut chunks| {
             chunks.sort_by_key(|chunk| chunk.position.slot());
+            claim.check()?;
             write(region, &chunks)
         })?;
         drop(write);
+        claim.check()?;
 
         let folder = self.folder.canonicalize().unwrap_or(self.folder.clone());
         let name = folder.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
@@ -179,6 +189,25 @@ impl Export {
         claim.release()?;
         Ok(ExportReport { exported: missing, bytes: bytes.into_inner(), elapsed: started.elapsed() })
     }
+}
+
+fn missing(area: Area, saved: &BTreeSet<RegionPos>) -> u64 {
+    area.chunk_count() - saved.iter().map(|&region| area.chunk_count_in(region)).sum::<u64>()
+}
+
+/// The mean size of a few chunks across `area`.
+fn sample_size(source: &ChunkSource, game: &dyn Game, area: Area) -> Result<u64, JobError> {
+    let (samples, bytes) = (area.samples(), AtomicU64::new(0));
+    source
+        .for_each(samples.clone(), |chunk| _ = bytes.fetch_add(game.stored_bytes(&game.encoder()(&chunk)), Relaxed))?;
+    Ok(bytes.into_inner() / samples.len() as u64)
+}
+
+/// The same for an export without a mapping of its own, unless that would be refused.
+#[cfg(feature = "view")]
+pub(crate) fn bytes_per_chunk(source: &ChunkSource, format: SaveFormat, area: Area) -> Result<u64, JobError> {
+    format.facts().check(source.world(), area)?;
+    sample_size(source, &*format.game(source.world(), [&source.world().0.mapping; 2])?, area)
 }
 
 impl fmt::Debug for Export {

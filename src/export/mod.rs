@@ -9,9 +9,12 @@ mod npy;
 mod palette;
 mod sections;
 mod spawn;
+mod warnings;
 
-pub use game::Format;
-pub use job::{Export, ExportReport};
+pub use game::SaveFormat;
+#[cfg(feature = "view")]
+pub(crate) use job::bytes_per_chunk;
+pub use job::{Export, ExportOptions, ExportReport};
 pub use npy::{write_blocks_npy, write_fields_npy};
 
 pub use crate::world::Mapping;

@@ -32,6 +32,12 @@ pub fn on_dry_ground(source: &ChunkSource, area: Area) -> Result<Option<BlockPos
     Ok(None)
 }
 
+pub fn warning(source: &ChunkSource) -> String {
+    let own = source.generator.as_ref().and_then(|generator| generator.spawn());
+    let advice = own.map_or(String::new(), |feet| format!("; there is some around {}", feet.column()));
+    format!("the area seems to have no dry ground to start on{advice}")
+}
+
 /// The block above all others in the middle of `area`.
 pub fn on_anything(source: &ChunkSource, area: Area) -> Result<BlockPos, JobError> {
     let (center, y) = (area.center(), Mutex::new(None));
@@ -42,16 +48,17 @@ pub fn on_anything(source: &ChunkSource, area: Area) -> Result<BlockPos, JobErro
     Ok(center.at(y.into_inner().unwrap_or(min_y.midpoint(max_y))))
 }
 
-/// A column is safe if it has only air over solid ground, and the eight around it are dry and about as high. That
-/// rules out the top of a cactus or a trunk, and the edge of a cliff.
+/// A column is safe if it has only air over solid ground, and the eight around it are dry and about as high, with
+/// three no lower. That rules out the top of a cactus or a trunk, and the edge of a cliff.
 fn feet(world: &World, chunk: &Chunk, column: ColumnPos) -> Option<BlockPos> {
     let ground = |column: ColumnPos, skipped: &[BlockKind]| {
         let top = chunk.runs(column).rfind(|run| !skipped.contains(&world.block(run.block).kind()))?;
         (world.block(top.block).kind() == BlockKind::Solid).then_some(top.y.end)
     };
     let y = ground(column, &[BlockKind::Air])?;
-    let mut around = (0..9).map(|n| ColumnPos::new(column.x + n % 3 - 1, column.z + n / 3 - 1));
-    let is_level =
-        |other| ground(other, &[BlockKind::Air, BlockKind::Plant]).is_some_and(|other| other.abs_diff(y) <= 1);
-    around.all(is_level).then_some(column.at(y))
+    let around = (0..9).map(|n| ColumnPos::new(column.x + n % 3 - 1, column.z + n / 3 - 1));
+    let rises: Vec<_> =
+        around.map(|other| Some(ground(other, &[BlockKind::Air, BlockKind::Plant])? - y)).collect::<Option<_>>()?;
+    let is_level = rises.iter().all(|rise| rise.abs() <= 1) && rises.iter().filter(|&&rise| rise >= 0).count() > 3;
+    is_level.then_some(column.at(y))
 }

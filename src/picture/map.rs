@@ -2,18 +2,22 @@
 
 use parking_lot::Mutex;
 
-use super::color::{encode, linear, speckle};
+use super::color::{encode, linear};
 use super::relief::{Spot, shades};
-use super::{Picture, SIDES, STEPS, check};
-use crate::chunk::{BlockId, BlockPos, Chunk, ColumnPos, Grid, RangeError};
+use super::{Picture, SIDES, STEPS, check, slice};
+use crate::chunk::{BlockPos, CHUNK_SIDE, ColumnPos, Grid, RangeError};
 use crate::pregen::{ChunkSource, JobError};
-use crate::scheduler::in_parallel;
-use crate::world::{BlockKind, World};
+use crate::scheduler::{Overview, in_parallel};
 
 /// Up to this many blocks a pixel, a map is drawn from whole chunks, with their trees, caves and structures.
 const MOST_DETAILED_SCALE: u32 = 2;
 
-const CAVE: [u8; 3] = [0x16, 0x14, 0x1c];
+/// What colours a map.
+#[derive(Clone, Copy)]
+pub enum Tint {
+    Ground,
+    Biome,
+}
 
 /// The direction in which a slice runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,47 +66,69 @@ impl Map {
 
     /// The colours of the ground, shaded by its relief.
     pub fn relief(&self, source: &ChunkSource) -> Result<Picture, JobError> {
-        self.draw(source, |spot, shade| encode(linear(spot.color) * shade))
+        self.draw(source, self.overview(source).as_ref(), Tint::Ground)
     }
 
     /// Each biome's colour, lightly shaded.
     pub fn biomes(&self, source: &ChunkSource) -> Result<Picture, JobError> {
-        self.draw(source, |spot, shade| encode(linear(source.world().biome(spot.biome).color()) * (0.6 + 0.4 * shade)))
+        self.draw(source, self.overview(source).as_ref(), Tint::Biome)
     }
 
     /// A cut through the center from floor to ceiling, with a row for each block of height.
     pub fn slice(&self, source: &ChunkSource, along: Along) -> Result<Picture, JobError> {
-        let (world, from, [width, _, depth]) = (source.world(), self.grid.from(), self.grid.size());
-        let line = match along {
-            Along::X => Grid::with_step(BlockPos { z: self.center.z, ..from }, [width, 1, 1], self.grid.step())?,
-            Along::Z => Grid::with_step(BlockPos { x: self.center.x, ..from }, [1, 1, depth], self.grid.step())?,
+        let [xs, _, zs] = self.grid.coordinates();
+        let columns: Vec<_> = match along {
+            Along::X => xs.into_iter().map(|x| ColumnPos { x, ..self.center }).collect(),
+            Along::Z => zs.into_iter().map(|z| ColumnPos { z, ..self.center }).collect(),
         };
-        let columns = gather(source, line, Vec::new(), |chunk, column| cut(world, chunk, column))?;
-        let pixels = (0..world.0.height()).flat_map(|row| columns.iter().map(move |column| column[row]));
-        Ok(Picture { size: [columns.len() as u32, world.0.height() as u32], pixels: pixels.collect() })
+        slice(source, &columns)
     }
 
-    fn spots(&self, source: &ChunkSource) -> Result<Vec<Spot>, JobError> {
-        let Some(generator) = source.generator.as_ref().filter(|_| self.grid.step() > MOST_DETAILED_SCALE) else {
-            return gather(source, self.grid, Spot::UNSEEN, |chunk, column| {
-                Spot::of_runs(
-                    source.world(),
-                    chunk.biome(column).expect("the column is the chunk's"),
-                    chunk.runs(column).rev(),
-                )
-            });
-        };
-        let spots = Mutex::new(vec![Spot::UNSEEN; self.grid.count() as usize]);
-        let overview = generator.overview(self.grid.step());
-        in_parallel(source.threads(), overview.parts(self.grid), |part| {
-            let found = overview.describe(self.grid, part, Spot::of_record);
-            found.map(|found| self.grid.paste(&part, &found, &mut spots.lock()))
-        })?;
+    /// A map with a pixel for each position of a flat `grid`.
+    #[cfg(feature = "view")]
+    pub(crate) fn over(grid: Grid) -> Self {
+        Self { center: grid.from().column(), grid }
+    }
+
+    fn overview(&self, source: &ChunkSource) -> Option<Overview> {
+        let generator = source.generator.as_ref().filter(|_| self.grid.step() > MOST_DETAILED_SCALE);
+        generator.map(|generator| generator.overview(self.grid.step()))
+    }
+
+    fn spots(&self, source: &ChunkSource, overview: Option<&Overview>) -> Result<Vec<Spot>, JobError> {
+        let (grid, spots) = (self.grid, Mutex::new(vec![Spot::UNSEEN; self.grid.count() as usize]));
+        match overview {
+            Some(overview) => in_parallel(source.threads(), overview.parts(grid), |part| {
+                overview.describe(grid, part, Spot::of_record).map(|found| grid.paste(&part, &found, &mut spots.lock()))
+            })?,
+            None => source.for_each(grid.chunks(), |chunk| {
+                let corner = chunk.position().origin();
+                let [xs, zs] =
+                    [(0, corner.x), (2, corner.z)].map(|(axis, at)| grid.indexes(axis, at..at + CHUNK_SIDE as i32));
+                let part = grid.part([xs.start, 0, zs.start], [xs.len() as u32, 1, zs.len() as u32]);
+                let found = Vec::from_iter((0..part.count() as usize).map(|n| {
+                    let column = part.position_of(n).column();
+                    let biome = chunk.biome(column).expect("the column is the chunk's");
+                    Spot::of_runs(source.world(), biome, chunk.runs(column).rev())
+                }));
+                grid.paste(&part, &found, &mut spots.lock());
+            })?,
+        }
         Ok(spots.into_inner())
     }
 
-    fn draw(&self, source: &ChunkSource, paint: impl Fn(&Spot, f32) -> [u8; 3] + Sync) -> Result<Picture, JobError> {
-        let (spots, [width, _, height]) = (self.spots(source)?, self.grid.size());
+    /// Draws from an `overview`, or else from whole chunks.
+    pub(crate) fn draw(
+        &self,
+        source: &ChunkSource,
+        overview: Option<&Overview>,
+        tint: Tint,
+    ) -> Result<Picture, JobError> {
+        let (spots, [width, _, height]) = (self.spots(source, overview)?, self.grid.size());
+        let paint = |spot: &Spot, shade: f32| match tint {
+            Tint::Ground => encode(linear(spot.color) * shade),
+            Tint::Biome => encode(linear(source.world().biome(spot.biome).color()) * (0.6 + 0.4 * shade)),
+        };
         let (rows, mut pixels) = (Vec::from_iter(spots.chunks(width as usize)), vec![[0; 3]; spots.len()]);
         in_parallel(source.threads(), pixels.chunks_mut(width as usize).enumerate(), |(z, pixels)| {
             let around = [z.saturating_sub(1), z, (z + 1).min(rows.len() - 1)].map(|z| rows[z]);
@@ -113,40 +139,4 @@ impl Map {
         })?;
         Ok(Picture { size: [width, height], pixels })
     }
-}
-
-/// Describes each column of a flat `grid` from its chunk, x fastest.
-fn gather<T: Clone + Send>(
-    source: &ChunkSource,
-    grid: Grid,
-    blank: T,
-    describe: impl Fn(&Chunk, ColumnPos) -> T + Sync,
-) -> Result<Vec<T>, JobError> {
-    let ([xs, _, zs], all) = (grid.coordinates(), Mutex::new(vec![blank; grid.count() as usize]));
-    source.for_each(grid.chunks(), |chunk| {
-        let index =
-            |column: ColumnPos| Some(zs.binary_search(&column.z).ok()? * xs.len() + xs.binary_search(&column.x).ok()?);
-        let found: Vec<_> =
-            chunk.columns().filter_map(|column| Some((index(column)?, describe(&chunk, column)))).collect();
-        let mut all = all.lock();
-        found.into_iter().for_each(|(index, description)| all[index] = description);
-    })?;
-    Ok(all.into_inner())
-}
-
-/// A column's pixels, from the ceiling down. Air between two bodies of rock is dark.
-fn cut(world: &World, chunk: &Chunk, column: ColumnPos) -> Vec<[u8; 3]> {
-    let (mut pixels, mut rock_above) = (Vec::new(), 0);
-    for run in chunk.runs(column).rev() {
-        let block = world.block(run.block);
-        // A bough or a roof is too thin to make a cave.
-        let is_cave = run.block == BlockId::AIR && rock_above > 2 && run.y.start > world.0.min_y;
-        pixels.extend(run.y.clone().rev().map(|y| match block.kind() {
-            BlockKind::Air if is_cave => CAVE,
-            BlockKind::Air | BlockKind::Liquid => block.color(),
-            _ => encode(linear(block.color()) * (0.94 + 0.12 * speckle([column.x, y, column.z]))),
-        }));
-        rock_above += if block.kind() == BlockKind::Solid { run.y.len() } else { 0 };
-    }
-    pixels
 }

@@ -9,20 +9,24 @@ mod map;
 mod ramp;
 mod relief;
 mod render;
+mod slice;
 mod texture;
 mod volume;
 
-use std::io::BufWriter;
+use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use glam::Vec3;
 
+#[cfg(feature = "view")]
+pub(crate) use map::Tint;
 pub use map::{Along, Map};
 pub use ramp::{Ramp, RampError};
 #[cfg(feature = "mesh")]
 pub(crate) use relief::Spot;
 pub use render::Camera;
+pub(crate) use slice::slice;
 pub use texture::{ChannelDepth, Engine, Texture, TextureOutput, TextureReport, Tile};
 pub use volume::{Volume, VolumePicture};
 
@@ -57,15 +61,33 @@ impl Picture {
     /// Writes a PNG file, whole or not at all.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<(), StoreError> {
         let mut file = NewFile::create(path.as_ref())?;
-        file.write(|file| {
-            let mut encoder = png::Encoder::new(BufWriter::new(file), self.size[0], self.size[1]);
-            encoder.set_color(png::ColorType::Rgb);
-            encoder.set_compression(png::Compression::Fast);
-            let mut writer = encoder.write_header()?;
-            writer.write_image_data(self.pixels.as_flattened())?;
-            Ok(writer.finish()?)
-        })?;
+        file.write(|file| file.write_all(&self.to_png()))?;
         file.commit()
+    }
+
+    /// The bytes of a PNG file.
+    pub fn to_png(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.size[0], self.size[1]);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(self.pixels.as_flattened()));
+        written.expect("a picture has a pixel for each place, and memory takes any bytes");
+        bytes
+    }
+}
+
+#[cfg(feature = "view")]
+impl Picture {
+    pub(crate) fn of_values(size: [u32; 2], values: &[f32], ramp: &Ramp) -> Self {
+        let pixel = |&value: &f32| (ramp.at(value).truncate() * 255.0 + 0.5).to_array().map(|level| level as u8);
+        Self { size, pixels: values.iter().map(pixel).collect() }
+    }
+
+    pub(crate) fn without_rim(&self) -> Self {
+        let ([width, height], rows) = (self.size.map(|side| side as usize), self.pixels.chunks(self.size[0] as usize));
+        let pixels = rows.take(height - 1).skip(1).flat_map(|row| &row[1..width - 1]).copied().collect();
+        Self { size: self.size.map(|side| side - 2), pixels }
     }
 }
 
@@ -95,7 +117,7 @@ fn direction([heading, elevation]: [f32; 2]) -> Vec3 {
 }
 
 /// The least and greatest of those `values` that are finite. A zero is +0, in whichever order they come.
-fn extremes(values: &[f32]) -> Option<[f32; 2]> {
+pub(crate) fn extremes(values: &[f32]) -> Option<[f32; 2]> {
     let finite = values.iter().filter(|value| value.is_finite());
     let [low, high] = finite.fold([f32::MAX, f32::MIN], |[low, high], &value| [low.min(value), high.max(value)]);
     (low <= high).then_some([low + 0.0, high + 0.0])

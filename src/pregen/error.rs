@@ -2,6 +2,7 @@
 
 use crate::backend::DeviceError;
 use crate::chunk::{ChunkPos, RangeError};
+use crate::scheduler::GenerateError;
 use crate::store::StoreError;
 use crate::world::WorldError;
 
@@ -30,4 +31,13 @@ pub enum JobError {
     /// A chunk is not saved, and there is no generator to make it.
     #[error("chunk {0} is not saved, and cannot be made without the world's plug-ins")]
     NotSaved(ChunkPos),
+}
+
+impl From<GenerateError> for JobError {
+    fn from(error: GenerateError) -> Self {
+        match error {
+            GenerateError::Range(error) => error.into(),
+            GenerateError::Device(error) => error.into(),
+        }
+    }
 }

@@ -272,7 +272,7 @@ pub(super) fn missing_in(saved: &SavedWorld, areas: &Areas, region: RegionPos) -
 }
 
 /// The mean size of a few chunks across `area`. They are made on the CPU, which needs no time to start.
-fn sample_size(generator: &Generator, area: Area) -> Result<u64, DeviceError> {
+pub(crate) fn sample_size(generator: &Generator, area: Area) -> Result<u64, DeviceError> {
     let samples = Vec::from_iter(area.samples().into_iter().map(|chunk| Ok(vec![chunk])));
     let (count, bytes) = (samples.len() as u64, AtomicU64::new(0));
     generator.on(Device::cpu()).run::<DeviceError>(samples.into_iter(), count, None, &|_, chunks| {

@@ -7,6 +7,8 @@ mod gather;
 mod generate;
 #[cfg(any(feature = "export", feature = "picture"))]
 mod meter;
+#[cfg(feature = "export")]
+mod regions;
 mod repair;
 #[cfg(any(feature = "export", feature = "picture"))]
 mod source;
@@ -15,6 +17,8 @@ mod verify;
 pub use compare::{Comparison, Mismatch, Subject, compare};
 pub use digest::Digest;
 pub use error::JobError;
+#[cfg(feature = "view")]
+pub(crate) use generate::sample_size;
 pub use generate::{Pregen, PregenReport};
 #[cfg(any(feature = "export", feature = "picture"))]
 pub(crate) use meter::Meter;

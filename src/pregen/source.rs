@@ -9,15 +9,16 @@ use crate::chunk::{Chunk, ChunkPos};
 use crate::scheduler::{Generator, all_cores, in_parallel};
 use crate::store::{Identity, Reader, SavedWorld, StoreError};
 use crate::world::{Seed, World};
-#[cfg(feature = "export")]
-use crate::{chunk::RegionPos, store::Layer};
+
+/// The saved chunks that a thread reads with one opening of their files.
+const READ_AT_ONCE: usize = 64;
 
 /// A [`Generator`], a [`SavedWorld`], or both: saved chunks with their edits, and generated ones elsewhere.
 #[derive(Clone, Debug)]
 pub struct ChunkSource {
     world: World,
     seed: Seed,
-    saved: Option<SavedWorld>,
+    pub(crate) saved: Option<SavedWorld>,
     pub(crate) generator: Option<Generator>,
 }
 
@@ -67,7 +68,9 @@ impl ChunkSource {
         if let Some(saved) = &self.saved {
             chunks.sort_by_key(|chunk| chunk.region());
             let unsaved = Mutex::new(Vec::new());
-            in_parallel(self.threads(), chunks.chunk_by(|a, b| a.region() == b.region()), |wanted| {
+            let shares =
+                chunks.chunk_by(|a, b| a.region() == b.region()).flat_map(|region| region.chunks(READ_AT_ONCE));
+            in_parallel(self.threads(), Vec::from_iter(shares).into_iter(), |wanted| {
                 let mut reader = Reader::new(saved);
                 for &position in wanted {
                     match reader.chunk(position)? {
@@ -89,62 +92,16 @@ impl ChunkSource {
 
 #[cfg(feature = "export")]
 impl ChunkSource {
+    /// For a caller that has threads of its own.
+    #[cfg(feature = "view")]
+    pub(crate) fn on_one_thread(&self) -> Self {
+        Self { generator: self.generator.as_ref().map(|generator| generator.with_threads(1)), ..self.clone() }
+    }
+
     pub(crate) fn fingerprint(&self) -> [u8; 32] {
         match (&self.saved, &self.generator) {
             (Some(saved), _) => saved.fingerprint(),
             (None, generator) => Identity::of(generator.as_ref().expect("a source has one or both")).fingerprint(),
         }
-    }
-
-    pub(crate) fn edits_outside(&self, area: crate::Area) -> Result<u64, StoreError> {
-        let (Some(saved), mut count) = (&self.saved, 0) else { return Ok(0) };
-        for region in saved.regions(Layer::Edits)? {
-            let outside =
-                Vec::from_iter((0..RegionPos::SLOTS).map(|slot| region.chunk(slot)).filter(|&it| !area.contains(it)));
-            if let Some(file) = saved.region(Layer::Edits, region)? {
-                count += outside.into_iter().filter(|&chunk| file.contains(chunk)).count() as u64;
-            }
-        }
-        Ok(count)
-    }
-
-    /// Converts each chunk of `area` in some `regions`, which hold this many `chunks`, and hands each region to `take`
-    /// once it is whole. All that happens on worker threads.
-    pub(crate) fn for_each_region<T: Send, R: Iterator<Item = RegionPos> + Send>(
-        &self,
-        area: crate::Area,
-        regions: impl Fn() -> R,
-        chunks: u64,
-        convert: impl Fn(Chunk) -> Result<T, JobError> + Sync,
-        take: impl Fn(RegionPos, Vec<T>) -> Result<(), JobError> + Sync,
-    ) -> Result<(), JobError> {
-        let mut stored = std::collections::BTreeSet::new();
-        for (saved, layer) in self.saved.iter().flat_map(|saved| Layer::ALL.map(|layer| (saved, layer))) {
-            stored.extend(saved.regions(layer)?);
-        }
-        // Each thread reads a region of its own, and makes whatever that lacks.
-        let alone = Self { generator: self.generator.as_ref().map(|it| it.with_threads(1)), ..self.clone() };
-        let is_read = |region: &RegionPos| self.generator.is_none() || stored.contains(region);
-        in_parallel(self.threads(), regions().filter(is_read), |region| {
-            let converted = Mutex::new(Vec::new());
-            alone.for_each(area.chunks_in(region), |chunk| {
-                let result = convert(chunk);
-                converted.lock().push(result);
-            })?;
-            take(region, converted.into_inner().into_iter().collect::<Result<_, _>>()?)
-        })?;
-        let Some(generator) = &self.generator else { return Ok(()) };
-        let (open, read) = (super::gather::Gathering::default(), regions().filter(is_read).take(stored.len()));
-        let chunks = chunks - read.map(|region| area.chunk_count_in(region)).sum::<u64>();
-        let batches = regions().filter(|region| !is_read(region)).flat_map(|region| {
-            let batches = generator.batches(area.chunks_in(region), chunks);
-            open.begin(region, batches.len());
-            batches
-        });
-        let shares = generator.run(batches.map(Ok), chunks, None, &|batch, made| {
-            let (region, converted) = (batch[0].region(), made.map(&convert).collect::<Result<_, _>>()?);
-            open.add(region, converted).map_or(Ok(()), |whole| take(region, whole))
-        });
-        shares.map(drop)
     }
 }

@@ -27,7 +27,7 @@ pub(crate) use batch::Batch;
 pub use field_noise::FieldNoise;
 pub use fields::Fields;
 pub use generator::{DeviceShare, GenerateError, Generator};
-#[cfg(feature = "mesh")]
+#[cfg(feature = "picture")]
 pub(crate) use overview::Overview;
 #[cfg(feature = "picture")]
 pub(crate) use parallel::in_order;

@@ -42,8 +42,19 @@ pub enum StoreError {
         differences: Vec<String>,
     },
     /// The path for an export holds something else, such as a save that may have been played.
-    #[error("{} exists already, and an export never overwrites anything; choose a new folder", .0.display())]
-    Taken(PathBuf),
+    #[error("{} is not an empty folder, and an export never overwrites anything; choose a new one", .folder.display())]
+    #[non_exhaustive]
+    Taken {
+        /// The path.
+        folder: PathBuf,
+    },
+    /// Another export is writing to the folder.
+    #[error("another export is at work in {}", .folder.display())]
+    #[non_exhaustive]
+    Exporting {
+        /// The folder.
+        folder: PathBuf,
+    },
     /// The folder holds an unfinished export with other settings.
     #[error("{} holds another export, unfinished; remove it, or undo this:\n  {}", .folder.display(), .differences.join("\n  "))]
     #[non_exhaustive]

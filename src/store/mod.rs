@@ -25,7 +25,7 @@ pub(crate) use durable::check_room;
 #[cfg(feature = "export")]
 pub(crate) use durable::create_folder;
 pub(crate) use edits::EditWriter;
-#[cfg(feature = "mesh")]
+#[cfg(any(feature = "mesh", feature = "view"))]
 pub(crate) use error::Bytes;
 pub use error::StoreError;
 use locks::Lock;

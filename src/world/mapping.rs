@@ -12,7 +12,7 @@ use super::table::Table;
 use super::{WorldError, plain, read_text};
 use crate::field::Mistake;
 
-/// Both games write the length of a name in 16 bits.
+/// Far more than any game's, and within what their files hold.
 const LONGEST_NAME: usize = 255;
 
 /// What blocks and biomes become in Minecraft and in Luanti, as the `[export]` tables of a world file say it.
@@ -79,6 +79,11 @@ impl State {
         let properties = list.split_terminator(',').map(property).collect::<Option<_>>()?;
         Some(Self { name: format!("{}:{}", word(space)?, word(name)?), properties })
     }
+
+    fn of_biome(biomes: &Table<'_>, key: &str) -> Result<Self, Mistake> {
+        let biome: Self = biomes.required(key)?;
+        if biome.properties.is_empty() { Ok(biome) } else { Err(biomes.mistake(key, "a biome has no properties")) }
+    }
 }
 
 impl Setting for State {
@@ -144,7 +149,9 @@ impl Mapping {
         let text = plain(file, text)?;
         let read = parse_toml(&text).and_then(|document| match document.contains_key("export") {
             true => Self::read(&text, &document),
-            false => Err(Mistake::new(&(0..0), "there is no table such as `[export.anvil.blocks]`")),
+            false => {
+                Err(Mistake::new(&(0..0), "this file maps nothing: it needs a table such as `[export.anvil.blocks]`"))
+            }
         });
         read.map_err(|mistake| WorldError::at(file, &text, mistake))
     }
@@ -160,7 +167,7 @@ impl Mapping {
         luanti.iter().try_for_each(|luanti| luanti.allow(&["blocks"]))?;
         Ok(Self {
             states: entries(&anvil, "blocks", Table::required)?,
-            biomes: entries(&anvil, "biomes", Table::required)?,
+            biomes: entries(&anvil, "biomes", State::of_biome)?,
             nodes: entries(&luanti, "blocks", Node::of)?,
         })
     }
@@ -172,5 +179,8 @@ fn entries<'a, T>(
     read: impl Fn(&Table<'a>, &str) -> Result<T, Mistake>,
 ) -> Result<HashMap<String, T>, Mistake> {
     let Some(table) = game.as_ref().map_or(Ok(None), |game| game.table(key))? else { return Ok(HashMap::new()) };
+    if key == "blocks" {
+        table.forbid("air", "is always the game's own")?;
+    }
     table.keys().into_iter().map(|key| read(&table, &key.value).map(|target| (key.value, target))).collect()
 }

@@ -252,7 +252,7 @@ impl fmt::Debug for World {
     }
 }
 
-fn read_text(path: &Path) -> Result<String, WorldError> {
+pub(crate) fn read_text(path: &Path) -> Result<String, WorldError> {
     let unreadable =
         |why: &dyn fmt::Display, help| WorldError::new(format!("cannot read {}: {why}", path.display()), help);
     let bytes = read_at_most(path, MOST_TEXT_BYTES).map_err(|error| unreadable(&error, None))?;

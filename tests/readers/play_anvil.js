@@ -7,10 +7,12 @@ import { createRequire } from 'node:module'
 import { setTimeout as sleep } from 'node:timers/promises'
 
 import squid from 'flying-squid'
+import minecraftData from 'minecraft-data'
 import mineflayer from 'mineflayer'
 import { Vec3 } from 'vec3'
 
 const VERSION = '1.21.1'
+const game = minecraftData(VERSION)
 const expected = JSON.parse(fs.readFileSync('expected.json'))
 const [[west, floor, north], [height, depth, width]] = [expected.from, expected.shape]
 const ids = fs.readFileSync('blocks.npy').subarray(-2 * height * depth * width)
@@ -29,6 +31,8 @@ const server = squid.createMCServer({
   noConsoleOutput: true
 })
 await once(server, 'ready')
+// flying-squid would end with 0 after a failed assertion.
+for (const event of ['uncaughtException', 'unhandledRejection']) process.removeAllListeners(event)
 const port = server._server.socketServer.address().port
 const bot = mineflayer.createBot({ host: '127.0.0.1', port, version: VERSION, username: 'visitor', physicsEnabled: false })
 await once(bot, 'login')
@@ -36,7 +40,7 @@ await once(bot, 'login')
 // The number of a state such as `oak_log[axis=y]`, which must give every property that the game has for it.
 function stateId (text) {
   const [name, ...pairs] = text.split(/[[,\]]/).filter(Boolean)
-  const [block, given] = [bot.registry.blocksByName[name], Object.fromEntries(pairs.map(pair => pair.split('=')))]
+  const [block, given] = [game.blocksByName[name], Object.fromEntries(pairs.map(pair => pair.split('=')))]
   assert.deepEqual(Object.keys(given), block?.states.map(state => state.name).sort(), text)
   return block.minStateId + block.states.reduce((sum, { name, values, num_values: count }) => {
     const place = (values ?? ['true', 'false']).map(String).indexOf(given[name])
@@ -46,7 +50,7 @@ function stateId (text) {
 }
 
 Object.values(expected.mapping.blocks).forEach(stateId)
-Object.values(expected.mapping.biomes).forEach(name => assert.ok(bot.registry.biomesByName[name], name))
+Object.values(expected.mapping.biomes).forEach(name => assert.ok(game.biomesByName[name], name))
 const states = expected.targets.map(stateId)
 let blocks = 0
 for (let z = 0; z < depth; z++) {

@@ -9,7 +9,7 @@ local high = vector.new(from[1] + shape[3] - 1, from[2] + shape[1] - 1, -1 - fro
 local function wrong_mappings()
 	local wrong = {}
 	for block, target in pairs(expected.mapping.blocks) do
-		target = type(target) == "table" and target or { node = target, passes = target == "air" and "sun" or nil }
+		target = type(target) == "table" and target or { node = target }
 		local node = minetest.registered_nodes[target.node] or { light_source = -1 }
 		local passes = node.paramtype == "light" and (node.sunlight_propagates and "sun" or "light") or nil
 		if passes ~= target.passes or node.light_source ~= (target.glow or 0) then

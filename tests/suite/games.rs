@@ -6,13 +6,13 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use terrane::export::{Export, Format};
+use terrane::export::{Export, SaveFormat};
 use terrane::{BlockId, BlockKind, BlockPos, ChunkSource, ColumnPos, JobError, Provider, World};
 
 use crate::shell::Shell;
 use crate::support::{Blocks, SMALL, generator, preset, square};
 
-const FORMATS: [(Format, &str); 2] = [(Format::Anvil, "anvil"), (Format::Luanti, "luanti")];
+const FORMATS: [(SaveFormat, &str); 2] = [(SaveFormat::Anvil, "anvil"), (SaveFormat::Luanti, "luanti")];
 
 /// Around their origins are woods, a coast, and a void under a floor at 0.
 const PLACES: [(&str, u64); 3] = [("overworld", 4), ("overworld", 9), ("skylands", 4)];
@@ -34,13 +34,20 @@ fn every_preset_maps_to_each_game_and_starts_on_safe_ground() {
         let (generator, folder) = (preset(name, seed), tempfile::tempdir().unwrap());
         for (format, _) in FORMATS {
             let plan = Export::plan(&generator.clone().into(), format, &folder, square(3000, -700, 2000)).unwrap();
-            assert!(plan.unmapped_biomes().is_empty() && plan.is_spawn_safe(), "{name} {seed}");
+            assert!(plan.warnings().is_empty() && plan.is_spawn_safe(), "{name} {seed}");
             let (feet, world) = (plan.spawn(), generator.world());
             let blocks = Blocks::of(&generator, square(feet.x, feet.z, 1));
             let kind = |up| world.block(world.block_id(blocks.name_at(feet, [0, up, 0]).unwrap()).unwrap()).kind();
             assert_eq!([-1, 0, 1].map(kind), [BlockKind::Solid, BlockKind::Air, BlockKind::Air], "{name} {seed}");
         }
     }
+}
+
+#[test]
+fn the_spawn_is_not_on_a_cactus() {
+    let source = generator("fields.density = 'y < 70 or (y == 70 and x == 1608 and z == 8)'", 1).into();
+    let plan = Export::plan(&source, SaveFormat::Anvil, tempfile::tempdir().unwrap(), square(1608, 8, 8)).unwrap();
+    assert!(plan.is_spawn_safe() && plan.spawn().y == 70);
 }
 
 #[test]
@@ -98,8 +105,9 @@ fn nothing_that_exists_is_overwritten() {
         let (source, played) = (generator(SMALL, 1).into(), shell.path(format!("played-{format}")));
         let plan =
             Export::plan(&source, FORMATS[usize::from(format == "luanti")].0, &played, square(0, 0, 16)).unwrap();
-        plan.run_with(|_| ControlFlow::Break(())).unwrap_err();
-        fs::write(played.join(key_file), "").unwrap();
+        let play = |_| ControlFlow::Continue(fs::write(played.join(key_file), "played").unwrap());
+        assert!(plan.run_with(play).unwrap_err().to_string().contains("never overwrites"));
+        assert!(contents(&played).is_empty() && fs::read(played.join(key_file)).unwrap() == b"played");
         assert!(plan.run().unwrap_err().to_string().contains("never overwrites"));
     }
 }
@@ -111,14 +119,15 @@ fn what_a_game_cannot_hold_is_refused_with_the_line_to_change() {
         ("blocks.'rosé' = '#f00'", "anvil", "[export.anvil.blocks]\n  \"rosé\" = \"minecraft:stone\""),
         ("blocks.jade = '#0f0'\nexport.anvil.blocks.jade = 'emerald_block'", "luanti", "jade = \"default:stone\""),
         ("max_y = 400", "anvil", "\n  max_y = 319"),
-        ("min_y = -40000\nmax_y = -39000", "luanti", "\n  min_y = -30912"),
+        ("min_y = -40000\nmax_y = -39000", "luanti", "\n  min_y = -30912\n  max_y = 30911"),
+        ("export.anvil.blocks.air = 'glass'", "anvil", "always the game's own"),
         ("", "luanti --center 0,-30000 --radius 1k", "a radius of at most 912"),
         ("", "anvil --center 30000000,0", "move its center"),
         ("export.anvil.blocks.stone = 'Stone Bricks'", "anvil", "lower case"),
         ("export.luanti.blocks.stone = 'stone'", "luanti", "with its mod"),
         ("export.luanti.blocks.stone = { node = 'a:b', glow = 15 }", "luanti", "from 0 to 14"),
         ("export.minecraft.blocks.stone = 'dirt'", "anvil", "`anvil`, `luanti`"),
-        ("", "anvil --mapping small.toml", "no table such as"),
+        ("", "anvil --mapping small.toml", "maps nothing"),
         ("", "anvil --from 0,0,0 --size 1,1,1", "whole chunks"),
     ] {
         fs::write(shell.path("w.toml"), format!("{text}\nfields.density = '9 - y'")).unwrap();
@@ -160,7 +169,8 @@ fn export_for_readers(shell: &Shell, (name, seed): (&str, u64), format: &str) ->
     let mut expected = shell.json("export w --format npy --radius 32 --out blocks.npy");
     let text = fs::read_to_string(format!("{}/src/export/{format}/mapping.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let (mapping, world) = (toml::from_str::<Value>(&text).unwrap()["export"][format].take(), generator.world());
-    let target = |name: &str| mapping["blocks"][name].get("node").unwrap_or(&mapping["blocks"][name]).clone();
+    let target =
+        |name: &str| mapping["blocks"].get(name).map_or(json!("air"), |it| it.get("node").unwrap_or(it).clone());
     let biome = |x, z| &mapping["biomes"][world.biome(generator.biome(ColumnPos::new(x, z)).unwrap()).name()];
     expected["targets"] = world.blocks().map(|block| target(block.name())).collect();
     expected["kinds"] = world.blocks().map(|block| format!("{:?}", block.kind())).collect();

@@ -29,3 +29,5 @@ mod shards;
 mod shell;
 mod support;
 mod terrain;
+#[cfg(feature = "cli")]
+mod view;

@@ -23,6 +23,10 @@ fn run(shell: &Shell, script: &str) {
         let (line, file) = line.split_once(" > ").map_or((line, None), |(line, file)| (line, Some(file.trim())));
         let words = shlex::split(line).unwrap();
         let mut words = Vec::from_iter(words.iter().map(String::as_str));
+        // It never ends, and has tests of its own.
+        if words[0] == "view" {
+            words.push("--help");
+        }
         let smaller: &[_] = match words[0] {
             "render" => &[("--size", "32x18"), ("--distance", "60")],
             "map" => &[("--size", "24")],
@@ -79,6 +83,7 @@ fn the_commands_of_the_other_pages_run() {
         include_str!("../../README.md"),
         include_str!("../../docs/assets.md"),
         include_str!("../../docs/games.md"),
+        include_str!("../../docs/view.md"),
         include_str!("../../docs/gallery.md"),
     ] {
         let shell = Shell::new();

@@ -77,7 +77,14 @@ impl Shell {
         let mut words = line.split_whitespace();
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/readers").join(words.next().unwrap());
         let program = if script.extension().unwrap() == "py" { "python3" } else { "node" };
-        let output = Command::new(program).arg(script).args(words).current_dir(&self.folder).output().unwrap();
+        let output = Command::new(program)
+            .arg(script)
+            .args(words)
+            .current_dir(&self.folder)
+            .envs(&self.environment)
+            .env("TERRANE", env!("CARGO_BIN_EXE_terrane"))
+            .output()
+            .unwrap();
         let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         assert!(output.status.success(), "{line}: {stdout}{stderr}");
         serde_json::from_str(stdout.lines().rfind(|line| line.starts_with('{')).expect(&stdout)).unwrap()

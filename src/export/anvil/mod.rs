@@ -42,7 +42,7 @@ impl Anvil {
         Facts { game: "Minecraft", table: "anvil", key_file: "level.dat", heights: -64..=319, border: 29_999_984 };
 
     pub fn new(world: &World, [first, second]: [&Mapping; 2]) -> Result<Self, JobError> {
-        let (mappings, air) = ([first, second, &BUILT_IN], BUILT_IN.states["air"].clone());
+        let (mappings, air) = ([first, second, &BUILT_IN], State::parse("air").expect("it is a name"));
         let blocks = Palette::new(world, &Self::FACTS, air, "minecraft:stone", |block| {
             let mapped = mappings.iter().find_map(|mapping| mapping.states.get(block.name()).cloned());
             mapped.or_else(|| State::parse(block.name()).filter(|_| block.name().starts_with("minecraft:")))
@@ -83,8 +83,10 @@ impl Game for Anvil {
         serde_json::json!([self.blocks.describe(), self.biomes.describe()])
     }
 
-    fn unmapped_biomes(&self) -> &[String] {
-        &self.unmapped_biomes
+    fn warning(&self) -> Option<String> {
+        let (first, all) = (self.unmapped_biomes.first()?, self.unmapped_biomes.join(", "));
+        let line = format!("\"{first}\" = \"taiga\"");
+        Some(format!("these biomes become plains: {all}; under `[export.anvil.biomes]`, add lines such as `{line}`"))
     }
 
     fn encoder(&self) -> Box<dyn FnMut(&Chunk) -> Encoded + Send + '_> {

@@ -43,17 +43,19 @@ impl Luanti {
         Facts { game: "Luanti", table: "luanti", key_file: "world.mt", heights: -30_912..=30_911, border: 30_912 };
 
     pub fn new(world: &World, [first, second]: [&Mapping; 2]) -> Result<Self, JobError> {
-        let nodes = Palette::new(world, &Self::FACTS, BUILT_IN.nodes["air"].clone(), "default:stone", |block| {
-            let mapped = [first, second, &BUILT_IN].iter().find_map(|mapping| mapping.nodes.get(block.name()).cloned());
-            let node =
-                mapped.or_else(|| Node::parse(block.name()).filter(|_| !block.name().starts_with("minecraft:")))?;
-            let usual = match block.kind() {
-                BlockKind::Air | BlockKind::Plant => Passes::Sun,
-                BlockKind::Liquid | BlockKind::Leaves => Passes::Light,
-                BlockKind::Solid => Passes::Nothing,
-            };
-            Some(Node { passes: node.passes.or(Some(usual)), ..node })
-        })?;
+        let nodes =
+            Palette::new(world, &Self::FACTS, Node::parse("air").expect("it is a name"), "default:stone", |block| {
+                let mapped =
+                    [first, second, &BUILT_IN].iter().find_map(|mapping| mapping.nodes.get(block.name()).cloned());
+                let node =
+                    mapped.or_else(|| Node::parse(block.name()).filter(|_| !block.name().starts_with("minecraft:")))?;
+                let usual = match block.kind() {
+                    BlockKind::Air | BlockKind::Plant => Passes::Sun,
+                    BlockKind::Liquid | BlockKind::Leaves => Passes::Light,
+                    BlockKind::Solid => Passes::Nothing,
+                };
+                Some(Node { passes: node.passes.or(Some(usual)), ..node })
+            })?;
         let [lowest, highest] = [world.0.min_y, world.0.max_y].map(|y| y.div_euclid(CHUNK_SIDE as i32));
         let above = world.0.min_y.rem_euclid(CHUNK_SIDE as i32) as usize;
         Ok(Self { nodes, lowest, height: (highest - lowest + 1) as usize, above })
@@ -117,7 +119,7 @@ impl Game for Luanti {
             }
             Ok(saved)
         };
-        find().map_err(failure("read", folder))
+        if folder.join(MAP).exists() { find().map_err(failure("read", folder)) } else { Ok(BTreeSet::new()) }
     }
 
     fn writer(&self, folder: &Path) -> Result<RegionWriter<'_>, StoreError> {

@@ -9,15 +9,17 @@ use glam::{Vec2, Vec3};
 
 use super::color::{encode, speckle};
 use super::{Picture, SIDES, check, direction};
-use crate::chunk::{BlockPos, CHUNK_SIDE, ChunkPos, RangeError};
+use crate::chunk::{BlockPos, CHUNK_SIDE, ChunkPos, ColumnPos, RangeError};
 use crate::pregen::{ChunkSource, JobError};
-use crate::scheduler::in_parallel;
+use crate::scheduler::{Generator, in_parallel};
 use light::Light;
 use scene::Scene;
 use trace::Ray;
 
 /// Blocks this far outside the view are loaded too, for the shadows and reflections that they cast into it.
 const SURROUNDINGS: f32 = 120.0;
+
+const ALTITUDE: i32 = 50;
 
 /// Where a render is seen from, and how. Angles are in degrees.
 ///
@@ -53,6 +55,18 @@ impl Camera {
             size: [1920, 1080],
             samples: 3,
         }
+    }
+
+    /// The same, 50 blocks above the ground or the sea in this `column`.
+    pub fn above(generator: &Generator, column: ColumnPos) -> Result<Self, RangeError> {
+        let ((min_y, max_y), sea) = (generator.world().heights().into_inner(), generator.world().sea_level());
+        let ground = generator.height(column)?.unwrap_or(min_y.midpoint(max_y));
+        Ok(Self::at(column.at(ground.max(sea.min(max_y)) + ALTITUDE)))
+    }
+
+    /// The block that it is in.
+    pub fn eye(&self) -> BlockPos {
+        self.eye
     }
 
     /// The `heading`, clockwise from north, and the `pitch` above the horizon, from −90 to 90.

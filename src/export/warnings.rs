@@ -1,0 +1,34 @@
+//! What a user should know of an export before it is made, since a save cannot be changed afterwards.
+
+use std::collections::BTreeSet;
+
+use super::Mapping;
+use crate::chunk::{Area, RegionPos};
+use crate::store::{Layer, SavedWorld, StoreError};
+use crate::world::World;
+
+/// What `area` leaves out of a saved world.
+pub fn left_out(saved: &SavedWorld, area: Area) -> Result<Vec<String>, StoreError> {
+    let mut edited = 0;
+    for region in saved.regions(Layer::Edits)? {
+        let outside = (0..RegionPos::SLOTS).map(|slot| region.chunk(slot)).filter(|&chunk| !area.contains(chunk));
+        edited += saved.region(Layer::Edits, region)?.map_or(0, |file| outside.filter(|&it| file.contains(it)).count());
+    }
+    let is_partly_outside = |other: &Area| !other.samples().into_iter().all(|chunk| area.contains(chunk));
+    let warnings = [
+        (edited > 0).then(|| format!("the area leaves out {edited} edited chunk{}", if edited > 1 { "s" } else { "" })),
+        saved.areas()?.iter().any(is_partly_outside).then(|| "the area leaves out some of the saved world".into()),
+    ];
+    Ok(warnings.into_iter().flatten().collect())
+}
+
+/// The keys of `mappings` that name nothing in the world, and so may be slips.
+pub fn unused_keys(world: &World, mappings: [&Mapping; 2]) -> Option<String> {
+    let mut unused = BTreeSet::new();
+    for Mapping { states, biomes, nodes } in mappings {
+        unused.extend(states.keys().chain(nodes.keys()).filter(|name| world.block_id(name).is_none()));
+        unused.extend(biomes.keys().filter(|name| world.biome_id(name).is_none()));
+    }
+    let names = Vec::from_iter(unused.into_iter().map(String::as_str)).join(", ");
+    (!names.is_empty()).then(|| format!("the mapping names what the world does not have: {names}"))
+}

@@ -1,0 +1,163 @@
+//! The live map's server, and its page in a browser.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::inputs::write_png;
+use crate::shell::Shell;
+
+struct Server {
+    child: Child,
+    address: String,
+}
+
+impl Server {
+    fn start(shell: &Shell, words: &str) -> Self {
+        let mut child = shell.command(&format!("view {words} --port 0 --json")).spawn().unwrap();
+        let line = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let url = serde_json::from_str::<Value>(&line).unwrap()["url"].take();
+        Self { child, address: url.as_str().unwrap().split('/').nth(2).unwrap().into() }
+    }
+
+    /// Sends the start of a request, and no body.
+    fn begin(&self, first_line: &str, headers: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        write!(stream, "{first_line} HTTP/1.1\r\n{headers}\r\nConnection: close\r\n\r\n").unwrap();
+        stream
+    }
+
+    fn send(&self, first_line: &str, headers: &str) -> (u16, Vec<u8>) {
+        let mut answer = Vec::new();
+        self.begin(first_line, headers).read_to_end(&mut answer).unwrap();
+        let body = answer.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4;
+        (str::from_utf8(&answer[9..12]).unwrap().parse().unwrap(), answer.split_off(body))
+    }
+
+    fn get(&self, path: &str) -> (u16, Vec<u8>) {
+        self.send(&format!("GET {path}"), &format!("Host: {}", self.address))
+    }
+
+    fn json(&self, path: &str) -> Value {
+        serde_json::from_slice(&self.get(path).1).unwrap()
+    }
+
+    /// What a question needs to be about the latest world.
+    fn about(&self) -> String {
+        format!("world={}&seed=1", self.json("/status")["world"]["number"])
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+#[test]
+fn a_bad_request_gets_a_4xx_and_no_file_is_served_by_its_path() {
+    let shell = Shell::new();
+    let server = Server::start(&shell, "small.toml");
+    assert!(server.address.starts_with("127.0.0.1:"));
+    for (first_line, headers, code) in [
+        ("GET /", "Host: localhost:1", 200),
+        ("GET /", "Host: terrane.example", 421),
+        ("GET /", "Host: 127.0.0.1.example", 421),
+        ("GET /status", "Host: localhost\r\nSec-Fetch-Site: cross-site", 403),
+        ("POST /status", "Host: localhost", 405),
+        ("POST /status", "Host: localhost\r\nContent-Length: 999999999999", 413),
+        ("GET /status", "Host: localhost\r\nTransfer-Encoding: chunked", 413),
+        (&format!("GET /seed?text={}", "a".repeat(5000)), "Host: localhost", 414),
+        ("GET /small.toml", "Host: localhost", 404),
+        ("GET /../small.toml", "Host: localhost", 404),
+    ] {
+        assert_eq!(server.send(first_line, headers).0, code, "{first_line:.30} {headers}");
+    }
+    let about = server.about();
+    for question in [
+        "tile?layer=relief&level=12&x=0&z=0",
+        "tile?layer=relief&level=11&x=2147483647&z=0",
+        "tile?layer=soup&level=1&x=0&z=0",
+        "tile?layer=field&level=1&x=0&z=0&field=height&y=0&low=NaN&high=1",
+        "tile?layer=field&level=1&x=0&z=0&field=x%2B1&y=0&low=0&high=1",
+        "range?field=height&x=0&y=0&z=0&radius=4294967295",
+        "range?field=height&x=0&y=0&z=0&radius=0",
+        "probe?x=0&y=-2147483648&z=0",
+        "probe?x=0.5&y=0&z=0",
+        "slice?x=-2147483648&z=0&toX=2147483647&toZ=0",
+        "render?x=0&z=0&heading=inf",
+        "locate?x=0&z=0&biome=none",
+        "area?x=0&z=0&radius=0",
+    ] {
+        assert_eq!(server.get(&format!("/{question}&{about}")).0, 400, "{question}");
+    }
+    assert_eq!(server.get("/probe?x=0&y=0&z=0&world=1&seed=1").0, 204);
+}
+
+#[test]
+fn a_tile_is_the_middle_of_the_map_of_its_place() {
+    let shell = Shell::new();
+    let server = Server::start(&shell, "small.toml");
+    let pixels = |bytes: Vec<u8>| {
+        let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut pixels).map(|_| pixels).unwrap()
+    };
+    let tile = pixels(server.get(&format!("/tile?layer=relief&level=2&x=-1&z=0&{}", server.about())).1);
+    shell.json("map small.toml --seed 1 --center -256,256 --radius 260 --size 130 --out m.png");
+    let map = pixels(fs::read(shell.path("m.png")).unwrap());
+    assert!(tile.chunks(3 * 128).eq(map.chunks(3 * 130).skip(1).take(128).map(|row| &row[3..3 * 129])));
+}
+
+#[test]
+fn a_file_that_starts_wrong_is_followed_with_its_images() {
+    let shell = Shell::new();
+    fs::write(shell.path("w.toml"), "inputs.h.file = 'h.png'\nfields.density = '255 * h - y'").unwrap();
+    let server = Server::start(&shell, "w.toml");
+    let mut status = server.json("/status");
+    assert!(status["world"].is_null() && status["error"].as_str().unwrap().contains("h.png"), "{status}");
+    for (width, grey) in [(1, 100), (9, 200)] {
+        write_png(
+            &shell.path("new.png"),
+            [width, 1],
+            png::ColorType::Grayscale,
+            png::BitDepth::Eight,
+            &vec![grey; width as usize],
+        );
+        fs::rename(shell.path("new.png"), shell.path("h.png")).unwrap();
+        status = server.json(&format!("/status?after={}", status["number"]));
+        let height = server.json(&format!("/probe?x=0&y=0&z=0&{}", server.about()))["height"].as_u64().unwrap();
+        assert!(status["error"].is_null() && height.abs_diff(grey.into()) <= 1, "{status} {height}");
+    }
+}
+
+/// The renders would take several minutes, and are of the same sort as the slice, so it would wait for them.
+#[test]
+fn work_that_is_given_up_is_dropped() {
+    let server = Server::start(&Shell::new(), "overworld --threads 1");
+    let about = server.about();
+    let asked = Vec::from_iter(
+        (0..200).map(|x| server.begin(&format!("GET /render?x={x}&z=0&heading=0&{about}"), "Host: localhost")),
+    );
+    server.get("/status");
+    drop(asked);
+    assert_eq!(server.get(&format!("/slice?x=0&z=0&toX=9&toZ=9&{about}")).0, 200);
+}
+
+#[test]
+fn a_port_that_is_taken_or_a_world_that_is_absent_is_an_error() {
+    let (shell, taken) = (Shell::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    shell.fails(&format!("view --port {}", taken.local_addr().unwrap().port()), 1, "--port 0");
+    shell.fails("view absent.toml", 2, "cannot read absent.toml");
+}
+
+#[test]
+#[ignore = "needs Chromium, and Playwright from tests/readers"]
+fn the_page_works_in_chromium_with_a_clean_console() {
+    assert_eq!(Shell::new().reader("use_view.js"), json!({ "faults": [] }));
+}
