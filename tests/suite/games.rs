@@ -105,7 +105,10 @@ fn nothing_that_exists_is_overwritten() {
         let (source, played) = (generator(SMALL, 1).into(), shell.path(format!("played-{format}")));
         let plan =
             Export::plan(&source, FORMATS[usize::from(format == "luanti")].0, &played, square(0, 0, 16)).unwrap();
-        let play = |_| ControlFlow::Continue(fs::write(played.join(key_file), "played").unwrap());
+        let play = |_| {
+            fs::write(played.join(key_file), "played").unwrap();
+            ControlFlow::Continue(())
+        };
         assert!(plan.run_with(play).unwrap_err().to_string().contains("never overwrites"));
         assert!(contents(&played).is_empty() && fs::read(played.join(key_file)).unwrap() == b"played");
         assert!(plan.run().unwrap_err().to_string().contains("never overwrites"));
