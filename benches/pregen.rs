@@ -217,7 +217,7 @@ fn auto() {
 
 /// The CPU and every OpenCL device, whatever its kind, beside the GPU alone.
 fn together() {
-    let indexes: Vec<_> = Device::list().0.iter().map(|info| info.index().to_string()).collect();
+    let indexes: Vec<_> = Device::list().iter().map(|info| info.index().to_string()).collect();
     for world in ["overworld", HILLS] {
         indexes.iter().for_each(|index| warm_kernel_cache(world, index));
         for devices in ["gpu".into(), indexes.join(",")] {

@@ -2,10 +2,10 @@
 //! GPU or CPU, with any number of threads, in any order.
 //!
 //! ```
-//! use terrane::{ColumnPos, Generator, Seed, Selection, World};
+//! use terrane::{ColumnPos, Generator, Seed, DeviceSelection, World};
 //!
 //! let world = World::preset("overworld")?;
-//! let generator = Generator::new(&world, Seed::new(42))?.on(Selection::auto());
+//! let generator = Generator::new(&world, Seed::new(42))?.on(DeviceSelection::auto());
 //!
 //! let column = ColumnPos::new(100, -200);
 //! for run in generator.chunk(column.chunk())?.runs(column) {
@@ -20,10 +20,10 @@
 //! |---|---|
 //! | read a world file or a preset | [`World`], [`Seed`] |
 //! | make chunks | [`Generator`], [`Chunk`], [`Area`] |
-//! | choose where the work is done | [`Device`], [`Selection`] |
+//! | choose where the work is done | [`Device`], [`DeviceSelection`] |
 //! | ask about the world without making chunks | [`Generator::surface`], [`Generator::locate`], [`Generator::spawn`] |
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
-//! | make images and meshes | the modules `picture` and `mesh` |
+//! | make images and meshes | the modules `picture` and `mesh`, on a [`Generator`] or a [`ChunkSource`] |
 //! | write a save for Minecraft or Luanti | the module `export` |
 //! | serve a live map to the browser | the module `view` |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
@@ -31,7 +31,8 @@
 //! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`ChunkRequest`] |
 //! | test that two devices agree | [`compare`], [`Digest`] |
 //!
-//! The library returns errors, and never prints or exits.
+//! The library returns errors, and never prints or exits. A long job has a `_with` form, which reports its
+//! [`Progress`] and can be stopped.
 //!
 //! # Cargo features
 //!
@@ -45,6 +46,11 @@
 //!
 //! All but `bevy` are on by default.
 
+#![cfg_attr(
+    not(all(feature = "cli", feature = "opencl")),
+    allow(dead_code, unused_imports, reason = "shared modules serve every feature, so only a full build can tell")
+)]
+
 // The way of a chunk. A module uses only those above it.
 mod profile;
 
@@ -56,7 +62,6 @@ mod field;
 
 mod world;
 
-#[cfg(feature = "picture")]
 mod brick;
 
 mod backend;
@@ -66,6 +71,8 @@ mod terrain;
 mod scheduler;
 
 mod store;
+
+mod job;
 
 mod pregen;
 
@@ -82,16 +89,15 @@ pub mod mesh;
 #[cfg(feature = "view")]
 pub mod view;
 
-pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, Selection};
+pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, DeviceSelection};
 pub use chunk::{
     Area, AxisOrder, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid,
-    RangeError, Run, Shape, Shard,
+    RangeError, RegionPos, Run, Shape, Shard,
 };
-#[cfg(any(feature = "export", feature = "picture"))]
-pub use pregen::ChunkSource;
+pub use job::{ChunkSource, JobError, Progress};
 pub use pregen::{
-    Comparison, Digest, JobError, Mismatch, Pregen, PregenReport, Rebuilt, Repair, SetAside, Subject, Verification,
-    Verifier, compare,
+    Comparison, Digest, Mismatch, MismatchSubject, Pregen, PregenReport, RebuildReport, Repair, SetAsideEdits,
+    Verification, Verifier, compare,
 };
 pub use profile::StageTime;
 #[cfg(feature = "bevy")]

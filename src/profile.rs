@@ -24,12 +24,9 @@ pub enum Stage {
     Records,
     Starting,
     Launching,
-    #[cfg(feature = "opencl")]
     Upload,
     /// What they compute.
-    #[cfg(feature = "opencl")]
     Kernels(Arc<str>),
-    #[cfg(feature = "opencl")]
     Download,
     Columns,
     Feature(Arc<str>),
@@ -49,11 +46,8 @@ impl fmt::Display for Stage {
             Self::Records => "gathering results",
             Self::Starting => "starting and building kernels",
             Self::Launching => "launching",
-            #[cfg(feature = "opencl")]
             Self::Upload => "upload",
-            #[cfg(feature = "opencl")]
             Self::Kernels(what) => return write!(f, "fields {what}"),
-            #[cfg(feature = "opencl")]
             Self::Download => "download",
             Self::Columns => "builders and caves",
             Self::Feature(name) => return write!(f, "feature {name}"),

@@ -55,8 +55,9 @@ impl Device {
         strongest(opencl_devices()?).unwrap_or(Err(DeviceError::NoDevice))
     }
 
-    /// The CPU and then every OpenCL device, without starting any. If there are none of those, also the reason.
-    pub fn list() -> (Vec<DeviceInfo>, Option<DeviceError>) {
+    /// The CPU and then every OpenCL device, without starting any. If there are none of those,
+    /// [`opencl`](Self::opencl) says why.
+    pub fn list() -> Vec<DeviceInfo> {
         let cpu = DeviceInfo {
             index: 0,
             name: Self::cpu().name().into(),
@@ -64,10 +65,7 @@ impl Device {
             driver: "built in".into(),
             strength: 0,
         };
-        match opencl_devices() {
-            Ok(others) => ([cpu].into_iter().chain(others).collect(), None),
-            Err(reason) => (vec![cpu], Some(reason)),
-        }
+        [cpu].into_iter().chain(opencl_devices().unwrap_or_default()).collect()
     }
 
     /// The device's name.
@@ -142,7 +140,7 @@ pub(super) fn check_opencl() -> Result<(), DeviceError> {
     }
 }
 
-fn opencl_devices() -> Result<Vec<DeviceInfo>, DeviceError> {
+pub(super) fn opencl_devices() -> Result<Vec<DeviceInfo>, DeviceError> {
     cfg_select! {
         feature = "opencl" => super::opencl::list(),
         _ => Err(DeviceError::NotBuilt),

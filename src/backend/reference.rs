@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Backend, DeviceError, Pending, Progress, RecordLayout, Records, Sampler};
+use super::{Backend, DeviceError, Headway, Pending, RecordLayout, Records, Sampler};
 use crate::field::{Axes, Program, Reference};
 use crate::profile::{self, Stage};
 
@@ -81,12 +81,12 @@ impl Surveying {
 }
 
 impl Pending for Surveying {
-    fn advance(&mut self) -> Progress {
+    fn advance(&mut self) -> Headway {
         self.records = self.records.take().or_else(|| Some(self.compute()));
-        Progress::Ended
+        Headway::Ended
     }
 
     fn wait(mut self: Box<Self>) -> Result<Records, DeviceError> {
-        Ok(Box::new(self.records.take().unwrap_or_else(|| self.compute())))
+        Ok(Records::new(self.records.take().unwrap_or_else(|| self.compute())))
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::device::check_opencl;
+use super::device::{check_opencl, opencl_devices};
 use super::{Device, DeviceError, DeviceInfo, DeviceKind};
 
 /// Starts a device.
@@ -12,13 +12,13 @@ pub(crate) type Opener = Arc<dyn Fn() -> Result<Device, DeviceError> + Send + Sy
 /// The devices that a [`Generator`](crate::Generator) works on. They share each job by their measured speeds, and one
 /// that fails hands its work back. A single [`Device`] converts to a selection of itself alone.
 #[derive(Clone)]
-pub struct Selection {
+pub struct DeviceSelection {
     devices: Vec<Device>,
     on_demand: Option<Opener>,
     passed_over: Vec<DeviceError>,
 }
 
-impl Selection {
+impl DeviceSelection {
     /// The CPU, and the strongest GPU that passes its self-test once a job is long enough to gain from it. That starts
     /// in the background, so nothing waits for it. If it cannot,
     /// [`Generator::failures`](crate::Generator::failures) says why.
@@ -31,9 +31,8 @@ impl Selection {
 
     /// The CPU and every GPU that passes its self-test.
     pub fn all() -> Self {
-        let (found, reason) = Device::list();
-        let mut all = Self { passed_over: Vec::from_iter(reason), ..Device::cpu().into() };
-        for info in found.iter().filter(|info| info.kind == DeviceKind::Gpu) {
+        let mut all = Self { passed_over: Vec::from_iter(opencl_devices().err()), ..Device::cpu().into() };
+        for info in Device::list().iter().filter(|info| info.kind == DeviceKind::Gpu) {
             match info.open() {
                 Ok(gpu) => all.devices.push(gpu),
                 Err(reason) => all.passed_over.push(reason),
@@ -57,7 +56,7 @@ impl Selection {
                 "gpu" => Device::gpu()?.into(),
                 "opencl" => Device::opencl()?.into(),
                 "reference" => Device::reference().into(),
-                name => named(name, &Device::list().0)?.open()?.into(),
+                name => named(name, &Device::list())?.open()?.into(),
             };
             selection.on_demand = selection.on_demand.or(on_demand);
             selection.passed_over.extend(passed_over);
@@ -103,14 +102,14 @@ impl Selection {
     }
 }
 
-impl fmt::Debug for Selection {
+impl fmt::Debug for DeviceSelection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Selection");
+        let mut fields = f.debug_struct("DeviceSelection");
         fields.field("devices", &self.devices).field("passed_over", &self.passed_over).finish_non_exhaustive()
     }
 }
 
-impl From<Device> for Selection {
+impl From<Device> for DeviceSelection {
     fn from(device: Device) -> Self {
         Self { devices: vec![device], on_demand: None, passed_over: Vec::new() }
     }

@@ -1,15 +1,12 @@
 //! Bricks: boxes of a field's values that a device turns into something smaller before anything is moved. [`Cubes`]
 //! makes triangles of one and [`Rays`] makes light, each as its twin in `kernels/` does.
 
-#[cfg(feature = "mesh")]
 pub mod cases;
-#[cfg(feature = "mesh")]
 pub mod cubes;
 pub mod rays;
 
 use glam::Vec3;
 
-#[cfg(feature = "mesh")]
 pub use cubes::{Cubes, VERTEX_WORDS};
 pub use rays::{CLEAR, RAMP_ENTRIES, Rays, STRIDE, View};
 

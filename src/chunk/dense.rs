@@ -49,7 +49,7 @@ impl Chunk {
     pub(crate) fn spans(&self, grid: Grid) -> impl Iterator<Item = Span> {
         let corner = self.position.origin();
         let [xs, zs] = [(0, corner.x), (2, corner.z)].map(|(axis, at)| grid.indexes(axis, at..at + CHUNK_SIDE as i32));
-        let bottom = grid.from().y;
+        let bottom = grid.corner().y;
         zs.flat_map(move |z| xs.clone().map(move |x| (x, z))).flat_map(move |(x, z)| {
             self.runs(grid.position([x, 0, z]).column())
                 .skip_while(move |run| run.y.end <= bottom)

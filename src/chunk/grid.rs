@@ -76,11 +76,11 @@ impl Grid {
 
     /// The chunks that hold any of the positions.
     pub(crate) fn chunks(self) -> Vec<ChunkPos> {
-        self.tiles(CHUNK_SIDE as i32).map(|tile| tile.from().chunk()).collect()
+        self.tiles(CHUNK_SIDE as i32).map(|tile| tile.corner().chunk()).collect()
     }
 
     /// The lowest corner.
-    pub fn from(&self) -> BlockPos {
+    pub fn corner(&self) -> BlockPos {
         self.position([0; 3])
     }
 
@@ -134,14 +134,12 @@ impl Grid {
     }
 
     /// The lowest layer.
-    #[cfg(any(feature = "mesh", feature = "view"))]
     pub(crate) fn sheet(&self) -> Self {
         self.part([0; 3], [u32::MAX, 1, u32::MAX])
     }
 
     /// One more position to the east and to the south, which may lie a little past the limit.
-    #[cfg(feature = "mesh")]
-    pub(crate) fn corners(&self) -> Self {
+    pub(crate) fn with_far_edges(&self) -> Self {
         Self { size: [self.size[0] + 1, self.size[1], self.size[2] + 1], ..*self }
     }
 

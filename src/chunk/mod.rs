@@ -14,10 +14,8 @@ pub use area::{Area, Shape};
 pub(crate) use areas::Areas;
 pub use dense::AxisOrder;
 pub use grid::Grid;
-pub(crate) use position::REGION_SIDE;
-#[cfg(feature = "view")]
-pub(crate) use position::within_limit;
 pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, RangeError, RegionPos};
+pub(crate) use position::{REGION_SIDE, within_limit};
 pub use shard::Shard;
 
 /// Columns in a chunk.

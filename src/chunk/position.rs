@@ -47,9 +47,9 @@ pub enum RangeError {
 }
 
 impl RangeError {
-    /// Refuses a `value` of the setting with this `name` unless it is `allowed`.
-    pub(crate) fn check(name: &'static str, value: i64, allowed: RangeInclusive<i64>) -> Result<(), Self> {
-        if allowed.contains(&value) {
+    /// Refuses a `value` of the setting with this `name` unless it is `allowed`. NaN never is.
+    pub(crate) fn check(name: &'static str, value: impl Into<f64>, allowed: RangeInclusive<i64>) -> Result<(), Self> {
+        if (*allowed.start() as f64..=*allowed.end() as f64).contains(&value.into()) {
             return Ok(());
         }
         Err(Self::Setting { name, least: *allowed.start(), most: *allowed.end() })

@@ -20,8 +20,8 @@ pub struct Shard {
 impl Shard {
     /// The shard with this `index`, from 0, among `count`, of which there can be 1,000,000.
     pub fn new(index: u32, count: u32) -> Result<Self, RangeError> {
-        RangeError::check("number of shards", count.into(), 1..=MOST_SHARDS)?;
-        RangeError::check("shard's index", index.into(), 0..=i64::from(count) - 1)?;
+        RangeError::check("number of shards", count, 1..=MOST_SHARDS)?;
+        RangeError::check("shard's index", index, 0..=i64::from(count) - 1)?;
         Ok(Self { index, count })
     }
 
@@ -37,7 +37,7 @@ impl Shard {
 
     /// Every region with a chunk of `area`, and which of `count` shards it belongs to.
     pub(crate) fn deal(area: Area, count: u32) -> Result<impl Iterator<Item = (RegionPos, Self)> + Send, RangeError> {
-        RangeError::check("radius of an area in shards", area.radius().into(), 1..=MOST_RADIUS)?;
+        RangeError::check("radius of an area in shards", area.radius(), 1..=MOST_RADIUS)?;
         Self::new(0, count)?;
         let regions = area.regions().filter(move |&region| area.touches(region));
         Ok(regions.zip((0..count).cycle().map(move |index| Self { index, count })))

@@ -1,13 +1,19 @@
 //! Results go to stdout, and progress and notices to stderr.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
+use terrane::Progress;
 
 use crate::failure::{Failure, Outcome};
 use crate::interrupt;
+
+/// What a bar shows for a job that counts chunks.
+pub const CHUNK_FIGURES: &str = "{human_pos}/{human_len} chunks, {rate}/s";
+
+type Listener<'a> = &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync);
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Console {
@@ -37,30 +43,28 @@ impl Console {
         }
     }
 
-    /// Runs a `job` that reports the share that is done, with a bar for that, and lets Ctrl-C stop it.
-    pub fn follow<T>(&self, job: impl FnOnce(&(dyn Fn(f64) -> ControlFlow<()> + Sync)) -> T) -> T {
-        const STEPS: u64 = 10_000;
-        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left").expect("the template is valid");
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(STEPS).with_style(style) };
+    /// Runs a `job` with a bar, which shows only on a terminal, and lets Ctrl-C stop it.
+    pub fn follow<T>(&self, job: impl FnOnce(Listener<'_>) -> T) -> T {
         interrupt::watch(*self, "Stopping");
-        let result = job(&|share| {
-            bar.set_position((share * STEPS as f64) as u64);
+        self.with_bar("{percent}%", |_, listener| job(listener))
+    }
+
+    /// The bar shows `figures`, in the template language of `indicatif`.
+    pub fn with_bar<T>(&self, figures: &str, job: impl FnOnce(&ProgressBar, Listener<'_>) -> T) -> T {
+        let rate =
+            |state: &ProgressState, out: &mut dyn fmt::Write| _ = write!(out, "{}", HumanCount(state.per_sec() as u64));
+        let style = ProgressStyle::with_template(&format!("{{wide_bar}} {figures}, {{eta}} left"));
+        let style = style.expect("the template is valid").with_key("rate", rate);
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length().with_style(style) };
+        let result = job(&bar, &|progress| {
+            if bar.length().is_none() {
+                bar.set_length(progress.total);
+            }
+            bar.set_position(progress.done);
             interrupt::check()
         });
         bar.finish_and_clear();
         result
-    }
-
-    /// A bar that counts chunks. It shows only on a terminal.
-    pub fn progress(&self, chunks: u64) -> ProgressBar {
-        let template = "{wide_bar} {human_pos}/{human_len} chunks, {rate}/s, {eta} left";
-        let style = ProgressStyle::with_template(template).expect("the template is valid").with_key(
-            "rate",
-            |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-                _ = write!(out, "{}", HumanCount(state.per_sec() as u64))
-            },
-        );
-        if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(chunks).with_style(style) }
     }
 }
 

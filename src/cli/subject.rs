@@ -2,9 +2,11 @@
 
 use terrane::{BlockPos, Grid, Shape, World};
 
-use crate::area::{AreaFlags, bounds, coordinates, sizes};
+use crate::area::{AreaFlags, bounds};
 use crate::failure::{Failure, Outcome};
-use crate::options::{Opened, Options, WorldArgument};
+use crate::options::Options;
+use crate::values::{coordinates, sizes};
+use crate::world::{Opened, WorldArgument};
 
 #[derive(clap::Args)]
 pub struct FieldFlags {

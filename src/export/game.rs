@@ -8,7 +8,7 @@ use super::Mapping;
 use super::anvil::Anvil;
 use super::luanti::Luanti;
 use crate::chunk::{Area, BlockPos, Chunk, ChunkPos, RegionPos};
-use crate::pregen::JobError;
+use crate::job::JobError;
 use crate::store::StoreError;
 use crate::world::{Seed, World};
 

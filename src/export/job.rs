@@ -13,8 +13,8 @@ use super::game::{Encoded, Game, Level};
 use super::{Mapping, SaveFormat, spawn, warnings};
 use crate::backend::Pool;
 use crate::chunk::{Area, BlockPos, RegionPos};
-use crate::pregen::{ChunkSource, JobError, Meter};
-use crate::store::check_room;
+use crate::job::{ChunkSource, JobError, Meter, Progress};
+use crate::store::{StoreError, check_room};
 use crate::world::Seed;
 
 /// Further choices for an [`Export`]. Start from the default, and set fields.
@@ -88,7 +88,7 @@ impl Export {
     ) -> Result<Self, JobError> {
         let (world, facts, folder) = (source.world(), format.facts(), folder.as_ref());
         facts.check(world, area)?;
-        let mappings = [&options.mapping, &world.0.mapping];
+        let mappings = [&options.mapping, &world.file.mapping];
         let game = format.game(world, mappings)?;
         let note = Note {
             format: facts.table.into(),
@@ -134,8 +134,8 @@ impl Export {
     }
 
     /// Refuses the job if the disk has no room for it, as running it does.
-    pub fn check_room(&self) -> Result<(), JobError> {
-        Ok(check_room(&self.folder, self.estimated_bytes().into())?)
+    pub fn check_room(&self) -> Result<(), StoreError> {
+        check_room(&self.folder, self.estimated_bytes().into())
     }
 
     /// The block for a new player's feet.
@@ -159,15 +159,15 @@ impl Export {
         self.run_with(|_| ControlFlow::Continue(()))
     }
 
-    /// Like [`run`](Self::run), but calls `progress` from its threads with the share that is done. If that breaks,
+    /// Like [`run`](Self::run), but calls `progress` from its threads. If that breaks,
     /// the job stops, and keeps the regions that are whole.
-    pub fn run_with(&self, progress: impl Fn(f64) -> ControlFlow<()> + Sync) -> Result<ExportReport, JobError> {
+    pub fn run_with(&self, progress: impl Fn(Progress) -> ControlFlow<()> + Sync) -> Result<ExportReport, JobError> {
         let (started, key_file) = (Instant::now(), self.format.facts().key_file);
         self.check_room()?;
         let claim = self.note.claim(&self.folder, key_file)?;
         let saved = self.game.saved_regions(&self.folder, self.area)?;
         let missing = missing(self.area, &saved);
-        let (write, meter) = (self.game.writer(&self.folder)?, Meter::new(missing.into(), &progress));
+        let (write, meter) = (self.game.writer(&self.folder)?, Meter::new(missing, &progress));
         let (encoders, bytes) = (Pool::default(), AtomicU64::new(0));
         let encode = |chunk| {
             let encoded: Encoded = encoders.lend_or(|| self.game.encoder())(&chunk);
@@ -204,10 +204,9 @@ fn sample_size(source: &ChunkSource, game: &dyn Game, area: Area) -> Result<u64,
 }
 
 /// The same for an export without a mapping of its own, unless that would be refused.
-#[cfg(feature = "view")]
 pub(crate) fn bytes_per_chunk(source: &ChunkSource, format: SaveFormat, area: Area) -> Result<u64, JobError> {
     format.facts().check(source.world(), area)?;
-    sample_size(source, &*format.game(source.world(), [&source.world().0.mapping; 2])?, area)
+    sample_size(source, &*format.game(source.world(), [&source.world().file.mapping; 2])?, area)
 }
 
 impl fmt::Debug for Export {

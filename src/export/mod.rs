@@ -12,9 +12,8 @@ mod spawn;
 mod warnings;
 
 pub use game::SaveFormat;
-#[cfg(feature = "view")]
 pub(crate) use job::bytes_per_chunk;
 pub use job::{Export, ExportOptions, ExportReport};
-pub use npy::{write_blocks_npy, write_fields_npy};
+pub use npy::{write_blocks_npy, write_blocks_npy_with, write_fields_npy, write_fields_npy_with};
 
 pub use crate::world::Mapping;

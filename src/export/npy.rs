@@ -1,12 +1,13 @@
 //! NumPy's array files, written part by part so that their size is bounded by the disk alone.
 
 use std::io::{BufWriter, Seek, SeekFrom, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use parking_lot::Mutex;
 
 use crate::chunk::{AxisOrder, BlockId, Grid};
-use crate::pregen::{ChunkSource, JobError};
+use crate::job::{ChunkSource, JobError, Meter, Progress};
 use crate::scheduler::Fields;
 use crate::store::{NewFile, StoreError, check_room};
 
@@ -15,20 +16,46 @@ const PART_BLOCKS: usize = 32 << 20;
 
 /// Writes `fields` over `grid` as `f32`, in the shape (field, y, z, x).
 pub fn write_fields_npy(fields: &Fields, grid: Grid, path: impl AsRef<Path>) -> Result<(), JobError> {
+    write_fields_npy_with(fields, grid, path, |_| ControlFlow::Continue(()))
+}
+
+/// Like [`write_fields_npy`], but calls `progress` from its threads. If that breaks, the job stops, and leaves no file.
+pub fn write_fields_npy_with(
+    fields: &Fields,
+    grid: Grid,
+    path: impl AsRef<Path>,
+    progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
+) -> Result<(), JobError> {
     let array = Mutex::new(Array::create(path.as_ref(), "f4", grid, Some(fields.count()))?);
-    fields.for_each_part::<JobError>(grid, |part, values| Ok(array.lock().write(part, values)?))?;
+    let meter = Meter::new(grid.count() as u64, &progress);
+    fields.for_each_part(grid, |part, values| {
+        array.lock().write(part, values)?;
+        meter.add(part.count() as u64)
+    })?;
     Ok(array.into_inner().file.commit()?)
 }
 
 /// Writes the ids of the blocks over `grid` as `u16`, in the shape (y, z, x). Above and below the world there is air.
 pub fn write_blocks_npy(source: &ChunkSource, grid: Grid, path: impl AsRef<Path>) -> Result<(), JobError> {
+    write_blocks_npy_with(source, grid, path, |_| ControlFlow::Continue(()))
+}
+
+/// Like [`write_blocks_npy`], but calls `progress`. If that breaks, the job stops, and leaves no file.
+pub fn write_blocks_npy_with(
+    source: &ChunkSource,
+    grid: Grid,
+    path: impl AsRef<Path>,
+    progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
+) -> Result<(), JobError> {
     let mut array = Array::create(path.as_ref(), "u2", grid, None)?;
+    let meter = Meter::new(grid.count() as u64, &progress);
     // Even a flat grid needs whole chunks, so a part is held to as many columns as a tall one would have.
     let most = PART_BLOCKS.min(grid.size()[1] as usize * (1 << 20));
     for part in grid.parts(most) {
         let ids = Mutex::new(vec![BlockId::AIR.0; part.count() as usize]);
         source.for_each(part.chunks(), |chunk| chunk.paste(part, AxisOrder::Xzy, &mut ids.lock(), |block| block.0))?;
         array.write(part, &ids.into_inner())?;
+        meter.add(part.count() as u64)?;
     }
     Ok(array.file.commit()?)
 }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::game::Facts;
-use crate::pregen::JobError;
+use crate::job::JobError;
 use crate::world::{Block, World};
 
 /// The most lines that a refusal lists.

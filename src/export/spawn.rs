@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 
 use crate::chunk::{Area, BlockId, BlockPos, Chunk, ChunkPos, ColumnPos};
-use crate::pregen::{ChunkSource, JobError};
+use crate::job::{ChunkSource, JobError};
 use crate::world::{BlockKind, World};
 
 /// Each round looks at a square of chunks that reaches this many from the center, twice as far apart as the last's.

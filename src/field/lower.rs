@@ -25,10 +25,6 @@ pub fn is_reserved_field(name: &str) -> bool {
     AXES.contains(&name) || HEIGHTS.contains(&name)
 }
 
-pub fn is_reserved_noise(name: &str) -> bool {
-    FUNCTIONS.iter().any(|function| function.name == name)
-}
-
 /// What is added to an axis, or to nothing.
 #[derive(Clone, Copy, Default)]
 struct Offset {
@@ -243,6 +239,7 @@ impl Scope {
         Value { beyond_axis, ..self.plain(id) }
     }
 
+    /// A noise hides a function of its name, so a new function changes no world that exists.
     fn call(&mut self, name: &Spanned<String>, arguments: &[Spanned<Value>], span: &Span) -> Result<Id, Mistake> {
         if let Some((noise, follows)) = self.noises.get(&name.value) {
             let follows = follows.as_ref().map(|field| self.values[&field.value].id);

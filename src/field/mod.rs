@@ -22,7 +22,7 @@ mod token;
 pub use functions::FUNCTIONS;
 pub use graph::{Graph, Varies};
 pub use interval::{Choice, Interval};
-pub use lower::{Scope, is_reserved_field, is_reserved_noise};
+pub use lower::{Scope, is_reserved_field};
 pub use mistake::{Mistake, Span, Spanned, nearest};
 pub use op::{Binary, Id, Op, Unary};
 pub use program::{Axes, Input, Program};

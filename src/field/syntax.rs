@@ -56,7 +56,7 @@ pub enum Term {
 #[derive(Clone, Debug)]
 pub struct Expression {
     pub terms: Vec<Spanned<Term>>,
-    /// The text without its comments and with even spacing.
+    /// The text without comments and needless brackets, and with even spacing.
     pub canonical: String,
 }
 
@@ -73,20 +73,36 @@ impl Expression {
         if parser.peek().is_some() {
             return Err(parser.expected("an operator"));
         }
-        Ok(Self { terms: parser.terms, canonical: spaced(&tokens) })
+        Ok(Self { canonical: canonical(&parser.terms), terms: parser.terms })
     }
 }
 
-fn spaced(tokens: &[Spanned<Token<'_>>]) -> String {
-    let mut text = String::new();
-    let mut last = Token::Symbol("(");
-    for &Spanned { value: token, .. } in tokens {
-        let tight = matches!((last, token), (Token::Symbol("("), _) | (_, Token::Symbol(")" | "," | ":")))
-            || matches!((last, token), (Token::Name(_), Token::Symbol("(")));
-        text += &format!("{}{token}", if tight { "" } else { " " });
-        last = token;
+/// Writes `terms` out again. Saved worlds are told apart by this text, so it never changes.
+fn canonical(terms: &[Spanned<Term>]) -> String {
+    const ATOM: u8 = u8::MAX;
+    let bound = |(text, binding): (String, u8), least: u8| if binding < least { format!("({text})") } else { text };
+    let mut stack: Vec<(String, u8)> = Vec::new();
+    for term in terms {
+        let mut operand = |least| bound(stack.pop().expect("a term follows its operands"), least);
+        let written = match &term.value {
+            Term::Number(number) => (number.to_string(), ATOM),
+            Term::Name(name) => (name.clone(), ATOM),
+            Term::Negate => (format!("-{}", operand(SIGN)), SIGN),
+            Term::Not => (format!("not {}", operand(NOT)), NOT),
+            Term::Infix(infix) => {
+                let &(symbol, _, binding) = INFIXES.iter().find(|known| known.1 == *infix).expect("all are listed");
+                let (right, left) = (operand(binding + 1), operand(binding + u8::from(binding == COMPARISON)));
+                (left + " " + symbol + " " + &right, binding)
+            }
+            Term::Call { name, arguments } => {
+                let mut arguments = Vec::from_iter((0..*arguments).map(|_| operand(0)));
+                arguments.reverse();
+                (format!("{}({})", name.value, arguments.join(", ")), ATOM)
+            }
+        };
+        stack.push(written);
     }
-    text
+    stack.swap_remove(0).0
 }
 
 struct Parser<'a> {

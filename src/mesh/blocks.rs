@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::{MeshPart, Vertex};
 use crate::chunk::{BlockId, Chunk, ChunkPos, ColumnPos, Grid};
-use crate::pregen::{ChunkSource, JobError};
+use crate::job::{ChunkSource, JobError};
 use crate::world::{BlockKind, World};
 
 /// The cells along a side of a part.

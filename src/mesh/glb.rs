@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::{MeshPart, MeshReport, Vertex};
 use crate::chunk::BlockPos;
-use crate::pregen::JobError;
+use crate::job::JobError;
 use crate::store::{Bytes, NewFile};
 
 /// A position, a normal, and a colour of four 16-bit channels.

@@ -11,13 +11,13 @@ use crate::scheduler::Fields;
 pub fn mesh(field: &Fields, grid: Grid, cells: Grid, part: &mut MeshPart) -> Result<(), DeviceError> {
     let ([xs, ys, zs], [width, _, depth]) = (brick::coordinates(cells), cells.size());
     let words = field.attempt(grid.sheet(), cells, |sampler| sampler.lend_values([&xs, &ys[1..2], &zs]))?;
-    let height = |x: u32, z: u32| f32::from_bits((*words).as_ref()[z as usize * xs.len() + x as usize]);
+    let height = |x: u32, z: u32| f32::from_bits(words[z as usize * xs.len() + x as usize]);
     let ([west, _, north], step) = (part.corners[0], part.step);
     for (x, z) in (0..=depth).flat_map(|z| (0..=width).map(move |x| (x, z))) {
         let [across, along] = [west + x as i32, north + z as i32].map(|cells| cells as f32 * step);
         let fall = [height(x, z + 1) - height(x + 2, z + 1), height(x + 1, z) - height(x + 1, z + 2)];
         part.vertices.push(Vertex {
-            position: [across, height(x + 1, z + 1) - grid.from().y as f32, along],
+            position: [across, height(x + 1, z + 1) - grid.corner().y as f32, along],
             normal: Vec3::new(fall[0], 2.0 * step, fall[1]).normalize().into(),
             color: [0; 4],
         });

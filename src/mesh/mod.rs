@@ -16,8 +16,8 @@ pub use part::{MeshPart, Vertex};
 
 use crate::brick::{CELLS, VALUE_LIMIT};
 use crate::chunk::Grid;
+use crate::job::{ChunkSource, JobError, Meter, Progress};
 use crate::picture::{Ramp, check_box};
-use crate::pregen::{ChunkSource, JobError, Meter};
 use crate::scheduler::{Fields, Generator, in_order};
 use crate::store::check_room;
 use glb::GlbFile;
@@ -90,7 +90,7 @@ impl Mesher {
     /// Two triangles for each column of cells, at the height that a `field` has on the box's floor. It is held between
     /// that floor and the ceiling.
     pub fn heightfield(generator: &Generator, field: &str, grid: Grid) -> Result<Self, JobError> {
-        let floor = grid.from().y as f32;
+        let floor = grid.corner().y as f32;
         let heights = [floor, floor + grid.size()[1] as f32 * grid.step() as f32];
         Self::new(Style::Heightfield(generator.clone(), generator.field_within(field, heights)?), grid)
     }
@@ -140,19 +140,19 @@ impl Mesher {
         self.save_glb_with(path, |_| ControlFlow::Continue(()))
     }
 
-    /// Like [`save_glb`](Self::save_glb), but calls `progress` from its threads with the share that is done. If that
+    /// Like [`save_glb`](Self::save_glb), but calls `progress` from its threads. If that
     /// breaks, the job stops, and leaves no file.
     pub fn save_glb_with(
         &self,
         path: impl AsRef<Path>,
-        progress: impl Fn(f64) -> ControlFlow<()> + Sync,
+        progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
     ) -> Result<MeshReport, JobError> {
-        let mut file = GlbFile::create(path.as_ref(), self.grid.from(), !matches!(self.style, Style::Blocks(_)))?;
+        let mut file = GlbFile::create(path.as_ref(), self.grid.corner(), !matches!(self.style, Style::Blocks(_)))?;
         let (expected, error) = self.expected_bytes()?;
         glb::check_size(expected, error)?;
         // The indexes are on the disk twice at the end.
         check_room(path.as_ref(), expected / error * 3 / 2)?;
-        let meter = Meter::new(self.cells().count(), &progress);
+        let meter = Meter::new(self.cells().count() as u64, &progress);
         self.for_each_part(&[self.cells()], &Mutex::default(), &meter, &mut |part| file.add(part))?;
         file.finish()
     }
@@ -206,7 +206,7 @@ impl Mesher {
                 let mut part = spare.lock().pop().unwrap_or_default();
                 part.start(grid, cells);
                 make(cells, &mut part)?;
-                meter.add(cells.count()).map(|()| part)
+                meter.add(cells.count() as u64).map(|()| part)
             };
             in_order(threads, parts, work, |mut part| {
                 (!part.is_empty()).then(|| take(&mut part)).transpose()?;

@@ -32,7 +32,7 @@ struct Column {
 
 impl Paint {
     pub fn by_height(ramp: &Ramp, grid: Grid) -> Self {
-        let floor = grid.from().y as f32;
+        let floor = grid.corner().y as f32;
         let ramp = ramp.over([floor, floor + grid.size()[1] as f32 * grid.step() as f32]);
         let [low, high] = ramp.span();
         let shade = |color: Vec4| color.with_w(1.0).to_array().map(|channel| (channel * 255.0 + 0.5) as u8);
@@ -51,9 +51,11 @@ impl Paint {
                 vertex.color = shades[(((vertex.position[1] - low) * scale + 0.5) as usize).min(SHADES - 1)];
             }),
             Self::Ground(world, overview, grid) => {
-                let columns = overview.describe(grid.sheet(), cells.sheet().corners(), |world, record, stack| {
-                    Column { top: Spot::of_record(world, record, stack), runs: stack.packed().to_vec() }
-                })?;
+                let columns =
+                    overview.describe(grid.sheet(), cells.sheet().with_far_edges(), |world, record, stack| Column {
+                        top: Spot::of_record(world, record, stack),
+                        runs: stack.packed().to_vec(),
+                    })?;
                 let (width, [west, _, north]) = (cells.size()[0] as usize + 1, part.corners[0]);
                 for vertex in &mut part.vertices {
                     // In 256ths of a cell, a vertex is either at a column or clearly between two.
@@ -65,7 +67,8 @@ impl Paint {
                     });
                     let [a, b] = [0, 1].map(|end| &columns[zs[end] * width + xs[end]]);
                     let higher = if b.top.height > a.top.height || a.top.height.is_nan() { b } else { a };
-                    let [red, green, blue] = higher.color(world, grid.from().y as f32 + vertex.position[1], part.step);
+                    let [red, green, blue] =
+                        higher.color(world, grid.corner().y as f32 + vertex.position[1], part.step);
                     vertex.color = [red, green, blue, u8::MAX];
                 }
             }
@@ -79,7 +82,7 @@ impl Column {
         if y >= self.top.height - step * if self.top.clarity < u8::MAX { WET_SKIN } else { SKIN } {
             return self.top.color;
         }
-        let block = block_at(&self.runs, world.0.min_y, y.floor() as i32).map(|block| world.block(block));
+        let block = block_at(&self.runs, world.file.min_y, y.floor() as i32).map(|block| world.block(block));
         block.filter(|block| block.kind() == BlockKind::Solid).unwrap_or(world.block(BlockId::STONE)).color()
     }
 }

@@ -49,7 +49,7 @@ impl MeshPart {
 
     /// Empties the part, for these `cells` of the box `grid` or of its rim.
     pub(super) fn start(&mut self, grid: Grid, cells: Grid) {
-        let [from, origin] = [cells, grid].map(|grid| [grid.from().x, grid.from().y, grid.from().z]);
+        let [from, origin] = [cells, grid].map(|grid| [grid.corner().x, grid.corner().y, grid.corner().z]);
         let first: [_; 3] = array::from_fn(|axis| (from[axis] - origin[axis]) / grid.step() as i32);
         self.corners = [first, array::from_fn(|axis| first[axis] + cells.size()[axis] as i32)];
         self.step = grid.step() as f32;

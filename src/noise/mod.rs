@@ -14,9 +14,7 @@ pub mod simplex;
 mod tests;
 
 pub use cellular::Measure;
-#[cfg(feature = "opencl")]
-pub use fractal::FRACTION_BITS;
-pub use fractal::{Basis, Fold, Fractal, Octave, Period};
+pub use fractal::{Basis, FRACTION_BITS, Fold, Fractal, Octave, Period};
 pub use lanes::{Lanes, Scalar, Vector, Word};
 
 /// A noise as a world file defines it.

@@ -4,9 +4,9 @@ use parking_lot::Mutex;
 
 use super::color::{encode, linear};
 use super::relief::{Spot, shades};
-use super::{Picture, SIDES, STEPS, check, slice};
+use super::{Picture, SIDES, STEPS, slice};
 use crate::chunk::{BlockPos, CHUNK_SIDE, ColumnPos, Grid, RangeError};
-use crate::pregen::{ChunkSource, JobError};
+use crate::job::{ChunkSource, JobError};
 use crate::scheduler::{Overview, in_parallel};
 
 /// Up to this many blocks a pixel, a map is drawn from whole chunks, with their trees, caves and structures.
@@ -48,8 +48,8 @@ pub struct Map {
 impl Map {
     /// A map of `size` pixels around `center`, with `scale` blocks to a pixel.
     pub fn new(center: ColumnPos, size: [u32; 2], scale: u32) -> Result<Self, RangeError> {
-        size.into_iter().try_for_each(|side| check("side of a picture", side, SIDES))?;
-        check("number of blocks a pixel", scale, STEPS)?;
+        size.into_iter().try_for_each(|side| RangeError::check("side of a picture", side, SIDES))?;
+        RangeError::check("number of blocks a pixel", scale, STEPS)?;
         center.check()?;
         let start = |middle: i32, pixels: u32| {
             let start = i64::from(middle) - i64::from(pixels / 2) * i64::from(scale);
@@ -61,7 +61,7 @@ impl Map {
 
     /// The column that the top left pixel shows.
     pub fn corner(&self) -> ColumnPos {
-        self.grid.from().column()
+        self.grid.corner().column()
     }
 
     /// The colours of the ground, shaded by its relief.
@@ -85,9 +85,8 @@ impl Map {
     }
 
     /// A map with a pixel for each position of a flat `grid`.
-    #[cfg(feature = "view")]
     pub(crate) fn over(grid: Grid) -> Self {
-        Self { center: grid.from().column(), grid }
+        Self { center: grid.corner().column(), grid }
     }
 
     fn overview(&self, source: &ChunkSource) -> Option<Overview> {

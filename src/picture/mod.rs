@@ -19,19 +19,17 @@ use std::path::Path;
 
 use glam::Vec3;
 
-#[cfg(feature = "view")]
 pub(crate) use map::Tint;
 pub use map::{Along, Map};
 pub use ramp::{Ramp, RampError};
-#[cfg(feature = "mesh")]
 pub(crate) use relief::Spot;
 pub use render::Camera;
 pub(crate) use slice::slice;
-pub use texture::{ChannelDepth, Engine, Texture, TextureOutput, TextureReport, Tile};
+pub use texture::{ChannelDepth, Engine, Texture, TextureOutput, TextureReport, TextureTile};
 pub use volume::{Volume, VolumePicture};
 
 use crate::chunk::{Grid, RangeError};
-use crate::pregen::JobError;
+use crate::job::JobError;
 use crate::store::{NewFile, StoreError};
 
 /// The pixels along a side of a picture.
@@ -75,10 +73,7 @@ impl Picture {
         written.expect("a picture has a pixel for each place, and memory takes any bytes");
         bytes
     }
-}
 
-#[cfg(feature = "view")]
-impl Picture {
     pub(crate) fn of_values(size: [u32; 2], values: &[f32], ramp: &Ramp) -> Self {
         let pixel = |&value: &f32| (ramp.at(value).truncate() * 255.0 + 0.5).to_array().map(|level| level as u8);
         Self { size, pixels: values.iter().map(pixel).collect() }
@@ -91,19 +86,9 @@ impl Picture {
     }
 }
 
-/// Refuses a setting outside `range`, or NaN.
-fn check(name: &'static str, value: impl Into<f64>, range: RangeInclusive<i64>) -> Result<(), RangeError> {
-    let (least, most) = range.into_inner();
-    if (least as f64..=most as f64).contains(&value.into()) {
-        Ok(())
-    } else {
-        Err(RangeError::Setting { name, least, most })
-    }
-}
-
 /// Refuses a box with more than this many cells along a side.
 pub(crate) fn check_box(grid: Grid, most: u32) -> Result<(), JobError> {
-    check("step", grid.step(), STEPS)?;
+    RangeError::check("step", grid.step(), STEPS)?;
     let Some(side) = grid.size().into_iter().find(|&side| side > most) else { return Ok(()) };
     Err(JobError::Refused(format!(
         "the box has {side} cells along a side, and the most is {most}; use a smaller box or a larger step"

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use super::Picture;
 use super::color::{encode, linear, speckle};
 use crate::chunk::{BlockId, Chunk, ColumnPos};
-use crate::pregen::{ChunkSource, JobError};
+use crate::job::{ChunkSource, JobError};
 use crate::world::{BlockKind, World};
 
 const CAVE: [u8; 3] = [0x16, 0x14, 0x1c];
@@ -24,8 +24,8 @@ pub fn slice(source: &ChunkSource, columns: &[ColumnPos]) -> Result<Picture, Job
         }
     })?;
     let cuts = cuts.into_inner();
-    let pixels = (0..world.0.height()).flat_map(|row| cuts.iter().map(move |cut| cut[row]));
-    Ok(Picture { size: [columns.len() as u32, world.0.height() as u32], pixels: pixels.collect() })
+    let pixels = (0..world.file.height()).flat_map(|row| cuts.iter().map(move |cut| cut[row]));
+    Ok(Picture { size: [columns.len() as u32, world.file.height() as u32], pixels: pixels.collect() })
 }
 
 /// A column's pixels, from the ceiling down. Air between two bodies of rock is dark.
@@ -34,7 +34,7 @@ fn cut(world: &World, chunk: &Chunk, column: ColumnPos) -> Vec<[u8; 3]> {
     for run in chunk.runs(column).rev() {
         let block = world.block(run.block);
         // A bough or a roof is too thin to make a cave.
-        let is_cave = run.block == BlockId::AIR && rock_above > 2 && run.y.start > world.0.min_y;
+        let is_cave = run.block == BlockId::AIR && rock_above > 2 && run.y.start > world.file.min_y;
         pixels.extend(run.y.clone().rev().map(|y| match block.kind() {
             BlockKind::Air if is_cave => CAVE,
             BlockKind::Air | BlockKind::Liquid => block.color(),

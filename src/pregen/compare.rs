@@ -35,7 +35,7 @@ pub struct Mismatch {
     /// Where.
     pub position: BlockPos,
     /// What they disagree about.
-    pub subject: Subject,
+    pub subject: MismatchSubject,
     /// The two devices' names.
     pub devices: [String; 2],
     /// What each gave: a number with its bits, or a name.
@@ -45,7 +45,7 @@ pub struct Mismatch {
 /// The stage at which two devices disagree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Subject {
+pub enum MismatchSubject {
     /// The field with this name.
     Field(String),
     /// A column's biome, although the fields agree.
@@ -98,19 +98,19 @@ struct Sides<'a> {
 
 impl<'a> Sides<'a> {
     fn new(generator: &'a Generator, devices: [&'a Device; 2]) -> Self {
-        let mut named: Vec<_> = generator.world().0.fields.iter().map(|(name, &id)| (id, name.as_str())).collect();
+        let mut named: Vec<_> = generator.world().file.fields.iter().map(|(name, &id)| (id, name.as_str())).collect();
         named.sort_by_key(|&(id, _)| id);
         let (ids, names): (Vec<_>, _) = named.into_iter().unzip();
         let generators = devices.map(|device| generator.on(device.clone()));
         Self {
             devices,
-            fields: generators.each_ref().map(|generator| generator.nodes(&generator.world().0.scope.graph, &ids)),
+            fields: generators.each_ref().map(|generator| generator.nodes(&generator.world().file.scope.graph, &ids)),
             generators,
             names,
         }
     }
 
-    fn mismatch(&self, position: BlockPos, subject: Subject, values: [String; 2]) -> Mismatch {
+    fn mismatch(&self, position: BlockPos, subject: MismatchSubject, values: [String; 2]) -> Mismatch {
         Mismatch { position, subject, devices: self.devices.map(|device| device.name().into()), values }
     }
 
@@ -131,7 +131,7 @@ impl<'a> Sides<'a> {
     }
 
     fn in_fields(&self, chunk: ChunkPos) -> Result<Option<Mismatch>, GenerateError> {
-        let world = &self.generators[0].world().0;
+        let world = &self.generators[0].world().file;
         let grid = Grid::of_chunk(chunk, world.min_y, world.height());
         let per_field = grid.count() as usize;
         let mut values = [(); 2].map(|()| vec![0.0; per_field * self.names.len()]);
@@ -144,7 +144,7 @@ impl<'a> Sides<'a> {
                 values.each_ref().map(|values| format!("{:?} ({:#010x})", values[index], values[index].to_bits()));
             self.mismatch(
                 grid.position_of(index % per_field),
-                Subject::Field(self.names[index / per_field].into()),
+                MismatchSubject::Field(self.names[index / per_field].into()),
                 shown,
             )
         }))
@@ -161,18 +161,20 @@ impl<'a> Sides<'a> {
         {
             return Some(self.mismatch(
                 column.at(world.sea_level()),
-                Subject::Biome,
+                MismatchSubject::Biome,
                 [a, b].map(|id| world.biome(id).name().into()),
             ));
         }
         world.heights().map(|y| column.at(y)).find_map(|position| {
             let [a, b] = [chunks[0].block(position)?, chunks[1].block(position)?];
-            (a != b).then(|| self.mismatch(position, Subject::Block, [a, b].map(|id| world.block(id).name().into())))
+            (a != b).then(|| {
+                self.mismatch(position, MismatchSubject::Block, [a, b].map(|id| world.block(id).name().into()))
+            })
         })
     }
 }
 
-impl fmt::Display for Subject {
+impl fmt::Display for MismatchSubject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Field(name) => write!(f, "field `{name}`"),

@@ -6,10 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
-use super::JobError;
 use crate::chunk::{Areas, ChunkPos, RegionPos};
+use crate::job::JobError;
 use crate::scheduler::{Generator, all_cores, in_parallel};
-use crate::store::{Chunks, Encoder, Identity, Layer, SavedWorld, StoreError};
+use crate::store::{Chunks, Encoder, Identity, Layer, RegionFile, SavedWorld, StoreError};
 
 /// The job of mending what a [`Verifier`](super::Verifier) finds damaged. Each step can be stopped and repeated at any
 /// point. Chunks that are only missing are left to [`Pregen::resume`](super::Pregen::resume).
@@ -24,7 +24,7 @@ pub struct Repair {
 /// What [`Repair::rebuild`] did.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Rebuilt {
+pub struct RebuildReport {
     /// The number of chunks that it generated again.
     pub chunks: u64,
     /// Where it has kept each file whose index was damaged, since that may be another world's.
@@ -34,14 +34,15 @@ pub struct Rebuilt {
 /// A file of edits that [`Repair::set_aside_edits`] has taken damage out of.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct SetAside {
+pub struct SetAsideEdits {
     /// Where the file is kept as it was.
     pub kept: PathBuf,
-    /// The chunks that are as generated again. It is `None` if the index was damaged: all of the region are.
+    /// The chunks that are as generated again. It is `None` if both of the file's indexes were damaged: all of the
+    /// region are. With one, nothing is lost.
     pub chunks: Option<Vec<ChunkPos>>,
 }
 
-/// A region, and its damaged chunks, or `None` if it is the index that is damaged.
+/// A region, and its damaged chunks, or `None` if it is an index that is damaged.
 type Damage = (RegionPos, Option<Vec<ChunkPos>>);
 
 impl Repair {
@@ -51,9 +52,9 @@ impl Repair {
     }
 
     /// Generates the damaged ones among the generated chunks again. This loses nothing, and can run beside a game.
-    pub fn rebuild(&self, generator: &Generator) -> Result<Rebuilt, JobError> {
+    pub fn rebuild(&self, generator: &Generator) -> Result<RebuildReport, JobError> {
         self.saved.check_identity(&Identity::of(generator))?;
-        let (areas, mut rebuilt) = (Areas::new(self.saved.areas()?), Rebuilt::default());
+        let (areas, mut rebuilt) = (Areas::new(self.saved.areas()?), RebuildReport::default());
         for (region, chunks) in self.damage_in(Layer::Generated, generator.threads)? {
             let (chunks, made) = (chunks.unwrap_or_else(|| areas.chunks_in(region)), Mutex::new(Chunks::new()));
             generator.for_each_of(&chunks, |chunk| {
@@ -68,15 +69,15 @@ impl Repair {
 
     /// Takes damaged edits out of the world, after copying their files to the folder `damaged`. It calls `tell` for
     /// each at once, so that a later error hides no loss. If there are any, a game that has the world open refuses it.
-    pub fn set_aside_edits(&self, mut tell: impl FnMut(SetAside)) -> Result<(), StoreError> {
+    pub fn set_aside_edits(&self, mut tell: impl FnMut(SetAsideEdits)) -> Result<(), StoreError> {
         if self.damage_in(Layer::Edits, all_cores())?.is_empty() {
             return Ok(());
         }
         // Until it is locked, a game could still change what was found.
         let lock = self.saved.lock_edits()?;
-        for (region, chunks) in self.damage_in(Layer::Edits, all_cores())? {
-            let kept = self.saved.drop_edits(&lock, region, chunks.as_deref().unwrap_or_default())?;
-            tell(SetAside { kept, chunks });
+        for (region, _) in self.damage_in(Layer::Edits, all_cores())? {
+            let (kept, chunks) = self.saved.salvage_edits(&lock, region)?;
+            tell(SetAsideEdits { kept, chunks });
         }
         Ok(())
     }
@@ -85,7 +86,12 @@ impl Repair {
     fn damage_in(&self, layer: Layer, threads: usize) -> Result<Vec<Damage>, StoreError> {
         let (regions, found, foreign) = (self.saved.regions(layer)?, Mutex::new(Vec::new()), AtomicUsize::new(0));
         in_parallel(threads, regions.iter().copied(), |region| {
-            let damaged = match self.saved.region(layer, region) {
+            let check = |file: &RegionFile| if layer.has_spare_index() { file.check_spare_index() } else { Ok(()) };
+            let damaged = match self
+                .saved
+                .region(layer, region)
+                .and_then(|file| file.iter().try_for_each(check).map(|()| file))
+            {
                 Ok(file) => Some(file.map_or(Ok(Vec::new()), |file| file.failed_checksums())?),
                 Err(error) if error.is_damage() => {
                     foreign.fetch_add(error.is_foreign_file().into(), Relaxed);

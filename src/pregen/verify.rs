@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use parking_lot::Mutex;
 
 use super::Digest;
-use super::generate::missing_in;
+use super::plan::missing_in;
 use crate::chunk::{Areas, ChunkPos, RegionPos, Shard};
 use crate::scheduler::{all_cores, in_parallel};
 use crate::store::{Decoder, Layer, SavedWorld, StoreError};
@@ -114,7 +114,9 @@ fn verify_region(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> (Verif
                 let chunk = file.chunk(position, &mut decoder).map_err(|problem| first_problem.get_or_insert(problem));
                 read.insert(position, chunk.ok().flatten().map(|chunk| Digest::of(saved.world(), &chunk)));
             }
-            found.problems.extend(first_problem);
+            found
+                .problems
+                .extend(first_problem.or_else(|| layer.has_spare_index().then(|| file.check_spare_index())?.err()));
             file.chunks().collect()
         }
         // Without its index, a file could hold any chunk.

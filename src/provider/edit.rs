@@ -60,10 +60,10 @@ impl Provider {
     }
 
     fn check_edit(&self, position: BlockPos, block: BlockId) -> Result<(), RangeError> {
-        let world = &self.world().0;
+        let world = &self.world().file;
         position.column().check()?;
-        RangeError::check("height of an edited block", position.y.into(), world.min_y.into()..=world.max_y.into())?;
-        RangeError::check("id of a block of this world", block.0.into(), 0..=world.blocks.0.len() as i64 - 1)
+        RangeError::check("height of an edited block", position.y, world.min_y.into()..=world.max_y.into())?;
+        RangeError::check("id of a block of this world", block.0, 0..=world.blocks.all.len() as i64 - 1)
     }
 
     /// False if `old` is no longer the latest version.

@@ -41,7 +41,7 @@ impl GridContents {
     fn add(&mut self, world: &World, grid: Grid, chunk: &Chunk) -> ControlFlow<()> {
         chunk.spans(grid).try_for_each(|span| {
             self.is_mixed |= *self.first.get_or_insert(span.block) != span.block;
-            self.is_solid &= world.0.blocks.kind(span.block) == BlockKind::Solid;
+            self.is_solid &= world.file.blocks.kind(span.block) == BlockKind::Solid;
             if self.is_mixed && !self.is_solid { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     }
@@ -49,7 +49,7 @@ impl GridContents {
 
 /// How many layers of `grid` are within the world.
 fn inside(world: &World, grid: Grid) -> usize {
-    grid.indexes(1, world.0.min_y..world.0.max_y + 1).len()
+    grid.indexes(1, world.file.min_y..world.file.max_y + 1).len()
 }
 
 impl Provider {

@@ -120,7 +120,7 @@ fn outcomes(provider: &Provider) -> Vec<Result<Arc<Chunk>, ProviderError>> {
 #[test]
 fn the_cpu_takes_over_from_a_gpu_that_fails_or_stalls() {
     for fault in [Fault::None, Fault::Build, Fault::Launch(1), Fault::Wait(2), Fault::Stall] {
-        let devices = Selection::from(fake(fault).0).and(fake_host(Fault::Delay(Duration::from_millis(10))));
+        let devices = DeviceSelection::from(fake(fault).0).and(fake_host(Fault::Delay(Duration::from_millis(10))));
         for chunk in outcomes(&Provider::new(&generator().on(devices))).into_iter().map(Result::unwrap) {
             assert_eq!(*chunk, generator().chunk(chunk.position()).unwrap());
         }

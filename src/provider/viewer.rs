@@ -82,7 +82,7 @@ impl Viewer {
 }
 
 fn check_distance(distance: u32) -> Result<(), RangeError> {
-    RangeError::check("distance in chunks", distance.into(), 0..=Viewer::MOST_DISTANCE.into())
+    RangeError::check("distance in chunks", distance, 0..=Viewer::MOST_DISTANCE.into())
 }
 
 impl Drop for Viewer {

@@ -5,7 +5,7 @@ use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 
-use crate::backend::{Device, DeviceError, DeviceKind, Opener, Selection};
+use crate::backend::{Device, DeviceError, DeviceKind, DeviceSelection, Opener};
 
 pub struct Member {
     /// How to get the device, if that is put off until a job is long enough.
@@ -53,7 +53,7 @@ pub struct Crew {
 }
 
 impl Crew {
-    pub fn new(selection: &Selection) -> Self {
+    pub fn new(selection: &DeviceSelection) -> Self {
         let open = selection.devices().iter().map(|device| (None, OnceLock::from(Ok(device.clone()))));
         let on_demand = selection.on_demand().map(|opener| (Some(opener), OnceLock::new()));
         let member = |(on_demand, device)| Arc::new(Member { on_demand, device, failure: OnceLock::new() });

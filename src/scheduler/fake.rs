@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use crate::backend::{Backend, Device, DeviceError, DeviceKind, Pending, Progress, RecordLayout, Records, Sampler};
+use crate::backend::{Backend, Device, DeviceError, DeviceKind, Headway, Pending, RecordLayout, Records, Sampler};
 use crate::field::{Axes, Program};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,15 +67,15 @@ struct Launch {
 }
 
 impl Pending for Launch {
-    fn advance(&mut self) -> Progress {
+    fn advance(&mut self) -> Headway {
         match self.fault {
-            Fault::Stall => Progress::Partly(0.0),
+            Fault::Stall => Headway::Partly(0.0),
             Fault::Delay(delay) => {
                 std::thread::sleep(delay / STEPS as u32);
                 self.steps += 1;
-                Progress::of(self.steps, STEPS)
+                Headway::of(self.steps, STEPS)
             }
-            _ => Progress::Ended,
+            _ => Headway::Ended,
         }
     }
 
@@ -121,11 +121,11 @@ impl Sampler for Fake {
             return Err(broken());
         }
         self.counts.most_held.fetch_max(self.counts.held.fetch_add(1, SeqCst) + 1, SeqCst);
-        let mut held = Held((*cpu.survey(axes)?.wait()?).as_ref().to_vec(), self.counts.clone());
+        let mut held = Held(cpu.survey(axes)?.wait()?.to_vec(), self.counts.clone());
         held.0[*values] ^= u32::from(self.fault == Fault::WrongMask);
         let fails = matches!(self.fault, Fault::Wait(after) if earlier >= after);
         Ok(Box::new(Launch {
-            result: if fails { Err(broken()) } else { Ok(Box::new(held)) },
+            result: if fails { Err(broken()) } else { Ok(Records::new(held)) },
             fault: self.fault,
             steps: 0,
         }))

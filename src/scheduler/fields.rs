@@ -42,7 +42,6 @@ impl Generator {
     }
 
     /// One field, held between two values. NaN becomes the lower.
-    #[cfg(feature = "picture")]
     pub(crate) fn field_within(&self, expression: &str, [low, high]: [f32; 2]) -> Result<Fields, WorldError> {
         let (mut graph, ids) = self.world().lower(&[expression])?;
         let held = graph.clamp(ids[0], low, high);

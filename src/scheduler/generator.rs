@@ -12,14 +12,14 @@ use super::crew::Crew;
 use super::pipeline::Job;
 use super::queries::Queries;
 use super::{Batch, all_cores, batch};
-use crate::backend::{Device, DeviceError, Sampler, Selection};
+use crate::backend::{Device, DeviceError, DeviceSelection, Sampler};
 use crate::chunk::{Area, Chunk, ChunkPos, RangeError};
 use crate::profile::Profile;
 use crate::terrain::{PluginError, Plugins, Terrain};
 use crate::world::{Seed, World};
 
 /// The most threads that a generator starts.
-const MOST_THREADS: usize = 1024;
+pub(crate) const MOST_THREADS: usize = 1024;
 
 /// Chunks or values that could not be made.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -75,14 +75,14 @@ impl Generator {
         Ok(Self::assemble(Arc::new(Terrain::new(world, seed, plugins)?), &Device::cpu().into(), all_cores()))
     }
 
-    fn assemble(terrain: Arc<Terrain>, devices: &Selection, threads: usize) -> Self {
+    fn assemble(terrain: Arc<Terrain>, devices: &DeviceSelection, threads: usize) -> Self {
         let assignment = Arc::new(Assignment::new(Arc::new(Crew::new(devices)), terrain.program.clone()));
         Self { terrain, assignment, queries: Arc::default(), threads }
     }
 
-    /// The same generator on other devices: a [`Device`], or a [`Selection`] such as [`Selection::auto`].
+    /// The same generator on other devices: a [`Device`], or a [`DeviceSelection`] such as [`DeviceSelection::auto`].
     #[must_use]
-    pub fn on(&self, devices: impl Into<Selection>) -> Self {
+    pub fn on(&self, devices: impl Into<DeviceSelection>) -> Self {
         Self::assemble(self.terrain.clone(), &devices.into(), self.threads)
     }
 
@@ -102,7 +102,7 @@ impl Generator {
         self.terrain.seed
     }
 
-    /// The devices that have been started, which include a GPU once [`Selection::auto`] has added one.
+    /// The devices that have been started, which include a GPU once [`DeviceSelection::auto`] has added one.
     pub fn devices(&self) -> Vec<Device> {
         self.assignment.crew.members.iter().filter_map(|member| member.device()).cloned().collect()
     }

@@ -13,7 +13,6 @@ pub(crate) mod fake;
 mod field_noise;
 mod fields;
 mod generator;
-#[cfg(feature = "picture")]
 mod overview;
 mod pace;
 mod parallel;
@@ -26,9 +25,7 @@ pub(crate) use backlog::{Backlog, Client};
 pub(crate) use batch::Batch;
 pub use field_noise::FieldNoise;
 pub use fields::Fields;
+pub(crate) use generator::MOST_THREADS;
 pub use generator::{DeviceShare, GenerateError, Generator};
-#[cfg(feature = "picture")]
 pub(crate) use overview::Overview;
-#[cfg(feature = "picture")]
-pub(crate) use parallel::in_order;
-pub(crate) use parallel::{all_cores, in_parallel};
+pub(crate) use parallel::{all_cores, in_order, in_parallel};

@@ -34,7 +34,6 @@ pub fn in_parallel<T, E: Send>(
 
 /// Like [`in_parallel`], and hands each result to `take` in the order of the items. A thread holds its result until
 /// then, which bounds the memory.
-#[cfg(feature = "picture")]
 pub fn in_order<T, U, E: Send>(
     threads: usize,
     items: impl Iterator<Item = T> + Send,

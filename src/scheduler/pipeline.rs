@@ -14,7 +14,7 @@ use super::assignment::Assignment;
 use super::backlog::{Backlog, Client};
 use super::board::{Board, Finished};
 use super::{Batch, all_cores};
-use crate::backend::{DeviceError, Progress};
+use crate::backend::{DeviceError, Headway};
 use crate::profile::{self, Profile, Stage};
 use crate::terrain::{PendingSurvey, Surveyed, Terrain};
 
@@ -150,9 +150,9 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
             return None;
         }
         let progress =
-            MutexGuard::unlocked(board, || own.pending.as_mut().map_or(Progress::Ended, PendingSurvey::advance));
+            MutexGuard::unlocked(board, || own.pending.as_mut().map_or(Headway::Ended, PendingSurvey::advance));
         own.busy += started.elapsed();
-        let Progress::Partly(done) = progress else {
+        let Headway::Partly(done) = progress else {
             return self.finish(board, own.host, own.batch, own.pending.and_then(PendingSurvey::wait), own.busy);
         };
         if own.busy > TELLING && done > 0.0 {
@@ -209,7 +209,7 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
             let has_room = in_flight.len() < IN_FLIGHT && board.waiting.len() < most_waiting;
             let ahead = in_flight.iter().map(|(batch, _)| batch.len()).sum();
             let has_ended = |(_, pending): &mut (_, Result<PendingSurvey, _>)| {
-                pending.as_mut().map_or(Progress::Ended, PendingSurvey::advance) == Progress::Ended
+                pending.as_mut().map_or(Headway::Ended, PendingSurvey::advance) == Headway::Ended
             };
             if let Some((batch, pending)) = MutexGuard::unlocked(&mut board, || in_flight.pop_front_if(has_ended)) {
                 let surveyed = MutexGuard::unlocked(&mut board, || pending?.wait());

@@ -1,6 +1,6 @@
 //! Questions about a world that need no chunks. They are answered on the CPU, which starts at once.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Generator;
 use crate::backend::{Device, Sampler};
@@ -59,7 +59,7 @@ impl Generator {
     }
 
     fn biomes_over(&self, grid: Grid) -> Vec<f32> {
-        let world = &self.world().0;
+        let world = &self.world().file;
         let sampler = self
             .queries
             .biome
@@ -118,12 +118,16 @@ impl Generator {
     /// A place near the origin for a player's feet: on dry ground, with nothing but air above. It is `None` if the
     /// search, which thins as it widens to 131,072 blocks, finds no such place.
     pub fn spawn(&self) -> Option<BlockPos> {
+        *self.queries.spawn.get_or_init(|| self.find_spawn())
+    }
+
+    fn find_spawn(&self) -> Option<BlockPos> {
         let (origin, overview) = (ColumnPos::new(0, 0), self.terrain.overview(1));
         let (sampler, mut fringe) = (on_cpu(overview.program.clone()), None);
         for (grid, _) in widening(origin, SPAWN_SEARCH) {
             let mut dry = Vec::new();
             let note = |record: &Record<'_>, stack: &Stack| {
-                let world = &overview.world.0;
+                let world = &overview.world.file;
                 dry.push(stack.surface(world).is_some_and(|surface| surface.is_dry_land(world, record)));
             };
             overview.columns(&*sampler, grid, note).expect(NEVER_FAILS);
@@ -140,9 +144,10 @@ impl Generator {
     }
 }
 
-/// The programs that queries run, each loaded when it is first needed.
+/// The programs that queries run, each loaded when it is first needed, and the spawn once it is found.
 #[derive(Default)]
 pub(super) struct Queries {
-    terrain: std::sync::OnceLock<Arc<dyn Sampler>>,
-    biome: std::sync::OnceLock<Arc<dyn Sampler>>,
+    terrain: OnceLock<Arc<dyn Sampler>>,
+    biome: OnceLock<Arc<dyn Sampler>>,
+    spawn: OnceLock<Option<BlockPos>>,
 }

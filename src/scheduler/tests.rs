@@ -32,7 +32,7 @@ fn make(generator: &Generator) -> Result<(HashMap<ChunkPos, Chunk>, Vec<u64>), G
 
 /// A generator whose host takes this long for each batch, with `gpu` ready beside it.
 fn beside_host(delay: Duration, gpu: Device) -> Generator {
-    let generator = generator().on(Selection::from(gpu).and(fake_host(Fault::Delay(delay))));
+    let generator = generator().on(DeviceSelection::from(gpu).and(fake_host(Fault::Delay(delay))));
     drop(generator.load());
     generator
 }
@@ -45,7 +45,7 @@ fn on_demand(delay: Duration, gpu: Result<Device, DeviceError>) -> (Generator, A
         count.fetch_add(1, SeqCst);
         gpu.clone()
     };
-    (generator().on(Selection::from(fake_host(Fault::Delay(delay))).and_on_demand(Arc::new(open))), opened)
+    (generator().on(DeviceSelection::from(fake_host(Fault::Delay(delay))).and_on_demand(Arc::new(open))), opened)
 }
 
 #[test]
@@ -75,14 +75,17 @@ fn a_slow_host_neither_keeps_a_gpu_waiting_nor_holds_up_the_end() {
 
 #[test]
 fn a_slow_host_does_not_leave_its_work_to_devices_that_have_yet_to_finish_any() {
-    let stalled = Selection::from(fake(Fault::Stall).0).and(fake(Fault::Stall).0);
+    let stalled = DeviceSelection::from(fake(Fault::Stall).0).and(fake(Fault::Stall).0);
     let generator = generator().on(stalled.and(fake_host(Fault::Delay(Duration::from_millis(300)))));
     assert_eq!(make(&generator).unwrap().1, [0, 0, 4096]);
 }
 
 #[test]
 fn beside_the_cpu_the_reference_is_left_idle() {
-    assert_eq!(make(&generator().on(Selection::from(Device::reference()).and(Device::cpu()))).unwrap().1, [0, 4096]);
+    assert_eq!(
+        make(&generator().on(DeviceSelection::from(Device::reference()).and(Device::cpu()))).unwrap().1,
+        [0, 4096]
+    );
 }
 
 #[test]
@@ -90,7 +93,7 @@ fn no_job_waits_for_a_device_that_is_still_starting() {
     let (release, held) = crossbeam_channel::bounded::<()>(0);
     let open = move || Err(held.recv().map_or_else(|_| broken(), |()| unreachable!()));
     let slow_host = fake_host(Fault::Delay(Duration::from_millis(200)));
-    let generator = generator().on(Selection::from(slow_host).and_on_demand(Arc::new(open)));
+    let generator = generator().on(DeviceSelection::from(slow_host).and_on_demand(Arc::new(open)));
     assert_eq!(make(&generator).unwrap().1, [4096]);
     assert_eq!(generator.failures(), []);
     drop(release);
@@ -129,7 +132,7 @@ fn a_device_that_panics_while_it_starts_fails_the_job_instead_of_hanging_it() {
 
 #[test]
 fn a_failing_device_hands_its_work_to_the_others_of_a_list() {
-    let devices = Selection::from(fake(Fault::Wait(1)).0).and(fake(Fault::None).0);
+    let devices = DeviceSelection::from(fake(Fault::Wait(1)).0).and(fake(Fault::None).0);
     assert!(make(&generator().on(devices)).unwrap().0 == make(&generator()).unwrap().0);
 }
 
@@ -138,7 +141,7 @@ fn single_chunks_and_fields_fall_back_too() {
     let falling_back = || beside_host(Duration::ZERO, fake(Fault::Wait(0)).0);
     assert_eq!(falling_back().chunk(ChunkPos::new(3, -4)), generator().chunk(ChunkPos::new(3, -4)));
     // Beside a host, a single chunk never goes to a GPU.
-    let two_gpus = generator().on(Selection::from(fake(Fault::Wait(0)).0).and(fake(Fault::None).0));
+    let two_gpus = generator().on(DeviceSelection::from(fake(Fault::Wait(0)).0).and(fake(Fault::None).0));
     two_gpus.load().unwrap();
     assert_eq!(two_gpus.chunk(ChunkPos::new(3, -4)), generator().chunk(ChunkPos::new(3, -4)));
     assert_eq!(two_gpus.failures(), [broken()]);
@@ -185,7 +188,10 @@ fn a_mismatch_names_the_position_the_field_or_stage_and_both_values() {
     assert_eq!(mismatch(Fault::None), None);
 
     let in_field = mismatch(Fault::WrongValue).unwrap();
-    assert_eq!((in_field.position, in_field.subject), (BlockPos::new(-14, 0, 16), Subject::Field("density".into())));
+    assert_eq!(
+        (in_field.position, in_field.subject),
+        (BlockPos::new(-14, 0, 16), MismatchSubject::Field("density".into()))
+    );
     assert_ne!(in_field.values[0], in_field.values[1]);
 
     let cpu = Device::cpu();

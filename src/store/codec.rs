@@ -130,7 +130,7 @@ pub struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     pub fn new(world: &'a World) -> Self {
         // A run takes at most six bytes, and a column at most six more.
-        let most = COLUMNS * (6 * world.0.height() + 6) + 32;
+        let most = COLUMNS * (6 * world.file.height() + 6) + 32;
         Self { world, plain: Vec::with_capacity(most), zstd: Decompressor::default() }
     }
 
@@ -152,7 +152,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn assemble(&self, position: ChunkPos, columns: &Columns) -> Option<Chunk> {
-        let world = &self.world.0;
+        let world = &self.world.file;
         let height = world.height() as u16;
         let (mut biomes, mut pairs) = (&columns.biomes.0[..], &columns.runs.0[..]);
         let (mut chunk, mut runs) =
@@ -166,7 +166,7 @@ impl<'a> Decoder<'a> {
                     0 => height,
                     length => start.checked_add(length).filter(|&end| end < height)?,
                 };
-                let valid = block.index() < world.blocks.0.len() && below.is_none_or(|below| below.block != block);
+                let valid = block.index() < world.blocks.all.len() && below.is_none_or(|below| below.block != block);
                 runs.push(valid.then_some(PackedRun { block, end })?);
             }
             let biome = Numbers::take(&mut biomes)?;

@@ -37,7 +37,6 @@ impl NewFile {
     }
 
     /// Writes a whole file, for a caller that holds a lock on `path`.
-    #[cfg(feature = "export")]
     pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
         let mut file = Self::create_locked(path)?;
         file.write(|file| file.write_all(bytes))?;
@@ -45,7 +44,6 @@ impl NewFile {
     }
 
     /// Tries whether a file could be made at `path`, and returns the one spelling of that path.
-    #[cfg(feature = "picture")]
     pub fn check(path: &Path) -> Result<PathBuf, StoreError> {
         drop(Self::create(path)?);
         let folder = folder_of(path).canonicalize().map_err(StoreError::io("write", path))?;
@@ -53,7 +51,6 @@ impl NewFile {
     }
 
     /// A file without a name, on the same disk.
-    #[cfg(feature = "mesh")]
     pub fn scratch(&self) -> Result<File, StoreError> {
         tempfile::tempfile_in(folder_of(&self.path)).map_err(StoreError::io("write", &self.path))
     }
@@ -105,15 +102,6 @@ pub fn create_folder(folder: &Path) -> Result<(), StoreError> {
         create_folder(folder_of(folder))?;
     }
     fs::create_dir_all(folder).and_then(|()| sync_folder(folder_of(folder))).map_err(StoreError::io("create", folder))
-}
-
-/// Refuses a job that would write more at `path` than its disk has room for.
-pub fn check_room(path: &Path, needed: u128) -> Result<(), StoreError> {
-    let existing = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
-    match fs4::available_space(existing).map_err(StoreError::io("measure the free space of", existing))? {
-        free if needed > free.into() => Err(StoreError::NoRoom { path: path.into(), needed, free }),
-        _ => Ok(()),
-    }
 }
 
 fn folder_of(path: &Path) -> &Path {

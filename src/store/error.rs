@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::Bytes;
 use crate::chunk::ChunkPos;
 
 /// A saved world that cannot be read or written.
@@ -114,15 +115,5 @@ impl StoreError {
 
     pub(super) fn damaged(path: &Path, reason: impl ToString) -> Self {
         Self::DamagedFile { path: path.into(), reason: reason.to_string() }
-    }
-}
-
-pub struct Bytes(pub u128);
-
-impl std::fmt::Display for Bytes {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let power = (self.0.max(1).ilog10() / 3).min(6);
-        let unit = ["B", "kB", "MB", "GB", "TB", "PB", "EB"][power as usize];
-        write!(f, "{:.1} {unit}", self.0 as f64 / 1000f64.powi(power as i32))
     }
 }

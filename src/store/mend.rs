@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::locks::Lock;
-use super::{Chunks, Layer, MANIFEST, SavedWorld, StoreError, durable, region};
+use super::{Chunks, Index, Layer, MANIFEST, RegionFile, SavedWorld, StoreError, durable};
 use crate::chunk::{ChunkPos, RegionPos};
 
 const DAMAGED: &str = "damaged";
@@ -16,20 +16,34 @@ impl SavedWorld {
         StoreError::damaged(&self.folder.join(MANIFEST), reason)
     }
 
-    /// The right to [`drop_edits`](Self::drop_edits), which a running game refuses.
+    /// The right to [`salvage_edits`](Self::salvage_edits), which a running game refuses.
     pub(crate) fn lock_edits(&self) -> Result<Lock, StoreError> {
         Lock::edits(&self.folder)
     }
 
-    /// Takes these chunks out of a region's edits, or all if its index is damaged. Returns where the file is kept.
-    pub(crate) fn drop_edits(&self, _: &Lock, position: RegionPos, lost: &[ChunkPos]) -> Result<PathBuf, StoreError> {
+    /// Writes a region's edits again without those that are damaged. Returns where the file is kept as it was, and
+    /// the chunks that are lost, or `None` if both its indexes are damaged and all are.
+    pub(crate) fn salvage_edits(
+        &self,
+        _: &Lock,
+        position: RegionPos,
+    ) -> Result<(PathBuf, Option<Vec<ChunkPos>>), StoreError> {
         let kept_at = self.copy_aside(Layer::Edits, position)?;
-        let sound = match self.region(Layer::Edits, position) {
-            Ok(Some(file)) => file.carried_over(|chunk| !lost.contains(&chunk))?,
-            Err(error) if !error.is_damage() => return Err(error),
-            _ => Chunks::new(),
+        let open = |index| match RegionFile::open(
+            self.region_path(Layer::Edits, position),
+            position,
+            &self.fingerprint,
+            index,
+        ) {
+            Err(error) if error.is_damage() => Ok(None),
+            opened => opened,
         };
-        region::write(&self.region_path(Layer::Edits, position), position, &self.fingerprint, &sound).map(|()| kept_at)
+        let Some(file) = open(Index::First)?.map_or_else(|| open(Index::Spare), |file| Ok(Some(file)))? else {
+            return self.replace(Layer::Edits, position, &Chunks::new()).map(|()| (kept_at, None));
+        };
+        let lost = file.failed_checksums()?;
+        self.replace(Layer::Edits, position, &file.carried_over(|chunk| !lost.contains(&chunk))?)?;
+        Ok((kept_at, Some(lost)))
     }
 
     /// Puts generated `chunks` in a region. A file whose index is damaged may be another world's, so it is kept, and
@@ -39,9 +53,8 @@ impl SavedWorld {
         if !self.region(Layer::Generated, position).is_err_and(|error| error.is_damage()) {
             return self.merge(Layer::Generated, position, chunks).map(|()| None);
         }
-        let (kept_at, path) =
-            (self.copy_aside(Layer::Generated, position)?, self.region_path(Layer::Generated, position));
-        region::write(&path, position, &self.fingerprint, &chunks).map(|()| Some(kept_at))
+        let kept_at = self.copy_aside(Layer::Generated, position)?;
+        self.replace(Layer::Generated, position, &chunks).map(|()| Some(kept_at))
     }
 
     /// The copy is named by its contents, so no earlier one is replaced, and doing this again adds none.

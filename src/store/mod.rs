@@ -12,26 +12,25 @@ mod manifest;
 mod mend;
 mod reader;
 mod region;
+mod room;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use parking_lot::Mutex;
+
 pub(crate) use codec::{Decoder, Encoder};
-#[cfg(any(feature = "export", feature = "picture"))]
-pub(crate) use durable::NewFile;
-pub(crate) use durable::check_room;
-#[cfg(feature = "export")]
-pub(crate) use durable::create_folder;
+pub(crate) use durable::{NewFile, create_folder};
 pub(crate) use edits::EditWriter;
-#[cfg(any(feature = "mesh", feature = "view"))]
-pub(crate) use error::Bytes;
 pub use error::StoreError;
 use locks::Lock;
 pub(crate) use manifest::Identity;
 use manifest::{Fingerprint, IMAGES, MANIFEST};
-use parking_lot::Mutex;
+use region::Index;
+pub(crate) use room::{Bytes, check_room};
+
 pub(crate) use reader::Reader;
 pub(crate) use region::{Chunks, RegionFile, stored_bytes};
 
@@ -50,6 +49,11 @@ pub(crate) enum Layer {
 impl Layer {
     /// In the order in which a reader looks.
     pub const ALL: [Self; 2] = [Self::Edits, Self::Generated];
+
+    /// Whether its files end in a copy of their index, so that one bad byte cannot cost a whole region.
+    pub fn has_spare_index(self) -> bool {
+        matches!(self, Self::Edits)
+    }
 
     fn folder(self) -> &'static str {
         match self {
@@ -154,7 +158,6 @@ impl SavedWorld {
         Reader::new(self).chunk(position)
     }
 
-    #[cfg(feature = "export")]
     pub(crate) fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
     }
@@ -175,7 +178,7 @@ impl SavedWorld {
 
     pub(crate) fn region(&self, layer: Layer, position: RegionPos) -> Result<Option<RegionFile>, StoreError> {
         let must_exist = matches!(layer, Layer::Edits) && self.known_edits.lock().contains(&position);
-        match RegionFile::open(self.region_path(layer, position), position, &self.fingerprint)? {
+        match RegionFile::open(self.region_path(layer, position), position, &self.fingerprint, Index::First)? {
             None if must_exist => Err(StoreError::damaged(&self.region_path(layer, position), "it has gone")),
             file => Ok(file),
         }
@@ -193,7 +196,12 @@ impl SavedWorld {
         if let Some(old) = self.region(layer, position)? {
             chunks.extend(old.carried_over(|chunk| !chunks.contains_key(&chunk.slot()))?);
         }
-        region::write(&self.region_path(layer, position), position, &self.fingerprint, &chunks)
+        self.replace(layer, position, &chunks)
+    }
+
+    /// The caller holds the file's lock.
+    fn replace(&self, layer: Layer, position: RegionPos, chunks: &Chunks) -> Result<(), StoreError> {
+        region::write(&self.region_path(layer, position), position, &self.fingerprint, chunks, layer.has_spare_index())
     }
 }
 

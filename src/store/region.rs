@@ -1,4 +1,4 @@
-//! Region files: a header with an index, then the chunks.
+//! Region files: a header with an index, then the chunks, and for edits the header again.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -51,10 +51,19 @@ pub fn stored_bytes(chunk: &Encoded) -> u64 {
 /// The chunks of one region, by slot.
 pub type Chunks = BTreeMap<u16, Encoded>;
 
+/// Which copy of its header a file is opened by.
+#[derive(Clone, Copy)]
+pub enum Index {
+    First,
+    Spare,
+}
+
 /// An open region file with a sound header. Files are only ever replaced, so it keeps reading the same contents.
 pub struct RegionFile {
     file: File,
     length: u64,
+    /// The bytes of the header, with its checksum.
+    header: Vec<u8>,
     path: PathBuf,
     position: RegionPos,
     /// Each chunk's entry and where its bytes start.
@@ -63,21 +72,25 @@ pub struct RegionFile {
 
 impl RegionFile {
     /// `None` if there is no such file.
-    pub fn open(path: PathBuf, position: RegionPos, fingerprint: &Fingerprint) -> Result<Option<Self>, StoreError> {
+    pub fn open(
+        path: PathBuf,
+        position: RegionPos,
+        fingerprint: &Fingerprint,
+        index: Index,
+    ) -> Result<Option<Self>, StoreError> {
         let file = match File::open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => opened.map_err(StoreError::io("open", &path))?,
         };
-        let mut start = Vec::with_capacity(MOST_HEADER_BYTES);
-        let read = (&file).take(MOST_HEADER_BYTES as u64).read_to_end(&mut start).and_then(|_| file.metadata());
-        let length = read.map_err(StoreError::io("read", &path))?.len();
+        let (length, mut bytes) = header_bytes(&file, index).map_err(StoreError::io("read", &path))?;
         let (header, mut offset) =
-            read_header(&start, position, fingerprint).map_err(|why| StoreError::damaged(&path, why))?;
+            read_header(&bytes, position, fingerprint).map_err(|why| StoreError::damaged(&path, why))?;
+        bytes.truncate(offset as usize);
         let index = header.entries.into_iter().map(|entry| {
             offset += u64::from(entry.length);
             (entry.slot, (entry, offset - u64::from(entry.length)))
         });
-        Ok(Some(Self { index: index.collect(), file, length, path, position }))
+        Ok(Some(Self { index: index.collect(), file, length, header: bytes, path, position }))
     }
 
     /// The chunks in the index.
@@ -98,6 +111,16 @@ impl RegionFile {
         match self.index.values().next_back() {
             Some(last) if self.is_cut_short(last) => Err(StoreError::damaged(&self.path, "it is cut short")),
             _ => Ok(()),
+        }
+    }
+
+    /// Refuses a file that does not end in a copy of its header.
+    pub fn check_spare_index(&self) -> Result<(), StoreError> {
+        let (_, spare) = header_bytes(&self.file, Index::Spare).map_err(StoreError::io("read", &self.path))?;
+        if spare == self.header {
+            Ok(())
+        } else {
+            Err(StoreError::damaged(&self.path, "the copy of its index differs"))
         }
     }
 
@@ -136,6 +159,22 @@ impl RegionFile {
     }
 }
 
+/// The file's length, and the bytes that should start with a header.
+fn header_bytes(mut file: &File, index: Index) -> io::Result<(u64, Vec<u8>)> {
+    let (length, mut bytes) = (file.metadata()?.len(), Vec::with_capacity(MOST_HEADER_BYTES));
+    let start = match index {
+        Index::First => 0,
+        Index::Spare => length.saturating_sub(MOST_HEADER_BYTES as u64),
+    };
+    file.seek(SeekFrom::Start(start))?;
+    file.take(MOST_HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+    if let (Index::Spare, Some((rest, &size))) = (index, bytes.split_last_chunk()) {
+        let start = rest.len().checked_sub(u32::from_le_bytes(size) as usize);
+        bytes = start.map_or(Vec::new(), |start| rest[start..].into());
+    }
+    Ok((length, bytes))
+}
+
 /// The header, and its length with its checksum.
 fn read_header(bytes: &[u8], position: RegionPos, fingerprint: &Fingerprint) -> Result<(Header, u64), &'static str> {
     if !bytes.starts_with(&MAGIC) {
@@ -158,7 +197,13 @@ fn read_header(bytes: &[u8], position: RegionPos, fingerprint: &Fingerprint) -> 
 }
 
 /// Replaces the file at `path`, whose lock the caller holds.
-pub fn write(path: &Path, position: RegionPos, fingerprint: &Fingerprint, chunks: &Chunks) -> Result<(), StoreError> {
+pub fn write(
+    path: &Path,
+    position: RegionPos,
+    fingerprint: &Fingerprint,
+    chunks: &Chunks,
+    has_spare_index: bool,
+) -> Result<(), StoreError> {
     let entries = chunks.iter().map(|(&slot, Encoded { codec, bytes, checksum })| Entry {
         slot,
         codec: *codec,
@@ -172,13 +217,18 @@ pub fn write(path: &Path, position: RegionPos, fingerprint: &Fingerprint, chunks
         position: [position.x, position.z],
         entries: entries.collect(),
     };
-    let header = bincode::serde::encode_to_vec(&header, config()).expect("a vector takes any bytes");
+    let mut header = bincode::serde::encode_to_vec(&header, config()).expect("a vector takes any bytes");
+    header.extend(crc32fast::hash(&header).to_le_bytes());
     let mut file = NewFile::create_locked(path)?;
     file.write(|file| {
         let mut file = BufWriter::with_capacity(256 << 10, file);
         file.write_all(&header)?;
-        file.write_all(&crc32fast::hash(&header).to_le_bytes())?;
+
         chunks.values().try_for_each(|chunk| file.write_all(&chunk.bytes))?;
+        if has_spare_index {
+            file.write_all(&header)?;
+            file.write_all(&(header.len() as u32).to_le_bytes())?;
+        }
         file.flush()
     })?;
     file.commit()

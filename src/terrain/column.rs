@@ -1,5 +1,6 @@
 //! A column while it is being built, and the trait by which a game takes part in that.
 
+use std::fmt;
 use std::ops::Range;
 
 use super::stack::Stack;
@@ -74,7 +75,13 @@ impl<'a> Column<'a> {
 
     /// Like [`fill`](Self::fill), but only where `replaces` accepts the block that is there.
     pub fn replace(&mut self, y: Range<i32>, block: BlockId, replaces: impl Fn(BlockId) -> bool) {
-        self.world.0.blocks.check(block);
+        self.world.file.blocks.check(block);
         self.stack.paint(y, block, replaces);
+    }
+}
+
+impl fmt::Debug for Column<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Column").field("position", &self.position()).finish_non_exhaustive()
     }
 }

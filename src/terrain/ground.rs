@@ -42,9 +42,9 @@ impl<'a> Ground<'a> {
     pub fn new(terrain: &'a Terrain, sheet: Sheet<'a>) -> Self {
         Self {
             terrain,
-            world: &terrain.world.0,
+            world: &terrain.world.file,
             sheet,
-            nearby: NearbyBiomes::new(sheet, terrain.world.0.biomes.surveyed),
+            nearby: NearbyBiomes::new(sheet, terrain.world.file.biomes.surveyed),
         }
     }
 
@@ -114,7 +114,7 @@ impl<'a> Ground<'a> {
     fn run_plugins(&self, record: &Record<'_>, biome: BiomeId, stack: &mut Stack) {
         let (world, recipe) = (&self.terrain.world, &self.world.biomes.recipes[biome.index()]);
         for &(_, index) in recipe.plugins.iter().filter(|(condition, _)| record.holds(*condition)) {
-            if let Work::Plugin(fields) = &world.0.builders[index].work {
+            if let Work::Plugin(fields) = &world.file.builders[index].work {
                 self.terrain.plugins.builders[&index].build(&mut Column {
                     world,
                     stack,

@@ -50,7 +50,7 @@ pub(crate) struct Terrain {
 
 impl Terrain {
     pub fn new(world: &World, seed: Seed, plugins: &Plugins) -> Result<Self, PluginError> {
-        let (file, survey) = (&*world.0, &world.0.survey);
+        let (file, survey) = (&*world.file, &world.file.survey);
         let plugins = Resolved::new(file, plugins)?;
         let fields = Program::compile(&file.scope.graph, &survey.values, &survey.masks, seed.bits(), &plugins.inputs);
         let program = Arc::new(Program { rulebook: rulebook::write(file), ..fields });
@@ -63,7 +63,7 @@ impl Terrain {
     /// The terrain without caves or features, for looking at columns that are `step` apart.
     pub fn overview(&self, step: u32) -> Self {
         let (world, plugins, seed) = (self.world.seen_at(step), self.plugins.clone(), self.seed);
-        let (graph, survey) = (&world.0.scope.graph, &world.0.survey);
+        let (graph, survey) = (&world.file.scope.graph, &world.file.survey);
         let program =
             Arc::new(Program::compile(graph, &survey.values, &survey.masks[..1], seed.bits(), &plugins.inputs));
         Self { world, seed, plugins, program, features: Vec::new(), margin: 0, is_overview: true }
@@ -76,16 +76,16 @@ impl Terrain {
 
     /// For the survey of a square of chunks: the bytes of its records, and those that a device needs beside them.
     pub fn survey_bytes(&self, side: i32) -> [usize; 2] {
-        let layout = RecordLayout::with_runs(&self.program, self.world.0.height());
+        let layout = RecordLayout::with_runs(&self.program, self.world.file.height());
         let side = side as usize * CHUNK_SIDE + 2 * self.margin as usize;
-        [side * side * layout.words(), self.program.tape.working_values(side, self.world.0.height())]
+        [side * side * layout.words(), self.program.tape.working_values(side, self.world.file.height())]
             .map(|words| 4 * words)
     }
 
     fn survey_at(&self, sampler: &dyn Sampler, xs: &[i32], zs: &[i32]) -> Result<PendingSurvey, DeviceError> {
         let pending = sampler.survey([xs, &Vec::from_iter(self.world.heights()), zs])?;
         let (layout, corner, size) =
-            (sampler.layout(self.world.0.height()), ColumnPos::new(xs[0], zs[0]), [xs.len(), zs.len()]);
+            (sampler.layout(self.world.file.height()), ColumnPos::new(xs[0], zs[0]), [xs.len(), zs.len()]);
         Ok(PendingSurvey { pending, layout, corner, size })
     }
 
@@ -105,7 +105,7 @@ impl Terrain {
         let (ground, mut spare) = (Ground::new(self, surveyed.sheet()), None);
         chunks.iter().map(move |position| {
             let _stage = profile::enter(|| Stage::Columns);
-            let mut canvas = spare.take().unwrap_or_else(|| Canvas::new(&self.world.0, CHUNK_SIDE));
+            let mut canvas = spare.take().unwrap_or_else(|| Canvas::new(&self.world.file, CHUNK_SIDE));
             canvas.paint(&ground, position.origin());
             spare.insert(canvas).to_chunk()
         })
@@ -119,20 +119,21 @@ impl Terrain {
     /// One column's surface, before features.
     pub fn surface(&self, sampler: &dyn Sampler, column: ColumnPos) -> Result<Option<Surface>, DeviceError> {
         let (surveyed, mut stack) =
-            (self.survey_around(sampler, column, self.world.0.seal_caves.into())?, Stack::new(&self.world.0));
+            (self.survey_around(sampler, column, self.world.file.seal_caves.into())?, Stack::new(&self.world.file));
         Ground::new(self, surveyed.sheet()).build(
             &surveyed.sheet().record(column),
-            &mut Bench::new(&self.world.0),
+            &mut Bench::new(&self.world.file),
             &mut stack,
         );
-        Ok(stack.surface(&self.world.0))
+        Ok(stack.surface(&self.world.file))
     }
 
     /// One column's surface, if it is on rock and features leave nothing but air above it.
     pub fn open_ground(&self, sampler: &dyn Sampler, column: ColumnPos) -> Result<Option<Surface>, DeviceError> {
-        let (surveyed, mut canvas) = (self.survey_around(sampler, column, self.margin)?, Canvas::new(&self.world.0, 1));
+        let (surveyed, mut canvas) =
+            (self.survey_around(sampler, column, self.margin)?, Canvas::new(&self.world.file, 1));
         canvas.paint(&Ground::new(self, surveyed.sheet()), column);
-        let (world, record) = (&self.world.0, surveyed.sheet().record(column));
+        let (world, record) = (&self.world.file, surveyed.sheet().record(column));
         Ok(canvas.surfaces[0]
             .filter(|&surface| canvas.stacks[0].surface(world) == Some(surface) && surface.is_dry_land(world, &record)))
     }
@@ -145,8 +146,8 @@ impl Terrain {
         mut visit: impl FnMut(&Record<'_>, &Stack),
     ) -> Result<(), DeviceError> {
         let [xs, _, zs] = grid.coordinates();
-        let (surveyed, mut stack) = (self.survey_at(sampler, &xs, &zs)?.wait()?, Stack::new(&self.world.0));
-        let (ground, mut bench) = (Ground::new(self, surveyed.sheet()), Bench::new(&self.world.0));
+        let (surveyed, mut stack) = (self.survey_at(sampler, &xs, &zs)?.wait()?, Stack::new(&self.world.file));
+        let (ground, mut bench) = (Ground::new(self, surveyed.sheet()), Bench::new(&self.world.file));
         for (index, position) in zs.iter().flat_map(|&z| xs.iter().map(move |&x| ColumnPos::new(x, z))).enumerate() {
             let record = ground.sheet.nth(index, position);
             ground.build(&record, &mut bench, &mut stack);

@@ -1,6 +1,7 @@
 //! A game's own parts of a world, written in Rust.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
 use ::noise::NoiseFn;
@@ -115,5 +116,15 @@ impl Resolved {
         let Some((version, plugin)) = registry.get(name) else { return Err(PluginError::Missing(section)) };
         self.versions.insert(section, version.clone());
         Ok(plugin.clone())
+    }
+}
+
+impl fmt::Debug for Plugins {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plugins")
+            .field("inputs", &self.inputs.keys())
+            .field("builders", &self.builders.keys())
+            .field("features", &self.features.keys())
+            .finish()
     }
 }

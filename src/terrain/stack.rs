@@ -231,7 +231,7 @@ mod tests {
         let mut dice = Pcg32::new(1, 1);
         let mut below = |bound: u32| (dice.next_u32() % bound) as i32;
         let world = crate::World::parse("min_y = -10\nmax_y = 79\nfields.density = 0").unwrap();
-        let (mut stack, mut blocks, mut most_runs) = (Stack::new(&world.0), [BlockId::AIR; 90], 0);
+        let (mut stack, mut blocks, mut most_runs) = (Stack::new(&world.file), [BlockId::AIR; 90], 0);
         stack.pile(1).raise(BlockId::AIR, blocks.len() as i32);
         for _ in 0..20_000 {
             let (start, block, spared) = (below(100) - 15, BlockId(below(3) as u16), BlockId(below(5) as u16));

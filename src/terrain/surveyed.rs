@@ -1,7 +1,7 @@
 //! Reads what a backend found out about a rectangle of columns.
 
 use super::bits::Bits;
-use crate::backend::{DeviceError, Pending, Progress, RecordLayout, Records};
+use crate::backend::{DeviceError, Headway, Pending, RecordLayout, Records};
 use crate::chunk::{BiomeId, ColumnPos};
 use crate::world::{Amount, Condition, PluginFields, Whole, WorldFile};
 
@@ -41,7 +41,7 @@ pub struct Record<'a> {
 }
 
 impl PendingSurvey {
-    pub fn advance(&mut self) -> Progress {
+    pub fn advance(&mut self) -> Headway {
         self.pending.advance()
     }
 
@@ -55,7 +55,7 @@ impl Surveyed {
     pub fn sheet(&self) -> Sheet<'_> {
         let Self { layout, corner, size, .. } = *self;
         let starts = [layout.values, layout.values + layout.mask_words, layout.words() - layout.run_words];
-        Sheet { all: (*self.records).as_ref(), record_words: layout.words(), starts, corner, size }
+        Sheet { all: &self.records, record_words: layout.words(), starts, corner, size }
     }
 }
 

@@ -8,13 +8,16 @@ use serde_json::{Value, json};
 
 use crate::backend::Device;
 use crate::chunk::{BlockPos, ColumnPos, Grid, RangeError, within_limit};
+use crate::job::{ChunkSource, JobError};
 use crate::picture::{self, Camera, Map, Picture, Ramp, Tint};
-use crate::pregen::{ChunkSource, JobError};
 use crate::scheduler::{Fields, Generator, Overview};
 use crate::world::Seed;
 
 /// The pixels along a side of a tile. Small ones waste little beyond the window's edges.
 pub const TILE: u32 = 128;
+
+/// The most tiles that the page asks for at once.
+pub const TILES_AT_ONCE: usize = 4;
 
 /// At level `n`, a pixel is 2 to the power `n` blocks wide.
 pub const LAST_LEVEL: u32 = 11;
@@ -37,14 +40,16 @@ pub struct TilePos {
 
 impl TilePos {
     fn grid(self, y: i32) -> Result<Grid, RangeError> {
-        RangeError::check("level", self.level.into(), 0..=LAST_LEVEL.into())?;
+        RangeError::check("level", self.level, 0..=LAST_LEVEL.into())?;
         let [x, z] = [self.x, self.z].map(|tiles| within_limit((i64::from(tiles) * i64::from(TILE)) << self.level));
         Grid::with_step(BlockPos::new(x?, y, z?), [TILE, 1, TILE], 1 << self.level)
     }
 }
 
 pub struct Atlas {
-    generator: Generator,
+    /// What commands call the world.
+    pub name: String,
+    pub generator: Generator,
     pub source: ChunkSource,
     /// By level.
     overviews: [OnceLock<Overview>; LAST_LEVEL as usize + 1],
@@ -54,23 +59,31 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn new(generator: Generator, source: ChunkSource) -> Self {
-        Self { generator, source, overviews: Default::default(), fields: Mutex::default(), all_fields: OnceLock::new() }
+    pub fn new(name: String, generator: Generator, source: ChunkSource) -> Self {
+        Self {
+            name,
+            generator,
+            source,
+            overviews: Default::default(),
+            fields: Mutex::default(),
+            all_fields: OnceLock::new(),
+        }
     }
 
     pub fn seed(&self) -> Seed {
         self.generator.seed()
     }
 
-    /// Level 0 shows the real chunks. The server draws many tiles at once, so each gets one thread.
+    /// Level 0 shows the real chunks.
     pub fn map_tile(&self, tile: TilePos, tint: Tint) -> Result<Picture, JobError> {
-        let (grid, source) = (tile.grid(0)?, self.source.on_one_thread());
-        if tile.level == 0 {
-            return Map::over(grid).draw(&source, None, tint);
+        let (grid, source) = (tile.grid(0)?, self.source.with_threads(self.generator.threads.div_ceil(TILES_AT_ONCE)));
+        let overview = || self.overviews[tile.level as usize].get_or_init(|| self.generator.overview(grid.step()));
+        let overview = (tile.level > 0).then(overview);
+        // A rim gives the pixels at the edge the neighbours that their shading needs. Of chunks, it would cost too much.
+        match grid.padded(1) {
+            Ok(padded) if tile.level > 0 => Ok(Map::over(padded.sheet()).draw(&source, overview, tint)?.without_rim()),
+            _ => Map::over(grid).draw(&source, overview, tint),
         }
-        // A rim gives the pixels at the edge the neighbours that their shading needs.
-        let overview = self.overviews[tile.level as usize].get_or_init(|| self.generator.overview(grid.step()));
-        Ok(Map::over(grid.padded(1)?.sheet()).draw(&source, Some(overview), tint)?.without_rim())
     }
 
     pub fn field_tile(&self, tile: TilePos, field: &str, y: i32, range: [f32; 2]) -> Result<Picture, JobError> {
@@ -87,7 +100,7 @@ impl Atlas {
     }
 
     fn sample(&self, name: &str, grid: Grid) -> Result<Vec<f32>, JobError> {
-        if !self.generator.world().0.fields.contains_key(name) {
+        if !self.generator.world().file.fields.contains_key(name) {
             return Err(JobError::Refused("the world has no such field".into()));
         }
         let prepare = || self.generator.fields(&[name]).expect("it is the world's own");
@@ -135,9 +148,5 @@ impl Atlas {
         let Some(name) = biome else { return Ok(self.generator.spawn().map(BlockPos::column)) };
         let biome = self.generator.world().biome_id(name);
         Ok(self.generator.locate(biome.ok_or(JobError::Refused("the world has no such biome".into()))?, near)?)
-    }
-
-    pub fn generator(&self) -> &Generator {
-        &self.generator
     }
 }

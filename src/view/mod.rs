@@ -1,94 +1,105 @@
 //! A live map of a world in the browser, which follows its file. [`LiveMap`] is the way in.
 
 mod atlas;
+mod commands;
 mod guard;
+mod questions;
 mod routes;
-mod selection;
+mod server;
 mod watch;
 
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::io;
 use std::path::PathBuf;
-use std::{fmt, io};
 
-use crate::backend::{Device, Selection};
-use crate::scheduler::all_cores;
+pub use server::Server;
+
+use crate::backend::{Device, DeviceSelection};
+use crate::scheduler::{MOST_THREADS, all_cores};
 use crate::store::SavedWorld;
+use crate::terrain::Plugins;
 use crate::world::{Seed, World};
 
-/// What a [`LiveMap`] shows.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Shown {
-    /// A world file, which is read again whenever it or one of its images changes.
+enum Shown {
     File(PathBuf),
-    /// A world that does not change, and what commands call it.
-    Fixed(String, World),
-    /// A saved world with its edits, and what commands call it.
-    Saved(String, SavedWorld),
+    Fixed(World),
+    Saved(SavedWorld),
 }
 
-/// A web server with one page. It listens on 127.0.0.1 alone, and serves no file by its path.
+/// What a web page with a map is to show, and how.
 ///
-/// ```no_run
+/// ```
 /// use terrane::Seed;
-/// use terrane::view::{LiveMap, Shown};
+/// use terrane::view::LiveMap;
 ///
-/// let map = LiveMap::bind(Shown::File("mine.toml".into()), Seed::new(42), 0)?;
-/// println!("http://{}", map.address());
-/// map.run()?;
+/// let server = LiveMap::of_file("mine.toml").with_seed(Seed::new(42)).serve(0)?;
+/// println!("http://{}", server.address());
 /// # Ok::<(), std::io::Error>(())
 /// ```
+#[derive(Clone, Debug)]
+#[must_use]
 pub struct LiveMap {
-    listener: TcpListener,
-    address: SocketAddr,
     shown: Shown,
+    name: String,
     seed: Seed,
-    devices: Selection,
+    plugins: Plugins,
+    devices: DeviceSelection,
     threads: usize,
 }
 
 impl LiveMap {
-    /// Takes a `port`, or any free one for 0. The page starts with this `seed`.
-    pub fn bind(shown: Shown, seed: Seed, port: u16) -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-        Ok(Self {
-            address: listener.local_addr()?,
-            listener,
-            shown,
-            seed,
-            devices: Device::cpu().into(),
-            threads: all_cores(),
-        })
+    /// A world file, which is read again whenever it or one of its images changes. The page shows its mistakes.
+    pub fn of_file(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        Self::new(Shown::File(path.clone())).named(path.display().to_string())
+    }
+
+    /// A world that does not change.
+    pub fn of_world(world: &World) -> Self {
+        Self::new(Shown::Fixed(world.clone()))
+    }
+
+    /// A saved world with its edits. It is always shown with its own seed.
+    pub fn of_saved(saved: &SavedWorld) -> Self {
+        Self { seed: saved.seed(), ..Self::new(Shown::Saved(saved.clone())) }
+    }
+
+    fn new(shown: Shown) -> Self {
+        let (plugins, devices) = (Plugins::new(), Device::cpu().into());
+        Self { shown, name: "WORLD".into(), seed: Seed::new(0), plugins, devices, threads: all_cores() }
+    }
+
+    /// The same map with this name in its title, and in the commands that it offers.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// The same map, starting with this seed instead of 0.
+    pub fn with_seed(self, seed: Seed) -> Self {
+        if self.is_seed_fixed() { self } else { Self { seed, ..self } }
+    }
+
+    /// The same map, for a world that may name any of `plugins`.
+    pub fn with_plugins(self, plugins: &Plugins) -> Self {
+        Self { plugins: plugins.clone(), ..self }
     }
 
     /// The same map, drawn on other devices than the CPU.
-    #[must_use]
-    pub fn on(self, devices: impl Into<Selection>) -> Self {
+    pub fn on(self, devices: impl Into<DeviceSelection>) -> Self {
         Self { devices: devices.into(), ..self }
     }
 
     /// The same map, drawn on this many threads, from 1 to 1,024.
-    #[must_use]
     pub fn with_threads(self, threads: usize) -> Self {
-        Self { threads: threads.clamp(1, 1024), ..self }
+        Self { threads: threads.clamp(1, MOST_THREADS), ..self }
     }
 
-    /// Where it listens.
-    pub fn address(&self) -> SocketAddr {
-        self.address
+    /// Starts to serve the page on a `port` of 127.0.0.1, or on any free one for 0.
+    pub fn serve(&self, port: u16) -> io::Result<Server> {
+        Server::start(port, || routes::router(self.clone()))
     }
 
-    /// Serves until the process ends.
-    pub fn run(self) -> io::Result<()> {
-        let router = routes::router(watch::Watch::new(self.shown, self.devices, self.threads), self.seed, self.threads);
-        self.listener.set_nonblocking(true)?;
-        let serve = async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router).await };
-        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve)
-    }
-}
-
-impl fmt::Debug for LiveMap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("LiveMap").field("address", &self.address).field("shown", &self.shown).finish_non_exhaustive()
+    fn is_seed_fixed(&self) -> bool {
+        matches!(self.shown, Shown::Saved(_))
     }
 }

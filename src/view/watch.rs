@@ -7,11 +7,11 @@ use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
 
-use super::Shown;
 use super::atlas::Atlas;
-use crate::backend::Selection;
-use crate::pregen::{ChunkSource, JobError};
+use super::{LiveMap, Shown};
+use crate::job::{ChunkSource, JobError};
 use crate::scheduler::Generator;
+use crate::terrain::Plugins;
 use crate::world::{Seed, World, read_text};
 
 /// While an editor saves, a file may be absent or cut short for a moment. An error shows once it has lasted this long.
@@ -46,9 +46,7 @@ struct State {
 }
 
 pub struct Watch {
-    shown: Shown,
-    devices: Selection,
-    threads: usize,
+    pub map: LiveMap,
     state: Mutex<State>,
 }
 
@@ -60,38 +58,37 @@ fn look(path: &Path, text: Option<String>, world: Option<&World>) -> Look {
     (text, world.into_iter().flat_map(World::images).map(stamp).collect())
 }
 
-fn load(path: &Path) -> Result<World, String> {
-    let world = World::load(path).map_err(|error| error.to_string())?;
-    Generator::new(&world, Seed::new(0)).map(|_| world).map_err(|error| error.to_string())
+fn load(path: &Path, plugins: &Plugins) -> Result<World, String> {
+    usable(World::load(path).map_err(|error| error.to_string())?, plugins)
+}
+
+fn usable(world: World, plugins: &Plugins) -> Result<World, String> {
+    Generator::with_plugins(&world, Seed::new(0), plugins).map(|_| world).map_err(|error| error.to_string())
 }
 
 impl Watch {
-    pub fn new(shown: Shown, devices: Selection, threads: usize) -> Self {
+    pub fn new(map: LiveMap) -> Self {
         let number = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-        let loaded = match &shown {
-            Shown::File(path) => load(path),
-            Shown::Fixed(_, world) => Ok(world.clone()),
-            Shown::Saved(_, saved) => Ok(saved.world().clone()),
+        let loaded = match &map.shown {
+            Shown::File(path) => load(path, &map.plugins),
+            Shown::Fixed(world) => usable(world.clone(), &map.plugins),
+            Shown::Saved(saved) => usable(saved.world().clone(), &map.plugins),
         };
         let status = Status { number, world: loaded.clone().ok().map(|world| (number, world)), error: loaded.err() };
-        Self { shown, devices, threads, state: Mutex::new(State { status, ..State::default() }) }
-    }
-
-    /// What commands call the world.
-    pub fn name(&self) -> String {
-        match &self.shown {
-            Shown::File(path) => path.display().to_string(),
-            Shown::Fixed(name, _) | Shown::Saved(name, _) => name.clone(),
-        }
+        Self { map, state: Mutex::new(State { status, ..State::default() }) }
     }
 
     /// Reads the file again if it has changed.
     pub fn status(&self) -> Status {
         let mut state = self.state.lock();
-        if let Shown::File(path) = &self.shown {
-            state.refresh(path);
+        let is_new = matches!(&self.map.shown, Shown::File(path) if state.refresh(path, &self.map.plugins));
+        let (status, outdated) = (state.status.clone(), is_new.then(|| std::mem::take(&mut state.atlases)));
+        // An atlas that is dropped waits for the kernels that it is building, and nobody should wait with it.
+        drop(state);
+        if let Some(atlases) = outdated {
+            std::thread::spawn(|| drop(atlases));
         }
-        state.status.clone()
+        status
     }
 
     /// `None` if the world with this `number` is no longer the latest.
@@ -101,30 +98,39 @@ impl Watch {
         if let Some(atlas) = state.atlases.iter().find(|atlas| atlas.seed() == seed) {
             return Ok(Some(atlas.clone()));
         }
-        let generator = Generator::new(world, seed).map_err(|error| JobError::Refused(error.to_string()))?;
-        let generator = generator.on(self.devices.clone()).with_threads(self.threads);
-        let source = match &self.shown {
-            Shown::Saved(_, saved) if saved.seed() == seed => ChunkSource::both(saved.clone(), generator.clone())?,
+        let LiveMap { shown, plugins, devices, threads, .. } = &self.map;
+        let generator =
+            Generator::with_plugins(world, seed, plugins).map_err(|error| JobError::Refused(error.to_string()))?;
+        let generator = generator.on(devices.clone()).with_threads(*threads);
+        let source = match shown {
+            Shown::Saved(saved) if saved.seed() != seed => {
+                return Err(JobError::Refused("a saved world has only its own seed".into()));
+            }
+            Shown::Saved(saved) => ChunkSource::both(saved.clone(), generator.clone())?,
             _ => generator.clone().into(),
         };
         state.atlases.truncate(MOST_ATLASES - 1);
-        Ok(Some(state.atlases.push_front_mut(Arc::new(Atlas::new(generator, source))).clone()))
+        Ok(Some(state.atlases.push_front_mut(Arc::new(Atlas::new(self.map.name.clone(), generator, source))).clone()))
     }
 }
 
 impl State {
-    fn refresh(&mut self, path: &Path) {
-        let now = look(path, read_text(path).ok(), self.status.world.as_ref().map(|world| &world.1));
+    /// Returns whether there is a new world.
+    fn refresh(&mut self, path: &Path, plugins: &Plugins) -> bool {
+        let old = self.status.world.as_ref().map(|world| &world.1);
+        let now = look(path, read_text(path).ok(), old);
         let has_changed = now != self.look;
         if !has_changed && self.retry.is_none_or(|retry| Instant::now() < retry) {
-            return;
+            return false;
         }
-        match load(path) {
+        match load(path, plugins) {
             Ok(world) => {
-                (self.look, self.retry) = (look(path, now.0, Some(&world)), None);
+                // Images are best looked at before they are read, since one may be saved again meanwhile.
+                let has_same_images = old.is_some_and(|old| old.images().eq(world.images()));
+                (self.look, self.retry) = (if has_same_images { now } else { look(path, now.0, Some(&world)) }, None);
                 let number = self.status.number + 1;
                 self.status = Status { number, world: Some((number, world)), error: None };
-                self.atlases.clear();
+                return true;
             }
             Err(_) if has_changed => (self.look, self.retry) = (now, Some(Instant::now() + PATIENCE)),
             Err(error) => {
@@ -133,5 +139,6 @@ impl State {
                 self.status.error = Some(error);
             }
         }
+        false
     }
 }

@@ -96,11 +96,13 @@ const BUILT_IN: [(&str, BlockKind, Color); 3] = [
 /// A world's blocks: the built-in ones, then the file's by name, so that their order there changes no id, and then
 /// a game's in its own order.
 #[derive(Clone, Debug)]
-pub struct Blocks(pub IndexMap<String, Block>);
+pub struct Blocks {
+    pub all: IndexMap<String, Block>,
+}
 
 impl Blocks {
     pub fn read(root: &Table<'_>) -> Result<Self, Mistake> {
-        let mut blocks = Self(IndexMap::new());
+        let mut blocks = Self { all: IndexMap::new() };
         for (name, kind, color) in BUILT_IN {
             blocks.add(name, kind, color);
         }
@@ -117,18 +119,18 @@ impl Blocks {
     }
 
     fn add(&mut self, name: &str, kind: BlockKind, color: Color) {
-        let id = BlockId(self.0.len() as u16);
-        self.0.insert(name.into(), Block { id, name: name.into(), kind, color, glows: false });
+        let id = BlockId(self.all.len() as u16);
+        self.all.insert(name.into(), Block { id, name: name.into(), kind, color, glows: false });
     }
 
     pub fn add_for_game(&mut self, name: &str, kind: BlockKind, color: Color) -> Result<(), String> {
         if name.is_empty() || name.contains(char::is_control) {
             Err("a name cannot be empty or have control characters".into())
-        } else if self.0.contains_key(name) {
+        } else if self.all.contains_key(name) {
             Err("the world has one of that name already".into())
         } else if kind == BlockKind::Air {
             Err("only `air` is of the kind `Air`".into())
-        } else if self.0.len() == MOST_IDS {
+        } else if self.all.len() == MOST_IDS {
             Err(format!("a world can have at most {MOST_IDS} blocks"))
         } else {
             self.add(name, kind, color);
@@ -138,12 +140,12 @@ impl Blocks {
 
     /// A block is a colour, or a table.
     fn define(&mut self, blocks: &Table<'_>, name: &str) -> Result<(), Mistake> {
-        let built_in = self.0.contains_key(name);
+        let built_in = self.all.contains_key(name);
         if !built_in {
             self.add(name, BlockKind::Solid, BUILT_IN[1].2);
             blocks.note(name, "block".into());
         }
-        let block = &mut self.0[name];
+        let block = &mut self.all[name];
         let Ok(Some(table)) = blocks.table(name) else {
             block.color = blocks.unnoted(name)?.unwrap_or(block.color);
             return Ok(());
@@ -159,8 +161,8 @@ impl Blocks {
     }
 
     pub fn find(&self, name: &Name) -> Result<BlockId, Mistake> {
-        self.0.get(&name.value).map(Block::id).ok_or_else(|| {
-            let mistake = Mistake::unknown(&name.span, "block", &name.value, self.0.keys().map(String::as_str));
+        self.all.get(&name.value).map(Block::id).ok_or_else(|| {
+            let mistake = Mistake::unknown(&name.span, "block", &name.value, self.all.keys().map(String::as_str));
             if mistake.help.is_some() { mistake } else { mistake.help("define it under `[blocks]`") }
         })
     }
@@ -168,11 +170,11 @@ impl Blocks {
     /// Panics on an id that a plug-in took from another world.
     #[inline]
     pub fn check(&self, block: BlockId) {
-        assert!(block.index() < self.0.len(), "{block:?} is not a block of this world");
+        assert!(block.index() < self.all.len(), "{block:?} is not a block of this world");
     }
 
     #[inline]
     pub fn kind(&self, block: BlockId) -> BlockKind {
-        self.0[block.index()].kind
+        self.all[block.index()].kind
     }
 }

@@ -1,6 +1,7 @@
 //! A whole world file, read and checked.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use toml::de::DeTable;
@@ -54,7 +55,7 @@ pub struct WorldFile {
     pub scope: Scope,
     /// Fields and inputs.
     pub fields: IndexMap<String, Id>,
-    pub inputs: Inputs,
+    pub inputs: Arc<Inputs>,
     pub survey: Survey,
     pub blocks: Blocks,
     /// How many of them the file itself has. The rest are a game's.
@@ -63,13 +64,27 @@ pub struct WorldFile {
     pub builders: IndexMap<String, Builder>,
     pub biomes: Biomes,
     pub features: IndexMap<String, Placement>,
-    #[cfg_attr(not(feature = "export"), allow(dead_code, reason = "it is checked in every build"))]
     pub mapping: Mapping,
 }
 
 impl WorldFile {
-    /// `neighbour` is the distance between the columns that will be looked at. For chunks it is 1.
-    pub fn read(text: &str, read_image: ImageReader<'_>, neighbour: i32) -> Result<Self, Mistake> {
+    pub fn read(text: &str, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
+        Self::read_for(1, text, read_image, |inputs| inputs.decode().map(Arc::new))
+    }
+
+    /// The same file without a game's blocks, for columns that are `neighbour` apart. It shares the decoded images.
+    pub fn reread(&self, neighbour: i32) -> Result<Self, Mistake> {
+        let read_image = |name: &str| Ok(self.inputs.files[name].clone());
+        let file = Self::read_for(neighbour, &self.text, &read_image, |_| Ok(self.inputs.clone()))?;
+        Ok(Self { definition: self.definition.clone(), ..file })
+    }
+
+    fn read_for(
+        neighbour: i32,
+        text: &str,
+        read_image: ImageReader<'_>,
+        decode: impl FnOnce(Undecoded<'_>) -> Result<Arc<Inputs>, Mistake>,
+    ) -> Result<Self, Mistake> {
         let document = parse_toml(text)?;
         let definition = RefCell::default();
         let root = Table::root(text, &document, &definition);
@@ -102,7 +117,7 @@ impl WorldFile {
             description: root.unnoted("description")?.unwrap_or_default(),
             seal_caves: root.or("seal_caves", false)?,
             mapping: Mapping::read(text, &document)?,
-            inputs: inputs.decode()?,
+            inputs: decode(inputs)?,
             definition: definition.take(),
             min_y,
             max_y,
@@ -110,7 +125,7 @@ impl WorldFile {
             scope,
             fields,
             survey,
-            own_blocks: blocks.0.len(),
+            own_blocks: blocks.all.len(),
             blocks,
             lakes,
             builders,

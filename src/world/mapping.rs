@@ -25,7 +25,6 @@ const LONGEST_NAME: usize = 255;
 /// # Ok::<(), terrane::WorldError>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "export"), allow(dead_code, reason = "a world file is valid in all builds or in none"))]
 pub struct Mapping {
     pub(crate) states: HashMap<String, State>,
     pub(crate) biomes: HashMap<String, State>,
@@ -133,7 +132,6 @@ impl Setting for Node {
     }
 }
 
-#[cfg_attr(not(feature = "export"), allow(dead_code, reason = "only exports read a mapping by itself"))]
 impl Mapping {
     /// Reads the `[export]` tables of a TOML file, which may be a whole world file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, WorldError> {

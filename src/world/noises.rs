@@ -2,7 +2,7 @@
 
 use super::setting::{Each, Setting};
 use super::table::{Name, Table};
-use crate::field::{Mistake, Scope, is_reserved_noise};
+use crate::field::{Mistake, Scope};
 use crate::noise::{Basis, Fold, Measure, Noise};
 
 const MOST_NOISES: usize = 4096;
@@ -20,12 +20,6 @@ enum Kind {
 
 pub fn read(root: &Table<'_>, scope: &mut Scope) -> Result<(), Mistake> {
     for (name, table) in root.sections("noise", "noise", MOST_NOISES)? {
-        if is_reserved_noise(&name.value) {
-            return Err(Mistake::new(
-                &name.span,
-                format!("`{}` is a built-in function; choose another name", name.value),
-            ));
-        }
         let noise = noise(name, &table)?;
         let follows = match noise.flat {
             Basis::Gullies => Some(table.required("follows")?),

@@ -41,13 +41,8 @@ impl Template {
             .iter()
             .map(|layer| layer.value.split_whitespace().map(|row| row.chars().collect()).collect())
             .collect();
-        table.note(
-            "layers",
-            format!(
-                "{:?}",
-                drawings.iter().map(|layer| Vec::from_iter(layer.value.split_whitespace())).collect::<Vec<_>>()
-            ),
-        );
+        let rows = drawings.iter().map(|layer| Vec::from_iter(layer.value.split_whitespace()).join(" "));
+        table.note("layers", Vec::from_iter(rows).join("  "));
         let (depth, width) = layers.first().map_or((0, 0), |rows| (rows.len(), rows.first().map_or(0, Vec::len)));
         if width == 0 || width.max(depth) > LONGEST_SIDE || layers.len() > MOST_LAYERS {
             let message =

@@ -119,7 +119,7 @@ const steps = {
     await page.reload()
     await drawn(page)
     assert.deepEqual([await page.inputValue('#seed'), await page.isVisible('#legend')], ['16', true])
-    for (const view of ['x=990000000&scale=2048&layer=field&field=east', 'scale=0.03125&layer=none&y=a', 'scale=1&x=0&z=0']) {
+    for (const view of ['x=990000000&scale=2048&layer=field&field=east', 'x=-1000000000&scale=0.125', 'scale=0.03125&layer=none&y=a', 'scale=1&x=0&z=0']) {
       await page.goto('about:blank')
       await page.goto(`${url}#${view}`)
       await drawn(page)
@@ -138,6 +138,8 @@ const steps = {
     await page.click('#tools >> text=Area')
     await drag(page, [490, 208], [426, 240])
     await until(text('#result-note'), '64 by 64 blocks · 16 chunks')
+    await page.mouse.click(300, 100)
+    assert.equal(await text('#result-note')(), '64 by 64 blocks · 16 chunks', 'a tap leaves the result')
     const commands = await page.locator('.command code').allTextContents()
     assert.equal(commands.length, 3)
     for (const command of commands) {

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::process::Child;
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::json;
 use terrane::BlockPos;
 
-use crate::shell::Shell;
+use crate::shell::{Finished, Shell};
 use crate::support::{SMALL, chunks, generator, sample, square};
 
 /// A NumPy file's header and data.
@@ -280,4 +281,19 @@ fn a_profile_names_the_worlds_noises_and_features_and_changes_no_chunk() {
     assert_eq!(shell.digest("timed"), shell.digest_of("plain", job));
     assert!(shell.run(&format!("generate --out table {job} --profile")).stdout.contains("  arithmetic"));
     assert_eq!(shell.json(&format!("generate --out none {job}")).get("profile"), None);
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn bash_completes_commands_flags_and_choices() {
+    let shell = Shell::new();
+    fs::write(shell.path("terrane.bash"), shell.run("completions bash").stdout).unwrap();
+    for (words, completed) in [("gen", "generate"), ("map --lay", "--layer"), ("export --format lu", "luanti")] {
+        let script = format!(
+            "source terrane.bash; COMP_WORDS=(terrane {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            _terrane terrane ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"
+        );
+        let finished = Finished::of(Command::new("bash").args(["-c", &script]).current_dir(shell.path("")));
+        assert_eq!(finished.stdout.trim(), completed, "{finished:?}");
+    }
 }

@@ -56,7 +56,9 @@ fn a_stopped_export_resumes_to_the_same_save_and_only_then_is_one() {
     for (format, name) in FORMATS {
         let (shell, area) = (Shell::new(), square(0, 0, 96));
         let plan = || Export::plan(&source, format, shell.path("resumed"), area).unwrap();
-        let stop = |share| if share > 0.6 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let stop = |progress: terrane::Progress| {
+            if progress.share() > 0.6 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
         assert!(matches!(plan().run_with(stop), Err(JobError::Stopped)));
         assert_eq!(plan().missing(), 72);
         assert!(["level.dat", "world.mt"].iter().all(|file| !shell.path("resumed").join(file).exists()));

@@ -83,6 +83,12 @@ fn adding_a_noise_changes_no_other() {
 }
 
 #[test]
+fn a_noise_hides_a_function_of_its_name_so_a_new_function_breaks_no_world() {
+    let world = generator("noise.max.wavelength = 9\nfields.density = 'max(x, z)'", 1);
+    assert!(sample(&world, "density", [100, 0, 0], [50, 1, 1]).iter().all(|value| value.abs() <= 1.0));
+}
+
+#[test]
 fn a_wavelength_for_each_axis_stretches_a_noise() {
     let text = "noise.n.wavelength = [400, 10, 40]\nfields.density = 'n(x, y, z)'";
     let [x, y, z] = [[40_000, 1, 1], [1, 1000, 1], [1, 1, 4000]].map(|size| {

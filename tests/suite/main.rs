@@ -13,6 +13,7 @@ mod fuzzing;
 mod games;
 mod inputs;
 mod language;
+mod layers;
 #[cfg(feature = "cli")]
 mod manual;
 mod mistakes;

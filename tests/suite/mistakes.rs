@@ -92,7 +92,6 @@ fn bad_settings_name_their_range() {
     refused("▸", "needs a field called `density`");
     refused("[fields]\ndensity = 0\n▸sea_level = 5", "at the top of the file");
     refused("[fields]\n▸'a b' = 5", "cannot name a field");
-    refused("[noise.▸min]\nwavelength = 5", "built-in function");
     assert!(World::parse(&"#".repeat(2 << 20)).unwrap_err().message().contains("limit of 1 MiB"));
 }
 

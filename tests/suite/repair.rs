@@ -6,7 +6,7 @@ use serde_json::json;
 use terrane::{BlockId, BlockKind, BlockPos, Generator, Provider, Seed, World};
 
 use crate::shell::Shell;
-use crate::support::{SMALL, generator};
+use crate::support::{SMALL, generator, spare_index};
 
 /// Returns the file as it then is.
 fn spoil(shell: &Shell, name: &str, change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
@@ -44,7 +44,10 @@ fn damaged_edits_are_kept_aside_and_their_neighbours_stay_but_not_under_a_runnin
     let (shell, [spared, lost]) = (Shell::new(), [0, 16].map(|x| BlockPos::new(x, 39, 0)));
     let open = || Provider::open(&generator(SMALL, 1), shell.path("w")).unwrap();
     open().set_blocks([spared, lost].map(|position| (position, BlockId::STONE))).unwrap();
-    let damaged = spoil(&shell, "w/edits/0.0.edits", |bytes| *bytes.last_mut().unwrap() ^= 1);
+    let damaged = spoil(&shell, "w/edits/0.0.edits", |bytes| {
+        let end = spare_index(bytes);
+        bytes[end - 1] ^= 1;
+    });
     let game = open();
     shell.fails("verify w --repair", 1, "open in a game");
     drop(game);
@@ -55,6 +58,23 @@ fn damaged_edits_are_kept_aside_and_their_neighbours_stay_but_not_under_a_runnin
     assert_eq!(report["repair"]["reverted"], json!([{ "x": 1, "z": 0 }]));
     assert_eq!(fs::read(shell.path(report["repair"]["kept"][0].as_str().unwrap())).unwrap(), damaged);
     assert_eq!([spared, lost].map(|position| open().block(position).unwrap()), [BlockId::STONE, BlockId::AIR]);
+}
+
+#[test]
+fn edits_are_lost_to_a_damaged_index_only_if_its_copy_is_damaged_too() {
+    for (first, copy, left) in [(1, 0, BlockId::STONE), (0, 1, BlockId::STONE), (1, 1, BlockId::AIR)] {
+        let (shell, position) = (Shell::new(), BlockPos::new(0, 39, 0));
+        let open = || Provider::open(&generator(SMALL, 1), shell.path("w")).unwrap();
+        open().set_block(position, BlockId::STONE).unwrap();
+        spoil(&shell, "w/edits/0.0.edits", |bytes| {
+            let spare = spare_index(bytes);
+            bytes[60] ^= first;
+            bytes[spare + 60] ^= copy;
+        });
+        shell.fails("verify w", 1, "--repair");
+        shell.json("verify w --repair");
+        assert_eq!(open().block(position).unwrap(), left, "{first} {copy}");
+    }
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn another_seed_or_definition_is_refused_and_the_difference_named() {
 }
 
 #[test]
-fn comments_spacing_order_and_defaults_are_no_difference() {
+fn comments_spacing_brackets_order_and_defaults_are_no_difference() {
     let folder = tempfile::tempdir().unwrap();
     fill(&generator(SMALL, 1), folder.path(), square(0, 0, 16));
     let restyled = SMALL
@@ -99,7 +99,7 @@ fn comments_spacing_order_and_defaults_are_no_difference() {
             "wavelength = 60\noctaves = 3",
             "octaves=3 # three\nweights = [1, 1, 1]\ngain = 0.5\nkind = 'simplex'\nwavelength = [60, 60.0, 6e1]",
         )
-        .replace("\"hills(x + 500, y, z) - 0.35\"", "'''hills( x+5e2,y,z ) # far off\n  - .350'''");
+        .replace("\"hills(x + 500, y, z) - 0.35\"", "'''(hills( (x+5e2),y,z )) # far off\n  - .350'''");
     assert_eq!(fill(&generator(&format!("description = 'New'\n{restyled}"), 1), folder.path(), square(0, 0, 32)), 12);
 }
 

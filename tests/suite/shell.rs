@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::SMALL;
+use crate::support::{SMALL, project};
 
 /// The folder holds `small.toml`. Unless a test says otherwise, no OpenCL library can be found.
 pub struct Shell {
@@ -75,7 +75,7 @@ impl Shell {
     #[track_caller]
     pub fn reader(&self, line: &str) -> Value {
         let mut words = line.split_whitespace();
-        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/readers").join(words.next().unwrap());
+        let script = project("tests/readers").join(words.next().unwrap());
         let program = if script.extension().unwrap() == "py" { "python3" } else { "node" };
         let output = Command::new(program)
             .arg(script)

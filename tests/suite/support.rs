@@ -1,6 +1,8 @@
 //! What several tests need.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use terrane::{Area, BlockPos, Chunk, ChunkPos, ColumnPos, Generator, Grid, Seed, World};
@@ -20,6 +22,23 @@ height = "14 + 16 * hills(x + 9 * hills(x, 3, z), z)"
 density = "height - y + 6 * interpolate(hills(x, y, z), 4)"
 caves = "hills(x + 500, y, z) - 0.35"
 "#;
+
+/// A path from the project's root.
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The files in a folder and in all below it.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+/// Where the last chunk of a file of edits ends, and the copy of its index starts.
+pub fn spare_index(edits: &[u8]) -> usize {
+    let (rest, &length) = edits.split_last_chunk().unwrap();
+    rest.len() - u32::from_le_bytes(length) as usize
+}
 
 pub fn generator(text: &str, seed: u64) -> Generator {
     Generator::new(&World::parse(text).unwrap(), Seed::new(seed)).unwrap()

@@ -7,21 +7,23 @@ use std::process::Child;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use terrane::view::LiveMap;
+use terrane::{Plugins, World};
 
 use crate::inputs::write_png;
 use crate::shell::Shell;
 
-struct Server {
-    child: Child,
+pub struct Server {
+    child: Option<Child>,
     address: String,
 }
 
 impl Server {
-    fn start(shell: &Shell, words: &str) -> Self {
+    pub fn start(shell: &Shell, words: &str) -> Self {
         let mut child = shell.command(&format!("view {words} --port 0 --json")).spawn().unwrap();
         let line = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let url = serde_json::from_str::<Value>(&line).unwrap()["url"].take();
-        Self { child, address: url.as_str().unwrap().split('/').nth(2).unwrap().into() }
+        Self { child: Some(child), address: url.as_str().unwrap().split('/').nth(2).unwrap().into() }
     }
 
     /// Sends the start of a request, and no body.
@@ -43,7 +45,7 @@ impl Server {
         self.send(&format!("GET {path}"), &format!("Host: {}", self.address))
     }
 
-    fn json(&self, path: &str) -> Value {
+    pub fn json(&self, path: &str) -> Value {
         serde_json::from_slice(&self.get(path).1).unwrap()
     }
 
@@ -55,7 +57,9 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+        if let Some(child) = &mut self.child {
+            child.kill().and_then(|()| child.wait()).unwrap();
+        }
     }
 }
 
@@ -97,6 +101,7 @@ fn a_bad_request_gets_a_4xx_and_no_file_is_served_by_its_path() {
         assert_eq!(server.get(&format!("/{question}&{about}")).0, 400, "{question}");
     }
     assert_eq!(server.get("/probe?x=0&y=0&z=0&world=1&seed=1").0, 204);
+    assert_eq!(server.get(&format!("/tile?layer=relief&level=1&x=-3906250&z=0&{about}")).0, 200, "it is the last");
 }
 
 #[test]
@@ -154,6 +159,28 @@ fn a_port_that_is_taken_or_a_world_that_is_absent_is_an_error() {
     let (shell, taken) = (Shell::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
     shell.fails(&format!("view --port {}", taken.local_addr().unwrap().port()), 1, "--port 0");
     shell.fails("view absent.toml", 2, "cannot read absent.toml");
+}
+
+#[test]
+fn a_saved_world_is_shown_only_with_its_own_seed() {
+    let shell = Shell::new();
+    shell.json("generate small.toml --seed 2 --radius 16 --out w");
+    shell.fails("view w --seed 1", 1, "seed is 2");
+    let server = Server::start(&shell, "w");
+    assert_eq!(server.json("/status")["isSeedFixed"], true);
+    assert_eq!(server.get(&format!("/probe?x=0&y=0&z=0&{}", server.about())).0, 400);
+}
+
+#[test]
+fn a_program_can_show_a_world_with_plug_ins_and_gets_its_port_back() {
+    let world = World::parse("inputs.h.kind = 'plugin'\nfields.density = 'h - y'").unwrap();
+    let map = LiveMap::of_world(&world).with_plugins(&Plugins::new().input("h", "1", noise::Constant::new(90.0)));
+    let running = map.serve(0).unwrap();
+    let (port, server) = (running.address().port(), Server { child: None, address: running.address().to_string() });
+    assert_eq!(server.json(&format!("/probe?x=0&y=0&z=0&{}", server.about()))["height"], 89);
+    assert!(map.serve(port).is_err());
+    drop(running);
+    assert_eq!(map.serve(port).unwrap().address().port(), port);
 }
 
 #[test]

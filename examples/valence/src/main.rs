@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Parser;
-use terrane::{Generator, Provider, SavedWorld, Seed, Selection, World};
+use terrane::{DeviceSelection, Generator, Provider, SavedWorld, Seed, World};
 use valence::app::AppExit;
 use valence::prelude::*;
 
@@ -43,7 +43,7 @@ fn serve(Arguments { folder, seed, address }: Arguments) -> Result<(), Box<dyn E
 
     let seed = seed.or(SavedWorld::open_if_present(&folder)?.map(|saved| saved.seed())).unwrap_or(Seed::new(42));
     let generator = Generator::new(&palette::with_minecraft_blocks(&World::preset("overworld")?)?, seed)?;
-    let provider = Provider::open(&generator.on(Selection::auto()), &folder)?;
+    let provider = Provider::open(&generator.on(DeviceSelection::auto()), &folder)?;
     let spawn = generator.spawn().ok_or("this world has no dry land")?;
 
     ctrlc::set_handler(|| STOPPING.store(true, Ordering::Relaxed))?;

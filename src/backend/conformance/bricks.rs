@@ -35,7 +35,7 @@ pub fn bricks_agree(devices: &[Device]) {
     let world = world_of(&format!("noise.rough.wavelength = 1.7\n{settings}"), &expressions);
     let (mut triangles, mut lit) = (0, 0);
     for field in 1..=FIELDS.len() {
-        let program = compile(&world, &[world.0.fields[&format!("f{field}")]], &[]);
+        let program = compile(&world, &[world.file.fields[&format!("f{field}")]], &[]);
         for (cells, inside) in
             CELLS.into_iter().zip([[[-9; 3], [9; 3]], [[i32::MIN; 3], [i32::MAX; 3]], [[0; 3], [8; 3]]])
         {
@@ -45,7 +45,7 @@ pub fn bricks_agree(devices: &[Device]) {
                 let sampler = device.backend.load(program.clone()).unwrap();
                 let (mesh, light) =
                     (sampler.triangles([&xs, &ys, &zs], &cubes), sampler.light([&xs, &ys, &zs], &rays(cells)));
-                let (mesh, light) = (mesh.unwrap(), (*light.unwrap()).as_ref()[..4 * 37 * 29].to_vec());
+                let (mesh, light) = (mesh.unwrap(), light.unwrap()[..4 * 37 * 29].to_vec());
                 (bytemuck::cast_slice::<_, u32>(mesh.parts().0).to_vec(), mesh.parts().1.to_vec(), light)
             };
             let expected = results(&Device::reference());

@@ -3,7 +3,6 @@
 //! The plain evaluator skips nothing, so the checks of masks also show that pruning changes no result. It also
 //! takes each sample by itself, so those of noise show that going by rows, faces or lattice points changes none.
 
-#[cfg(feature = "mesh")]
 mod bricks;
 mod random;
 
@@ -13,7 +12,6 @@ use super::cpu::Cpu;
 use super::{Device, RecordLayout};
 use crate::field::{Axes, FUNCTIONS, Id, Input, Program};
 use crate::world::World;
-#[cfg(feature = "mesh")]
 use bricks::bricks_agree;
 
 /// Stamps out the suite for some devices.
@@ -26,7 +24,6 @@ macro_rules! suite {
             suite!(@test noise_agrees_on_random_grids, $devices $(, $attribute)?);
             suite!(@test random_expressions_agree, $devices $(, $attribute)?);
             suite!(@test masks_of_random_worlds_agree, $devices $(, $attribute)?);
-            #[cfg(feature = "mesh")]
             suite!(@test bricks_agree, $devices $(, $attribute)?);
             suite!(@test every_preset_agrees, $devices $(, $attribute)?);
         }
@@ -44,7 +41,7 @@ suite!(simd, Cpu::every_level());
 #[cfg(feature = "opencl")]
 suite!(opencl, [Device::opencl().unwrap()], ignore = "needs OpenCL");
 
-#[cfg(all(feature = "opencl", feature = "mesh"))]
+#[cfg(feature = "opencl")]
 #[test]
 #[ignore = "needs OpenCL with images"]
 fn opencl_agrees_without_images_and_with_little_memory() {
@@ -107,7 +104,7 @@ fn world_of(settings: &str, expressions: &[String]) -> World {
 
 fn compile(world: &World, values: &[Id], masks: &[Id]) -> Arc<Program> {
     let inputs = [0, 1, 2].map(|which| Arc::new(Edge(which)) as _);
-    Arc::new(Program::compile(&world.0.scope.graph, values, masks, 0xfeed_5eed_0123_4567, &inputs))
+    Arc::new(Program::compile(&world.file.scope.graph, values, masks, 0xfeed_5eed_0123_4567, &inputs))
 }
 
 fn line(from: i32, count: i32, step: i32) -> Vec<i32> {
@@ -126,7 +123,7 @@ fn boxes() -> [[Vec<i32>; 3]; 5] {
 }
 
 fn check_values(devices: &[Device], world: &World, boxes: &[[Vec<i32>; 3]]) {
-    let program = compile(world, &Vec::from_iter(world.0.fields.values().copied()), &[]);
+    let program = compile(world, &Vec::from_iter(world.file.fields.values().copied()), &[]);
     for axes in boxes {
         let axes @ [xs, ys, zs]: Axes<'_> = axes.each_ref().map(Vec::as_slice);
         let count = xs.len() * ys.len() * zs.len();
@@ -142,7 +139,7 @@ fn check_values(devices: &[Device], world: &World, boxes: &[[Vec<i32>; 3]]) {
                 assert!(
                     found.to_bits() == expected.to_bits(),
                     "{device:?} gives {found:?}, not {expected:?}, for `{}` at {x},{y},{z} in\n{}",
-                    &world.0.fields.keys()[n / count],
+                    &world.file.fields.keys()[n / count],
                     world.text(),
                 );
             }
@@ -155,7 +152,7 @@ fn check_records(devices: &[Device], world: &World, program: &Arc<Program>, axes
     let words = RecordLayout::new(program, ys.len()).words();
     let records = |device: &Device| {
         let records = device.backend.load(program.clone()).unwrap().survey(axes).unwrap().wait().unwrap();
-        (*records).as_ref()[..xs.len() * zs.len() * words].to_vec()
+        records[..xs.len() * zs.len() * words].to_vec()
     };
     let expected = records(&Device::reference());
     for device in devices {
@@ -218,8 +215,8 @@ fn masks_of_random_worlds_agree(devices: &[Device]) {
         expressions
             .extend(["20 * f0 - y", "y < 30 * f1 and f2 > 0.1", "max(f3, 9 * f0 - abs(y - 40))"].map(String::from));
         let world = world_of(&settings, &expressions);
-        let masks = ["f1", "f4", "f5", "f6"].map(|name| world.0.fields[name]);
-        let program = compile(&world, &[world.0.fields["a"], world.0.fields["density"]], &masks);
+        let masks = ["f1", "f4", "f5", "f6"].map(|name| world.file.fields[name]);
+        let program = compile(&world, &[world.file.fields["a"], world.file.fields["density"]], &masks);
         let from = seed as i32 * 37 - 900;
         // Some are wide enough for several tiles to share their lattices.
         let [width, depth] = [[19, 5], [19, 5], [99, 1], [1, 99], [17, 17]][seed as usize % 5];
@@ -229,7 +226,7 @@ fn masks_of_random_worlds_agree(devices: &[Device]) {
 
 fn every_preset_agrees(devices: &[Device]) {
     for world in World::presets().map(|name| World::preset(name).unwrap()) {
-        let program = compile(&world, &world.0.survey.values, &world.0.survey.masks);
+        let program = compile(&world, &world.file.survey.values, &world.file.survey.masks);
         for corner in [-8, 2000, -3333, 999_999_984] {
             check_records(
                 devices,

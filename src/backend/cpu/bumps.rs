@@ -281,7 +281,7 @@ mod tests {
     #[test]
     fn long_octaves_go_by_lattice_points_and_short_ones_are_left() {
         let text = "noise.n = { wavelength = 64, octaves = 7 }\nfields.density = 'n(x, y, z)'";
-        let world = crate::World::parse(text).unwrap().0;
+        let world = crate::World::parse(text).unwrap().file;
         let fractal = &Program::compile(&world.scope.graph, &[], &[], 1, &[]).fractals[0];
         let (blocks, mut plane) = (Vec::from_iter(0..16), Plane::default());
         plane.move_to([&blocks; 3], Tile { xs: 0..16, zs: 0..16 });

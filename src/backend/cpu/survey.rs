@@ -10,7 +10,7 @@ use super::masks::Masks;
 use super::pack::{Tile, grow, tiles};
 use super::{AREA, Loaded, TILE};
 use crate::backend::pool::Lease;
-use crate::backend::{DeviceError, Pending, Progress, RecordLayout, Records};
+use crate::backend::{DeviceError, Headway, Pending, RecordLayout, Records};
 use crate::field::{Axes, Program};
 use crate::profile::{self, Stage};
 
@@ -62,17 +62,17 @@ impl Surveying {
 }
 
 impl Pending for Surveying {
-    fn advance(&mut self) -> Progress {
+    fn advance(&mut self) -> Headway {
         let (_stage, started) = (profile::enter(|| Stage::Interpolation), Instant::now());
         while self.done < self.tiles.len() && started.elapsed() < SLICE {
             self.compute_next_tile();
         }
-        Progress::of(self.done, self.tiles.len())
+        Headway::of(self.done, self.tiles.len())
     }
 
     fn wait(mut self: Box<Self>) -> Result<Records, DeviceError> {
-        while self.advance() != Progress::Ended {}
-        Ok(Box::new(self.records))
+        while self.advance() != Headway::Ended {}
+        Ok(Records::new(self.records))
     }
 }
 

@@ -1,10 +1,14 @@
 //! Pooled memory for launches. A launch's own thread holds its buffers until the device is done with them, so nobody
 //! waits to give one up.
 
+use ocl::core::{
+    ImageChannelDataType, ImageChannelOrder, ImageDescriptor, ImageFormat, Mem, MemObjectType, create_image,
+};
 use ocl::flags::{MEM_ALLOC_HOST_PTR, MEM_READ_ONLY, MEM_READ_WRITE, QUEUE_PROFILING_ENABLE};
 use ocl::{Buffer, Context, Device, MemMap, Queue};
 
 use crate::backend::pool::{Lease, Pool};
+use crate::brick::SIDE;
 
 /// Sizes are rounded up to this many words, so that batches of nearly the same size share buffers.
 const GRAIN: usize = 1 << 16;
@@ -12,11 +16,8 @@ const GRAIN: usize = 1 << 16;
 /// A launch should take no more than this share of a device's memory.
 const LAUNCHES_AT_ONCE: u64 = 32;
 
-#[cfg(feature = "picture")]
-const BRICK_FORMAT: ocl::core::ImageFormat = ocl::core::ImageFormat {
-    channel_order: ocl::core::ImageChannelOrder::R,
-    channel_data_type: ocl::core::ImageChannelDataType::UnsignedInt32,
-};
+const BRICK_FORMAT: ImageFormat =
+    ImageFormat { channel_order: ImageChannelOrder::R, channel_data_type: ImageChannelDataType::UnsignedInt32 };
 
 /// The device's side of a launch. With a queue each, one launch's copying overlaps another's kernels.
 pub struct OnDevice {
@@ -24,11 +25,9 @@ pub struct OnDevice {
     pub plan: Buffer<u32>,
     pub scratch: Buffer<u32>,
     /// For a result whose size only the device can find out.
-    #[cfg(feature = "mesh")]
     output: Option<Buffer<u32>>,
     /// For a brick.
-    #[cfg(feature = "picture")]
-    image: Option<ocl::core::Mem>,
+    image: Option<Mem>,
 }
 
 /// Host memory that the device can reach directly, which makes copies five times as fast.
@@ -42,7 +41,6 @@ pub struct Buffers {
     /// The most words that a launch should use if it can be done in parts, so that many fit the device at once.
     pub room: usize,
     /// Whether the device can hold a brick in an image.
-    #[cfg(feature = "picture")]
     pub has_images: bool,
     on_device: Pool<OnDevice>,
     pinned: Pool<Pinned>,
@@ -65,7 +63,6 @@ impl Buffers {
             queue: Queue::new(context, device, None)?,
             most_words: words(most_bytes),
             room: words(most_bytes.min(all_bytes / LAUNCHES_AT_ONCE)),
-            #[cfg(feature = "picture")]
             has_images: has_images(context),
             on_device: Pool::default(),
             pinned: Pool::default(),
@@ -95,9 +92,7 @@ impl Buffers {
                     queue,
                     plan: self.create(plan, MEM_READ_ONLY)?,
                     scratch: self.create(scratch, MEM_READ_WRITE)?,
-                    #[cfg(feature = "mesh")]
                     output: None,
-                    #[cfg(feature = "picture")]
                     image: None,
                 })
             },
@@ -109,7 +104,6 @@ impl Buffers {
         words.next_power_of_two().min(self.most_words).max(words)
     }
 
-    #[cfg(feature = "mesh")]
     pub fn output(&self, launch: &mut OnDevice, words: usize) -> ocl::Result<Buffer<u32>> {
         let old = launch.output.take().filter(|buffer| buffer.len() >= words);
         let buffer = old.map_or_else(|| self.create(self.roughly(words), MEM_READ_WRITE), Ok)?;
@@ -117,10 +111,7 @@ impl Buffers {
     }
 
     /// An image with room for any brick, if the device has such.
-    #[cfg(feature = "picture")]
-    pub fn image(&self, launch: &mut OnDevice) -> ocl::Result<Option<ocl::core::Mem>> {
-        use crate::brick::SIDE;
-        use ocl::core::{ImageDescriptor, MemObjectType, create_image};
+    pub fn image(&self, launch: &mut OnDevice) -> ocl::Result<Option<Mem>> {
         if self.has_images && launch.image.is_none() {
             let shape = ImageDescriptor::new(MemObjectType::Image3d, SIDE, SIDE, SIDE, 0, 0, 0, None);
             // SAFETY: no host memory is given.
@@ -144,9 +135,8 @@ impl Buffers {
     }
 }
 
-#[cfg(feature = "picture")]
 fn has_images(context: &Context) -> bool {
-    let formats = ocl::core::get_supported_image_formats(context, MEM_READ_ONLY, ocl::core::MemObjectType::Image3d);
+    let formats = ocl::core::get_supported_image_formats(context, MEM_READ_ONLY, MemObjectType::Image3d);
     formats.into_iter().flatten().flatten().any(|format| {
         (format.channel_order, format.channel_data_type) == (BRICK_FORMAT.channel_order, BRICK_FORMAT.channel_data_type)
     })

@@ -7,7 +7,7 @@ use super::kernels::Kernels;
 use super::launch::{Launcher, Loaded};
 use super::plan::Plan;
 use super::source::Source;
-use crate::backend::{DeviceError, Triangles, on_host};
+use crate::backend::{DeviceError, Records, Triangles, on_host};
 use crate::brick::cases::{CASES, Case};
 use crate::brick::cubes::{Cubes, LEAST_SHARE, OUTSIDE, VERTEX_WORDS};
 use crate::field::Axes;
@@ -36,7 +36,7 @@ fn source() -> Source {
 }
 
 pub fn march(loaded: &Loaded, axes: Axes<'_>, cubes: &Cubes) -> Result<Triangles, DeviceError> {
-    let (gpu, mut plan) = (&loaded.0.gpu, Plan::new(&loaded.0.program, axes));
+    let (gpu, mut plan) = (&loaded.launcher.gpu, Plan::new(&loaded.launcher.program, axes));
     let [width, layers, depth] = cubes.cells.map(|cells| cells as usize + 1);
     let (rows, points) = (layers * depth, layers * depth * width);
     let job = Job {
@@ -81,7 +81,7 @@ fn run(
     drop(totals);
     let words = VERTEX_WORDS * vertices + 3 * triangles;
     if words == 0 || words > launcher.gpu.buffers.room {
-        return Ok((words == 0).then(|| Triangles::new(Box::new([]), 0, 0)));
+        return Ok((words == 0).then(|| Triangles::new(Records::new([]), 0, 0)));
     }
     let out = launcher.gpu.buffers.output(&mut flight.buffers, words)?;
     // SAFETY: the list has room for every point.
@@ -89,5 +89,5 @@ fn run(
     // SAFETY: it writes as many vertices and triangles as were counted.
     unsafe { flight.run(&kernels.lock()[5], &[&arguments[..], &[ArgVal::mem(&out)]].concat(), [listed, 1])? };
     flight.download(&out, 0..words)?;
-    Ok(Some(Triangles::new(Box::new(flight.land()?), vertices, triangles)))
+    Ok(Some(Triangles::new(Records::new(flight.land()?), vertices, triangles)))
 }

@@ -49,7 +49,7 @@ pub fn open(index: usize) -> Result<Device, DeviceError> {
 }
 
 /// The best device as if it had no images, and `room` for this many words in a launch.
-#[cfg(all(test, feature = "mesh"))]
+#[cfg(test)]
 pub fn open_lesser(room: usize) -> Device {
     let best = Device::opencl().unwrap();
     let mut gpu = FOUND.as_ref().unwrap().iter().find(|found| found.info.name == best.name()).unwrap().start().unwrap();
@@ -126,9 +126,7 @@ impl Found {
             disk_cache: DiskCache::of_user(),
             polling: Default::default(),
             kernels: Default::default(),
-            #[cfg(feature = "mesh")]
             cubes: Default::default(),
-            #[cfg(feature = "picture")]
             rays: Default::default(),
         })
     }

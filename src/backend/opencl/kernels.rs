@@ -1,7 +1,7 @@
 //! Turns source into kernels, through the caches in memory and on disk.
 
 use std::ffi::CString;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ocl::core;
 use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, ProgramInfo, ProgramInfoResult};
@@ -32,8 +32,7 @@ pub struct Kernel {
 pub type Kernels = Mutex<Vec<Kernel>>;
 
 /// Kernels that are the same for every world, and are built when they are first needed.
-#[cfg(feature = "picture")]
-pub type Fixed = std::sync::OnceLock<Result<Arc<Kernels>, DeviceError>>;
+pub type Fixed = OnceLock<Result<Arc<Kernels>, DeviceError>>;
 
 impl Gpu {
     pub(super) fn kernels(&self, source: &Source) -> Result<Arc<Kernels>, DeviceError> {
@@ -61,7 +60,6 @@ impl Gpu {
         Ok(cached.entry(key).or_insert(Arc::new(kernels)).clone())
     }
 
-    #[cfg(feature = "picture")]
     pub(super) fn fixed_kernels(
         self: &Arc<Self>,
         fixed: &Fixed,

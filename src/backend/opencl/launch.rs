@@ -14,11 +14,14 @@ use super::plan::Plan;
 use super::watch::Call;
 use super::{Gpu, Kernels, failed, timing};
 use crate::backend::pool::Lease;
-use crate::backend::{DeviceError, Pending, Progress, RecordLayout, Records, Sampler};
+use crate::backend::{DeviceError, Headway, Pending, RecordLayout, Records, Sampler, Triangles};
+use crate::brick::{Cubes, Rays};
 use crate::field::{Axes, Program};
 use crate::profile;
 
-pub struct Loaded(pub(super) Arc<Launcher>);
+pub struct Loaded {
+    pub(super) launcher: Arc<Launcher>,
+}
 
 /// What the threads of launches share.
 pub(super) struct Launcher {
@@ -50,7 +53,7 @@ impl Loaded {
         let buffer =
             Buffer::builder().queue(gpu.buffers.queue.clone()).flags(ocl::flags::MEM_READ_ONLY).len(words.len());
         let octaves = buffer.copy_host_slice(&words).build()?;
-        Ok(Self(Arc::new(Launcher { octaves, last_timed: Mutex::default(), gpu, program, kernels })))
+        Ok(Self { launcher: Arc::new(Launcher { octaves, last_timed: Mutex::default(), gpu, program, kernels }) })
     }
 
     /// Has `work` done on a thread that can be left behind.
@@ -58,18 +61,18 @@ impl Loaded {
         &self,
         work: impl FnOnce(&Launcher) -> ocl::Result<T> + Send + 'static,
     ) -> Result<Call<T>, DeviceError> {
-        let launcher = self.0.clone();
-        self.0.gpu.watch.call(move || work(&launcher).map_err(|error| failed(&launcher.gpu.name, error)))
+        let launcher = self.launcher.clone();
+        self.launcher.gpu.watch.call(move || work(&launcher).map_err(|error| failed(&launcher.gpu.name, error)))
     }
 
     fn launch(&self, plan: Plan) -> Result<Box<Launch>, DeviceError> {
         let is_timed = profile::is_on();
         let call = self.call(move |launcher| launcher.run(&plan, is_timed))?;
-        Ok(Box::new(Launch { program: self.0.program.clone(), call }))
+        Ok(Box::new(Launch { program: self.launcher.program.clone(), call }))
     }
 
     pub(super) fn has_room_for(&self, plan: &Plan) -> bool {
-        plan.words.len().max(plan.scratch_words) <= self.0.gpu.buffers.room
+        plan.words.len().max(plan.scratch_words) <= self.launcher.gpu.buffers.room
     }
 
     /// Samples the two halves of the longest axis, one after the other.
@@ -77,16 +80,16 @@ impl Loaded {
         let longest = (0..3).max_by_key(|&axis| axes[axis].len()).unwrap_or(0);
         let stride = [1, xs.len() * zs.len(), xs.len()][longest];
         let (low, high) = axes[longest].split_at(axes[longest].len() / 2);
-        let mut whole = vec![0; self.0.program.values() * axes.iter().map(|axis| axis.len()).product::<usize>()];
+        let mut whole = vec![0; self.launcher.program.values() * axes.iter().map(|axis| axis.len()).product::<usize>()];
         for (before, half) in [(0, low), (low.len(), high)] {
             let values =
                 self.lend_values(std::array::from_fn(|axis| if axis == longest { half } else { axes[axis] }))?;
-            let runs = (*values).as_ref().chunks(half.len() * stride);
+            let runs = values.chunks(half.len() * stride);
             for (both, run) in whole.chunks_mut(axes[longest].len() * stride).zip(runs) {
                 both[before * stride..][..run.len()].copy_from_slice(run);
             }
         }
-        Ok(Box::new(whole))
+        Ok(Records::new(whole))
     }
 }
 
@@ -121,15 +124,15 @@ impl Launcher {
 /// No job waits for a launch that it has given up, but a driver that is at work when the program ends can crash it.
 impl Drop for Loaded {
     fn drop(&mut self) {
-        while Arc::strong_count(&self.0) > 1 && self.0.gpu.watch.check().is_ok() {
+        while Arc::strong_count(&self.launcher) > 1 && self.launcher.gpu.watch.check().is_ok() {
             thread::sleep(POLL);
         }
     }
 }
 
 impl Pending for Launch {
-    fn advance(&mut self) -> Progress {
-        if self.call.has_ended() { Progress::Ended } else { Progress::Partly(0.0) }
+    fn advance(&mut self) -> Headway {
+        if self.call.has_ended() { Headway::Ended } else { Headway::Partly(0.0) }
     }
 
     fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
@@ -137,18 +140,18 @@ impl Pending for Launch {
         if let Some(times) = times {
             timing::record(&self.program, times);
         }
-        Ok(Box::new(download))
+        Ok(Records::new(download))
     }
 }
 
 impl Sampler for Loaded {
     fn values(&self, axes: Axes<'_>, out: &mut [f32]) -> Result<(), DeviceError> {
-        out.copy_from_slice(bytemuck::cast_slice(&(*self.lend_values(axes)?).as_ref()[..out.len()]));
+        out.copy_from_slice(bytemuck::cast_slice(&self.lend_values(axes)?[..out.len()]));
         Ok(())
     }
 
     fn lend_values(&self, axes: Axes<'_>) -> Result<Records, DeviceError> {
-        let plan = Plan::new(&self.0.program, axes);
+        let plan = Plan::new(&self.launcher.program, axes);
         if self.has_room_for(&plan) || axes.iter().all(|axis| axis.len() == 1) {
             self.launch(plan)?.wait()
         } else {
@@ -157,20 +160,18 @@ impl Sampler for Loaded {
     }
 
     fn layout(&self, layers: usize) -> RecordLayout {
-        RecordLayout::with_runs(&self.0.program, layers)
+        RecordLayout::with_runs(&self.launcher.program, layers)
     }
 
     fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
-        Ok(self.launch(Plan::new(&self.0.program, axes))?)
+        Ok(self.launch(Plan::new(&self.launcher.program, axes))?)
     }
 
-    #[cfg(feature = "mesh")]
-    fn triangles(&self, axes: Axes<'_>, cubes: &crate::brick::Cubes) -> Result<crate::backend::Triangles, DeviceError> {
+    fn triangles(&self, axes: Axes<'_>, cubes: &Cubes) -> Result<Triangles, DeviceError> {
         super::cubes::march(self, axes, cubes)
     }
 
-    #[cfg(feature = "picture")]
-    fn light(&self, axes: Axes<'_>, rays: &crate::brick::Rays) -> Result<Records, DeviceError> {
+    fn light(&self, axes: Axes<'_>, rays: &Rays) -> Result<Records, DeviceError> {
         super::rays::march(self, axes, rays)
     }
 }

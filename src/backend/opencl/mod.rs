@@ -3,7 +3,6 @@
 #![allow(unsafe_code, reason = "this module is the boundary to a C library")]
 
 mod buffers;
-#[cfg(feature = "mesh")]
 mod cubes;
 mod discovery;
 mod disk_cache;
@@ -14,7 +13,6 @@ mod kernels;
 mod launch;
 mod loader;
 mod plan;
-#[cfg(feature = "picture")]
 mod rays;
 mod self_test;
 mod source;
@@ -29,7 +27,7 @@ use parking_lot::Mutex;
 use super::{Backend, DeviceError, Sampler};
 use crate::field::Program;
 use buffers::Buffers;
-#[cfg(all(test, feature = "mesh"))]
+#[cfg(test)]
 pub use discovery::open_lesser;
 pub use discovery::{list, open};
 use disk_cache::DiskCache;
@@ -54,9 +52,7 @@ struct Gpu {
     disk_cache: Option<DiskCache>,
     /// The kernels of each program, by the hash of its source, which no seed changes.
     kernels: Mutex<HashMap<blake3::Hash, Arc<Kernels>>>,
-    #[cfg(feature = "mesh")]
     cubes: kernels::Fixed,
-    #[cfg(feature = "picture")]
     rays: kernels::Fixed,
 }
 

@@ -31,7 +31,7 @@ fn source(has_image: bool) -> Source {
 }
 
 pub fn march(loaded: &Loaded, axes @ [xs, ys, zs]: Axes<'_>, rays: &Rays) -> Result<Records, DeviceError> {
-    let (gpu, mut plan) = (&loaded.0.gpu, Plan::new(&loaded.0.program, axes));
+    let (gpu, mut plan) = (&loaded.launcher.gpu, Plan::new(&loaded.launcher.program, axes));
     let (values, window) = (plan.result.start, rays.window[1].map(|pixels| pixels as usize));
     plan.result = plan.reserve(4 * window[0] * window[1]);
     let job = Job { rays: *rays, values: values as u32, pixels: plan.result.start as u32 };
@@ -77,6 +77,6 @@ impl Launch {
         // SAFETY: it reads only within the brick and its rim, and writes the pixels that the plan reserved.
         unsafe { flight.run(&kernels.lock()[0], &arguments, self.window)? };
         flight.download(&scratch, self.plan.result.clone())?;
-        Ok(Box::new(flight.land()?))
+        Ok(Records::new(flight.land()?))
     }
 }

@@ -11,7 +11,7 @@ const YS: [i32; 4] = [-64, -1, 70, 319];
 const ZS: [i32; 8] = [-999_999_999, -513, -2, 0, 3, 77, 123_456_789, 999_999_998];
 
 pub fn first_difference(device: &Device) -> Result<Option<String>, DeviceError> {
-    let world = World::parse(include_str!("self_test.toml")).expect("the self-test is a valid world").0;
+    let world = World::parse(include_str!("self_test.toml")).expect("the self-test is a valid world").file;
     let outputs: Vec<_> = world.fields.values().copied().collect();
     let program = Arc::new(Program::compile(&world.scope.graph, &outputs, &[], 0x5eed_5eed_5eed_5eed, &[]));
     let per_field = XS.len() * YS.len() * ZS.len();

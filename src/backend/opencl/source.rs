@@ -79,7 +79,6 @@ fn float(value: f32) -> String {
 
 impl Source {
     /// The `kernels` in `text`, which has these constants, the operations and hashes, and `kernels/brick.cl`.
-    #[cfg(feature = "picture")]
     pub fn for_bricks(words: &[(&str, u32)], floats: &[(&str, f32)], text: &str, kernels: &[&str]) -> Self {
         let ([operations, hashes, ..], brick) = (LIBRARY, include_str!("../../../kernels/brick.cl"));
         let text = [&defines(&WORDS, &[]), &defines(words, floats), operations, hashes, brick, text].concat();

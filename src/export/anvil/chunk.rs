@@ -123,7 +123,7 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn encode(&mut self, chunk: &Chunk) -> Vec<u8> {
-        let (blocks, above) = (&self.anvil.blocks, self.anvil.world.0.min_y.abs_diff(FLOOR) as usize);
+        let (blocks, above) = (&self.anvil.blocks, self.anvil.world.file.min_y.abs_diff(FLOOR) as usize);
         let (biomes, heightmaps, mut indexes) = (self.biomes(chunk), self.heightmaps(chunk, above), [0; SECTION]);
         self.sections.load(chunk, above, &blocks.places);
         let section = |n: usize| {

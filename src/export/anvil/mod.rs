@@ -13,7 +13,7 @@ use super::Mapping;
 use super::game::{Encoded, Facts, Game, Level, RegionWriter};
 use super::palette::Palette;
 use crate::chunk::{Area, Chunk, RegionPos};
-use crate::pregen::JobError;
+use crate::job::JobError;
 use crate::store::{NewFile, StoreError, create_folder, file_names};
 use crate::world::{State, World};
 

@@ -15,7 +15,7 @@ use super::Mapping;
 use super::game::{Encoded, Facts, Game, Level, RegionWriter};
 use super::palette::Palette;
 use crate::chunk::{Area, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, RegionPos};
-use crate::pregen::JobError;
+use crate::job::JobError;
 use crate::store::{NewFile, StoreError, create_folder};
 use crate::world::{BlockKind, Node, Passes, World};
 
@@ -56,8 +56,8 @@ impl Luanti {
                 };
                 Some(Node { passes: node.passes.or(Some(usual)), ..node })
             })?;
-        let [lowest, highest] = [world.0.min_y, world.0.max_y].map(|y| y.div_euclid(CHUNK_SIDE as i32));
-        let above = world.0.min_y.rem_euclid(CHUNK_SIDE as i32) as usize;
+        let [lowest, highest] = [world.file.min_y, world.file.max_y].map(|y| y.div_euclid(CHUNK_SIDE as i32));
+        let above = world.file.min_y.rem_euclid(CHUNK_SIDE as i32) as usize;
         Ok(Self { nodes, lowest, height: (highest - lowest + 1) as usize, above })
     }
 

@@ -133,7 +133,7 @@ impl<'a> Light<'a> {
         let blocks = |sides: &[(usize, i32, f32)]| {
             let mut position = front;
             sides.iter().for_each(|&(axis, side, _)| position[axis] += side);
-            let kind = self.scene.world.0.blocks.kind(self.scene.block(position));
+            let kind = self.scene.world.file.blocks.kind(self.scene.block(position));
             if matches!(kind, BlockKind::Solid | BlockKind::Leaves) {
                 sides.iter().map(|side| side.2).product()
             } else {

@@ -8,9 +8,9 @@ mod trace;
 use glam::{Vec2, Vec3};
 
 use super::color::{encode, speckle};
-use super::{Picture, SIDES, check, direction};
+use super::{Picture, SIDES, direction};
 use crate::chunk::{BlockPos, CHUNK_SIDE, ChunkPos, ColumnPos, RangeError};
-use crate::pregen::{ChunkSource, JobError};
+use crate::job::{ChunkSource, JobError};
 use crate::scheduler::{Generator, in_parallel};
 use light::Light;
 use scene::Scene;
@@ -107,14 +107,16 @@ impl Camera {
 
     fn check(&self) -> Result<(), RangeError> {
         self.eye.column().check()?;
-        check("camera's height", self.eye.y, -1_000_000..=1_000_000)?;
-        [self.facing[0], self.sun[0]].into_iter().try_for_each(|heading| check("heading", heading, -360..=360))?;
-        check("pitch", self.facing[1], -90..=90)?;
-        check("sun's elevation", self.sun[1], 1..=90)?;
-        check("field of view", self.field_of_view, 1..=150)?;
-        check("distance", self.distance, 16..=4000)?;
-        check("number of samples", self.samples, 1..=256)?;
-        self.size.into_iter().try_for_each(|side| check("side of a picture", side, SIDES))
+        RangeError::check("camera's height", self.eye.y, -1_000_000..=1_000_000)?;
+        [self.facing[0], self.sun[0]]
+            .into_iter()
+            .try_for_each(|heading| RangeError::check("heading", heading, -360..=360))?;
+        RangeError::check("pitch", self.facing[1], -90..=90)?;
+        RangeError::check("sun's elevation", self.sun[1], 1..=90)?;
+        RangeError::check("field of view", self.field_of_view, 1..=150)?;
+        RangeError::check("distance", self.distance, 16..=4000)?;
+        RangeError::check("number of samples", self.samples, 1..=256)?;
+        self.size.into_iter().try_for_each(|side| RangeError::check("side of a picture", side, SIDES))
     }
 
     /// Loads or makes the chunks in view, and draws them.
@@ -151,7 +153,8 @@ impl Camera {
     fn may_see(&self, source: &ChunkSource, edges: [Vec3; 2], chunk: ChunkPos) -> bool {
         let (origin, half) = (chunk.origin(), CHUNK_SIDE as i32 / 2);
         let [x, z] = [origin.x + half - self.eye.x, origin.z + half - self.eye.z].map(|blocks| blocks as f32);
-        let ends = [source.world().0.min_y, source.world().0.max_y].map(|y| Vec3::new(x, (y - self.eye.y) as f32, z));
+        let ends =
+            [source.world().file.min_y, source.world().file.max_y].map(|y| Vec3::new(x, (y - self.eye.y) as f32, z));
         x.hypot(z) < (self.distance + CHUNK_SIDE as u32) as f32
             && edges.iter().all(|edge| ends.iter().any(|end| edge.dot(*end) > -SURROUNDINGS))
     }

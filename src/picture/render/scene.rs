@@ -4,7 +4,7 @@ use glam::Vec3;
 use parking_lot::Mutex;
 
 use crate::chunk::{BlockId, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, PackedRun};
-use crate::pregen::{ChunkSource, JobError};
+use crate::job::{ChunkSource, JobError};
 use crate::world::World;
 
 /// The pyramid's top cell is 2 to this power across.
@@ -40,7 +40,7 @@ impl Scene {
         })?;
         let (world, chunks) = (source.world().clone(), chunks.into_inner());
         let mut scene = Self {
-            corner: first.origin().at(world.0.min_y),
+            corner: first.origin().at(world.file.min_y),
             world,
             side: side as i32,
             chunks,

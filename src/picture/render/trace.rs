@@ -95,7 +95,7 @@ impl Scene {
                 Hit { distance, block: run.block, position: [x, y, z], axis }
             };
             if run.block != BlockId::AIR && !(wades && run.block == BlockId::WATER) {
-                if self.world.0.blocks.kind(run.block) != BlockKind::Plant {
+                if self.world.file.blocks.kind(run.block) != BlockKind::Plant {
                     return Some(hit(distance, axis));
                 }
                 if let Some(distance) = blade(ray, crossing, [start, run.end].map(f32::from)) {

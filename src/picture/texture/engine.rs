@@ -1,6 +1,6 @@
 //! What game engines want of a height map.
 
-use crate::pregen::JobError;
+use crate::job::JobError;
 
 /// A game engine whose terrain a [`Texture`](super::Texture) is made for. Neighbouring tiles then share their edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -14,10 +14,10 @@ use parking_lot::Mutex;
 pub use engine::Engine;
 pub use output::{ChannelDepth, TextureOutput};
 
-use super::{STEPS, check, extremes};
+use super::{STEPS, extremes};
 use crate::backend::DeviceError;
 use crate::chunk::{BlockPos, Grid, RangeError};
-use crate::pregen::{JobError, Meter};
+use crate::job::{JobError, Meter, Progress};
 use crate::scheduler::{Fields, Generator, in_order, in_parallel};
 use crate::store::{NewFile, check_room};
 use file::{ImageFile, is_png, tile_path};
@@ -67,15 +67,15 @@ pub struct TextureReport {
     /// For each output that has one, the range that all its tiles share.
     pub ranges: Vec<Option<[f32; 2]>>,
     /// The tiles that were saved, x fastest.
-    pub tiles: Vec<Tile>,
+    pub tiles: Vec<TextureTile>,
 }
 
 /// One saved tile of a [`Texture`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Tile {
+pub struct TextureTile {
     /// The position of its north-west pixel.
-    pub from: BlockPos,
+    pub corner: BlockPos,
     /// Each output's file.
     pub paths: Vec<PathBuf>,
 }
@@ -88,12 +88,14 @@ impl Texture {
         outputs: impl IntoIterator<Item = TextureOutput>,
     ) -> Result<Self, JobError> {
         let ([width, layers, height], mut expressions) = (grid.size(), IndexSet::new());
-        [width, height].into_iter().try_for_each(|side| check("side of a texture", side, 1..=MOST_PIXELS))?;
-        check("height of a texture's grid", layers, 1..=1)?;
-        check("step", grid.step(), STEPS)?;
+        [width, height]
+            .into_iter()
+            .try_for_each(|side| RangeError::check("side of a texture", side, 1..=MOST_PIXELS))?;
+        RangeError::check("height of a texture's grid", layers, 1..=1)?;
+        RangeError::check("step", grid.step(), STEPS)?;
         let place = |output: TextureOutput| (expressions.insert_full(output.field.clone()).0, output);
         let outputs: Vec<_> = outputs.into_iter().map(place).map(|(place, output)| (output, place)).collect();
-        RangeError::check("number of outputs", outputs.len() as i64, 1..=MOST_OUTPUTS)?;
+        RangeError::check("number of outputs", outputs.len() as f64, 1..=MOST_OUTPUTS)?;
         let is_sound = |[low, high]: [f32; 2]| low < high && (high - low).is_finite();
         if !outputs.iter().all(|(output, _)| output.range.is_none_or(is_sound)) {
             return Err(JobError::Refused("a range must rise from one number to another".into()));
@@ -145,17 +147,17 @@ impl Texture {
         self.save_with(paths, |_| ControlFlow::Continue(()))
     }
 
-    /// Like [`save`](Self::save), but calls `progress` from its threads with the share that is done. If that breaks,
+    /// Like [`save`](Self::save), but calls `progress` from its threads. If that breaks,
     /// the job stops, and only whole tiles are left.
     pub fn save_with(
         &self,
         paths: &[impl AsRef<Path>],
-        progress: impl Fn(f64) -> ControlFlow<()> + Sync,
+        progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
     ) -> Result<TextureReport, JobError> {
         let (paths, (whole, grids)) = (Vec::from_iter(paths.iter().map(AsRef::as_ref)), self.grids()?);
         self.check_paths(&paths, grids.len())?;
-        let passes = 1 + u128::from(self.outputs.iter().any(|(output, _)| Self::is_measured(output)));
-        let meter = Meter::new(passes * self.grid.count() * grids.len() as u128, &progress);
+        let passes = 1 + u64::from(self.outputs.iter().any(|(output, _)| Self::is_measured(output)));
+        let meter = Meter::new(passes * self.grid.count() as u64 * grids.len() as u64, &progress);
         let ranges = self.ranges(whole, &grids, &meter)?;
         let (encoders, mut saved) = (self.encoders(&ranges, |output| is_png(paths[output])), Vec::new());
         for (n, &grid) in (0..).zip(&grids) {
@@ -164,7 +166,7 @@ impl Texture {
             };
             let paths = Vec::from_iter(paths.iter().map(path));
             self.save_tile(whole, grid, &paths, &encoders, &meter)?;
-            saved.push(Tile { from: grid.from(), paths });
+            saved.push(TextureTile { corner: grid.corner(), paths });
         }
         Ok(TextureReport { ranges, tiles: saved })
     }
@@ -186,7 +188,7 @@ impl Texture {
             let mut bytes =
                 Vec::from_iter(outputs().map(|output| vec![0; band.count() as usize * output.pixel_bytes()]));
             self.encode(whole, band, encoders, &mut bytes)?;
-            meter.add(band.count()).map(|()| bytes)
+            meter.add(band.count() as u64).map(|()| bytes)
         };
         in_order(self.fields.threads, self.bands(tile), encode, |bytes| {
             Ok(files.iter_mut().zip(&bytes).try_for_each(|(file, band)| file.write(band))?)
@@ -198,17 +200,19 @@ impl Texture {
     /// The grid over all tiles, and that of each.
     fn grids(&self) -> Result<(Grid, Vec<Grid>), RangeError> {
         let tiles = self.tiles;
-        tiles.into_iter().try_for_each(|count| check("number of tiles along a side", count, 1..=MOST_TILES))?;
+        tiles
+            .into_iter()
+            .try_for_each(|count| RangeError::check("number of tiles along a side", count, 1..=MOST_TILES))?;
         let shared = u32::from(self.engine.is_some());
         let [across, down] = self.size().map(|side| side - shared);
         let size = [across * tiles[0] + shared, 1, down * tiles[1] + shared];
-        let whole = Grid::with_step(self.grid.from(), size, self.grid.step())?;
+        let whole = Grid::with_step(self.grid.corner(), size, self.grid.step())?;
         let offsets = (0..tiles[1]).flat_map(|z| (0..tiles[0]).map(move |x| [x * across, 0, z * down]));
         Ok((whole, offsets.map(|offset| whole.part(offset, self.grid.size())).collect()))
     }
 
     fn check_count(&self, name: &'static str, count: usize) -> Result<(), RangeError> {
-        RangeError::check(name, count as i64, self.outputs.len() as i64..=self.outputs.len() as i64)
+        RangeError::check(name, count as f64, self.outputs.len() as i64..=self.outputs.len() as i64)
     }
 
     fn check_paths(&self, paths: &[&Path], tiles: usize) -> Result<(), JobError> {
@@ -238,10 +242,10 @@ impl Texture {
             in_parallel(self.fields.threads, tiles.iter().flat_map(|&tile| self.bands(tile)), |band| {
                 let [xs, ys, zs] = band.coordinates();
                 let words = self.fields.attempt(whole, band, |sampler| sampler.lend_values([&xs, &ys, &zs]))?;
-                let fields = bytemuck::cast_slice((*words).as_ref()).chunks(band.count() as usize);
+                let fields = bytemuck::cast_slice(&words).chunks(band.count() as usize);
                 let own = Vec::from_iter(fields.take(self.fields.count()).map(extremes));
                 found.lock().iter_mut().zip(own).for_each(|(found, own)| found.extend(own.into_iter().flatten()));
-                meter.add(band.count())
+                meter.add(band.count() as u64)
             })?;
         }
         let found = found.into_inner();
@@ -278,7 +282,7 @@ impl Texture {
         let [xs, ys, zs] = band.coordinates_with(1, 1);
         let words = self.fields.attempt(whole, band, |sampler| sampler.lend_values([&xs, &ys[1..2], &zs]))?;
         for ((encoder, buffer), (_, field)) in encoders.iter().zip(buffers).zip(&self.outputs) {
-            let values = bytemuck::cast_slice(&(*words).as_ref()[field * xs.len() * zs.len()..]);
+            let values = bytemuck::cast_slice(&words[field * xs.len() * zs.len()..]);
             encoder.encode(values, xs.len() - 2, buffer.as_mut());
         }
         Ok(())

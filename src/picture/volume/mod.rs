@@ -7,10 +7,10 @@ use std::ops::ControlFlow;
 use glam::{UVec2, UVec3, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::color::encode;
-use super::{Picture, Ramp, check, check_box, extremes};
+use super::{Picture, Ramp, check_box, extremes};
 use crate::brick::{self, CELLS, CLEAR, RAMP_ENTRIES, Rays, STRIDE, VALUE_LIMIT, View};
-use crate::chunk::Grid;
-use crate::pregen::{JobError, Meter};
+use crate::chunk::{Grid, RangeError};
+use crate::job::{JobError, Meter, Progress};
 use crate::scheduler::{Fields, Generator, in_order};
 use lens::Lens;
 
@@ -83,16 +83,21 @@ impl Volume {
         self.render_with(|_| ControlFlow::Continue(()))
     }
 
-    /// Like [`render`](Self::render), but calls `progress` from its threads with the share that is done, and stops if
+    /// Like [`render`](Self::render), but calls `progress` from its threads, and stops if
     /// that breaks.
-    pub fn render_with(&self, progress: impl Fn(f64) -> ControlFlow<()> + Sync) -> Result<VolumePicture, JobError> {
-        check("heading", self.facing[0], -360..=360)?;
-        check("pitch", self.facing[1], -90..=90)?;
-        self.size.into_iter().try_for_each(|side| check("side of a volume's picture", side, 1..=MOST_PIXELS))?;
+    pub fn render_with(
+        &self,
+        progress: impl Fn(Progress) -> ControlFlow<()> + Sync,
+    ) -> Result<VolumePicture, JobError> {
+        RangeError::check("heading", self.facing[0], -360..=360)?;
+        RangeError::check("pitch", self.facing[1], -90..=90)?;
+        self.size
+            .into_iter()
+            .try_for_each(|side| RangeError::check("side of a volume's picture", side, 1..=MOST_PIXELS))?;
         let lens = Lens::new(UVec3::from(self.grid.size()).as_vec3(), self.facing, UVec2::from(self.size).as_vec2());
         let ramp = if self.ramp.has_places() { self.ramp.clone() } else { self.ramp.over([0.0, self.greatest()?]) };
         let (view, launches) = (self.view(&lens, &ramp), self.launches(&lens));
-        let (meter, width) = (Meter::new(launches.len() as u128, &progress), self.size[0] as usize);
+        let (meter, width) = (Meter::new(launches.len() as u64, &progress), self.size[0] as usize);
 
         let trace = |(cells, window): (Grid, [[u32; 2]; 2])| {
             let rays = Rays { cells: cells.size(), first: self.grid.offset_of(&cells), window, view };
@@ -102,7 +107,7 @@ impl Volume {
         };
         let mut sum = vec![Vec4::from(CLEAR); width * self.size[1] as usize];
         in_order(self.field.threads, launches.into_iter(), trace, |([[left, top], [across, down]], light)| {
-            let rows = (*light).as_ref().as_chunks::<4>().0.chunks(across).take(down);
+            let rows = light.as_chunks::<4>().0.chunks(across).take(down);
             for (sums, row) in sum[top * width..].chunks_mut(width).zip(rows) {
                 for (front, behind) in sums[left..].iter_mut().zip(row) {
                     *front = front.with_w(0.0) + Vec4::from(behind.map(f32::from_bits)) * front.w;

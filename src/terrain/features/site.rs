@@ -1,5 +1,6 @@
 //! What a feature can see and do.
 
+use std::fmt;
 use std::ops::Range;
 
 use super::Dice;
@@ -84,7 +85,7 @@ impl<'a> Site<'a> {
 
     /// The root's biome.
     pub fn biome(&self) -> BiomeId {
-        self.ground.sheet.record(self.root).biome(&self.world().0)
+        self.ground.sheet.record(self.root).biome(&self.world().file)
     }
 
     /// The root's value of one of the `fields` that the world file lists for this feature.
@@ -103,7 +104,7 @@ impl<'a> Site<'a> {
             Some(index) => self.canvas.surfaces[index],
             None => {
                 let world = self.world();
-                self.rebuild(self.root).surface(&world.0)
+                self.rebuild(self.root).surface(&world.file)
             }
         }
     }
@@ -123,7 +124,7 @@ impl<'a> Site<'a> {
     #[inline]
     pub fn replace(&mut self, offset: [i32; 2], y: Range<i32>, block: BlockId, replaces: impl Fn(BlockId) -> bool) {
         if let Some(index) = self.target(offset) {
-            self.world().0.blocks.check(block);
+            self.world().file.blocks.check(block);
             self.canvas.stacks[index].paint(y, block, replaces);
         }
     }
@@ -164,7 +165,7 @@ impl<'a> Site<'a> {
 
     /// Accepts the blocks that give way to something solid.
     pub(super) fn yielding(&self) -> impl Fn(BlockId) -> bool + Copy + use<'a> {
-        let blocks = &self.world().0.blocks;
+        let blocks = &self.world().file.blocks;
         |block| matches!(blocks.kind(block), BlockKind::Air | BlockKind::Leaves | BlockKind::Plant)
     }
 
@@ -182,5 +183,11 @@ impl<'a> Site<'a> {
     #[inline]
     fn target(&self, offset: [i32; 2]) -> Option<usize> {
         self.canvas.index_of(self.within(self.reach, offset)?)
+    }
+}
+
+impl fmt::Debug for Site<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Site").field("root", &self.root).finish_non_exhaustive()
     }
 }

@@ -12,6 +12,9 @@
 
 const KEY_PIXELS = 96
 
+/** A press that moves less than this is a tap, and draws nothing. */
+const LEAST_DRAG_PIXELS = 4
+
 /** How far the wheel turns to double the scale: in pixels, lines or pages. A touchpad's pinch turns it less. */
 const WHEEL_TURNS = [300, 9, 1]
 const PINCH_TURN = 70
@@ -52,20 +55,24 @@ export function listen (map, viewport, drawing, onHover) {
   const fingers = new Map()
   /** @type {Place | null} */
   let drawnFrom = null
+  let isDrawing = false
 
   map.addEventListener('pointerdown', event => {
     if (event.button === 2) return
     map.setPointerCapture(event.pointerId)
     fingers.set(event.pointerId, pointOf(event))
     const place = viewport.placeAt(pointOf(event))
-    if (drawnFrom) drawing.cancel()
+    if (isDrawing) drawing.cancel()
+    isDrawing = false
     drawnFrom = fingers.size === 1 && event.button === 0 && drawing.isActive() ? place : null
-    if (drawnFrom) drawing.sketch(place, place)
     onHover(place)
   })
   map.addEventListener('pointermove', event => {
     const place = viewport.placeAt(pointOf(event))
-    if (drawnFrom) drawing.sketch(drawnFrom, place)
+    if (drawnFrom) {
+      isDrawing ||= Math.hypot(place.x - drawnFrom.x, place.z - drawnFrom.z) >= LEAST_DRAG_PIXELS * viewport.scale
+      if (isDrawing) drawing.sketch(drawnFrom, place)
+    }
     if (drawnFrom || !fingers.has(event.pointerId)) return onHover(place)
     const before = grip(fingers.values())
     const after = grip(fingers.set(event.pointerId, pointOf(event)).values())
@@ -75,7 +82,8 @@ export function listen (map, viewport, drawing, onHover) {
   for (const type of /** @type {const} */ (['pointerup', 'pointercancel'])) {
     map.addEventListener(type, event => {
       fingers.delete(event.pointerId)
-      if (drawnFrom) drawing[type === 'pointerup' ? 'finish' : 'cancel']()
+      if (isDrawing) drawing[type === 'pointerup' ? 'finish' : 'cancel']()
+      isDrawing = false
       drawnFrom = null
     })
   }

@@ -59,7 +59,7 @@ async function change (changes = {}) {
 
 /** @returns {import('./server.js').About} */
 function aboutNow () {
-  return { world: status?.world?.number ?? 0, seed: chosen.seed || (status?.seed ?? '0') }
+  return { world: status?.world?.number ?? 0, seed: (!status?.isSeedFixed && chosen.seed) || (status?.seed ?? '0') }
 }
 
 /** @type {(text: string | null, otherwise: number) => number} */
@@ -148,7 +148,9 @@ function onStatus (latest) {
   tiles ??= new Tiles(map, viewport, latest.tiling, showProgress)
   find('name').textContent = latest.name.split(/[/\\]/).findLast(Boolean) ?? ''
   document.title = `${find('name').textContent} – Terrane`
-  seedBox.value ||= latest.seed
+  if (latest.isSeedFixed || !chosen.seed) seedBox.value = chosen.seed = latest.seed
+  for (const id of ['seed', 'shuffle']) find(id).toggleAttribute('disabled', latest.isSeedFixed)
+  if (tiles.retry()) tell('')
   showError(latest.error)
   if (isNewWorld) change()
 }

@@ -17,6 +17,7 @@
  * @property {number} number
  * @property {string} name
  * @property {string} seed
+ * @property {boolean} isSeedFixed A saved world has only its own.
  * @property {World | null} world The last that was read well.
  * @property {string | null} error
  * @property {Tiling} tiling
@@ -45,14 +46,14 @@ export async function ask (path, query, signal) {
   }
 }
 
-/** Makes an `ask` of which each call gives up the one before. */
+/** Makes an `ask` of which each call gives up the one before. A call without a path only does that. */
 export function latestOnly () {
   let controller = new AbortController()
-  /** @type {(path: string, query: Query) => Promise<any>} */
-  return (path, query) => {
+  /** @type {(path?: string, query?: Query) => Promise<any>} */
+  return async (path, query = {}) => {
     controller.abort()
     controller = new AbortController()
-    return ask(path, query, controller.signal)
+    return path && ask(path, query, controller.signal)
   }
 }
 

@@ -7,7 +7,7 @@ import { clamp } from './viewport.js'
 /**
  * @typedef {import('./server.js').Query} Query
  * @typedef {{ level: number, x: number, z: number }} Spot A tile's place, in tiles of its level.
- * @typedef {Spot & { bitmap: ImageBitmap | null, look: Query }} Tile
+ * @typedef {Spot & { bitmap: ImageBitmap | null, look: Query, hasFailed: boolean }} Tile
  */
 
 /** A browser opens six connections to a server. One waits for news, and one is left for other questions. */
@@ -58,6 +58,14 @@ export class Tiles {
     this.#follow()
   }
 
+  /** Asks again for the tiles that could not be had, and says whether there were any. */
+  retry () {
+    const failed = [...this.#tiles.values()].filter(tile => tile.hasFailed)
+    for (const tile of failed) Object.assign(tile, { look: {}, hasFailed: false })
+    this.#requestMore()
+    return failed.length > 0
+  }
+
   /** Wants the tiles in view, and gives up the others. */
   #follow () {
     const { side, lastLevel, limit } = this.#tiling
@@ -66,8 +74,8 @@ export class Tiles {
     const blocks = side * 2 ** level
     /** @type {(middle: number, pixels: number) => number[]} */
     const span = (middle, pixels) => {
-      const first = Math.max(Math.floor((middle - pixels * scale / 2) / blocks), 1 - Math.floor(limit / blocks))
-      const end = Math.min(Math.ceil((middle + pixels * scale / 2) / blocks), Math.floor(limit / blocks) - 1)
+      const first = Math.max(Math.floor((middle - pixels * scale / 2) / blocks), -Math.floor(limit / blocks))
+      const end = Math.min(Math.ceil((middle + pixels * scale / 2) / blocks), Math.floor(limit / blocks))
       return Array.from({ length: end - first }, (_, n) => first + n)
     }
     /** @type {(spot: Spot) => number} */
@@ -114,7 +122,7 @@ export class Tiles {
     // Without a picture the world has changed, and news of that is on its way.
     if (request.signal.aborted || png === null) return
     const old = this.#tiles.get(key)?.bitmap ?? null
-    const tile = { ...spot, look, bitmap: bitmap ?? old }
+    const tile = { ...spot, look, bitmap: bitmap ?? old, hasFailed: !bitmap }
     if (bitmap) old?.close()
     this.#requests.delete(key)
     this.#tiles.set(key, tile)

@@ -137,6 +137,7 @@ export class Tools {
   }
 
   cancel () {
+    this.#ask()
     this.#drawn = null
     find('result').hidden = true
     this.#outline()

@@ -148,7 +148,9 @@ fn a_file_is_the_same_with_any_number_of_threads_and_absent_after_a_stop() {
     let mesher = |threads| {
         Mesher::smooth(&generator().with_threads(threads), "n(x, y, z)", cells).unwrap().ramp(Ramp::default())
     };
-    let stop = |share| if share > 0.5 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let stop = |progress: terrane::Progress| {
+        if progress.share() > 0.5 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
     assert!(matches!(mesher(5).save_glb_with(&path, stop), Err(JobError::Stopped)));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
     let [one, many] = [1, 7].map(|threads| (mesher(threads).save_glb(&path).unwrap(), fs::read(&path).unwrap()));

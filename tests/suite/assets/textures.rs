@@ -86,7 +86,9 @@ fn a_stopped_texture_leaves_the_files_that_were_there() {
         grid([0; 3], [99, 1, 999], 1),
         [TextureOutput::grey("x"), TextureOutput::normals("z")],
     );
-    let stop = |share| if share > 0.8 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let stop = |progress: terrane::Progress| {
+        if progress.share() > 0.8 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
     assert!(matches!(texture.unwrap().save_with(&paths, stop), Err(JobError::Stopped)));
     assert_eq!((fs::read(&paths[0]).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"old".to_vec(), 1));
 }

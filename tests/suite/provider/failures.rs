@@ -12,7 +12,7 @@ use terrane::{
 use super::edits::{SKY, block};
 use super::{Game, ORIGIN, eventually, small};
 use crate::saving::fill;
-use crate::support::square;
+use crate::support::{spare_index, square};
 
 #[test]
 fn a_failed_save_is_reported_and_the_edit_kept_until_saving_works_again() {
@@ -39,12 +39,13 @@ fn a_damaged_edit_is_an_error_everywhere_and_is_never_regenerated_or_saved_over(
     fill(&small(), folder.path(), square(0, 0, 16));
     Provider::open(&small(), &folder).unwrap().set_block(SKY, BlockId::STONE).unwrap();
     let path = folder.path().join("edits/-1.0.edits");
-    let flip_last_byte = || {
+    let flip_a_bit = || {
         let mut bytes = fs::read(&path).unwrap();
-        *bytes.last_mut().unwrap() ^= 1;
+        let end = spare_index(&bytes);
+        bytes[end - 1] ^= 1;
         fs::write(&path, bytes).unwrap();
     };
-    flip_last_byte();
+    flip_a_bit();
 
     let provider = Provider::open(&small(), &folder).unwrap();
     let _viewer = provider.viewer(ORIGIN, 2).unwrap();
@@ -66,7 +67,7 @@ fn a_damaged_edit_is_an_error_everywhere_and_is_never_regenerated_or_saved_over(
     game.catch_up(&provider);
     provider.retry(SKY.chunk());
     assert_eq!((game.catch_up(&provider), game.chunks.len()), (1, 24));
-    flip_last_byte();
+    flip_a_bit();
     provider.retry(SKY.chunk());
     assert_eq!((game.catch_up(&provider), game.chunks[&SKY.chunk()].block(SKY)), (1, Some(BlockId::STONE)));
 }

@@ -26,7 +26,7 @@ fn check(provider: &Provider, grid: Grid, (order, axes): (AxisOrder, [usize; 3])
     let contents = provider.fill(grid, order, &mut names, |block| provider.world().block(block).name()).unwrap();
     let mut seen = BTreeSet::new();
     for (mut index, name) in names.into_iter().enumerate() {
-        let mut at = [grid.from().x, grid.from().y, grid.from().z];
+        let mut at = [grid.corner().x, grid.corner().y, grid.corner().z];
         for axis in axes {
             at[axis] += (index % grid.size()[axis] as usize) as i32 * grid.step() as i32;
             index /= grid.size()[axis] as usize;

@@ -196,7 +196,8 @@ fn dropping_the_last_clone_ends_its_threads_and_wakes_those_who_wait() {
 #[cfg(feature = "opencl")]
 #[ignore = "needs an OpenCL device"]
 fn a_viewer_gets_the_same_chunks_from_opencl_alone_and_beside_the_cpu() {
-    let (generator, opencl) = (preset("skylands", 3), terrane::Selection::from(terrane::Device::opencl().unwrap()));
+    let (generator, opencl) =
+        (preset("skylands", 3), terrane::DeviceSelection::from(terrane::Device::opencl().unwrap()));
     let expected = chunks(&generator, square(8, 8, 200));
     for devices in [opencl.clone(), opencl.and(terrane::Device::cpu())] {
         let (provider, mut game) = (Provider::new(&generator.on(devices)), Game::default());

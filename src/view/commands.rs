@@ -5,17 +5,17 @@ use serde_json::{Value, json};
 use super::atlas::Atlas;
 use crate::chunk::Area;
 use crate::export::{SaveFormat, bytes_per_chunk};
-use crate::pregen::{JobError, sample_size};
+use crate::job::JobError;
+use crate::pregen::sample_size;
 use crate::store::Bytes;
 
-/// Each command with about the size of what it writes, or with the reason why it would be refused. `world` is what
-/// commands call the world.
-pub fn commands(atlas: &Atlas, world: &str, area: Area) -> Result<Value, JobError> {
-    let (world, seed) = (shlex::try_quote(world).unwrap_or_default(), atlas.seed());
+/// Each command with about the size of what it writes, or with the reason why it would be refused.
+pub fn for_area(atlas: &Atlas, area: Area) -> Result<Value, JobError> {
+    let (world, seed) = (shlex::try_quote(&atlas.name).unwrap_or_default(), atlas.seed());
     let flags = format!("{world} --seed {seed} --center {} --radius {}", area.center(), area.radius());
     let for_game = |format| bytes_per_chunk(&atlas.source, format, area);
     let commands = [
-        ("A saved world", "generate", "--out my-world", sample_size(atlas.generator(), area).map_err(JobError::from)),
+        ("A saved world", "generate", "--out my-world", sample_size(&atlas.generator, area).map_err(JobError::from)),
         ("Minecraft", "export", "--format anvil --out saves/mine", for_game(SaveFormat::Anvil)),
         ("Luanti", "export", "--format luanti --out worlds/mine", for_game(SaveFormat::Luanti)),
     ];

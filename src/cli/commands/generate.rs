@@ -7,11 +7,12 @@ use serde_json::json;
 use terrane::{Generator, Pregen, PregenReport, SavedWorld, Seed, Shard};
 
 use crate::area::{AreaFlags, describe};
-use crate::console::count;
+use crate::console::{CHUNK_FIGURES, count};
 use crate::failure::{Failure, Outcome};
 use crate::interrupt;
-use crate::options::{Opened, Options, WorldArgument};
+use crate::options::Options;
 use crate::profile;
+use crate::world::{Opened, WorldArgument};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -93,13 +94,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
 }
 
 pub fn fill(plan: &Pregen, generator: &Generator, options: &Options) -> Outcome<PregenReport> {
-    let bar = options.console.progress(plan.missing());
-    let report = plan.run_with(|made| {
-        options.new_failures(generator).iter().for_each(|notice| bar.suspend(|| options.console.notice(notice)));
-        bar.update(|state| state.set_pos(state.pos().max(made)));
-        interrupt::check()
+    let report = options.console.with_bar(CHUNK_FIGURES, |bar, listener| {
+        plan.run_with(|progress| {
+            options.new_failures(generator).iter().for_each(|notice| bar.suspend(|| options.console.notice(notice)));
+            listener(progress)
+        })
     });
-    bar.finish_and_clear();
     Ok(report?)
 }
 

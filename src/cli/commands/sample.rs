@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use terrane::export::write_fields_npy;
+use terrane::export::write_fields_npy_with;
 use terrane::{BlockPos, Grid};
 
-use crate::area::{coordinates, sizes};
 use crate::failure::Outcome;
-use crate::options::{Options, WorldArgument};
+use crate::options::Options;
+use crate::values::{coordinates, sizes};
+use crate::world::WorldArgument;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -38,7 +39,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let opened = arguments.world.open(options)?;
     opened.check_output(&arguments.out, &["npy"])?;
     let seed = options.with_generator(&opened, |generator| {
-        write_fields_npy(&generator.fields(&names)?, grid, &arguments.out)?;
+        let fields = generator.fields(&names)?;
+        options.console.follow(|progress| write_fields_npy_with(&fields, grid, &arguments.out, progress))?;
         Ok(generator.seed())
     })?;
     let shape = [names.len() as u32, height, depth, width];

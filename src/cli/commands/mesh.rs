@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
             save(mesher?, generator.seed(), arguments, options)
         }),
     }?;
-    let (MeshReport { vertices, triangles, bytes, .. }, from) = (report, grid.from());
+    let (MeshReport { vertices, triangles, bytes, .. }, from) = (report, grid.corner());
     if triangles == 0 {
         options
             .console

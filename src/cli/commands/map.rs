@@ -6,10 +6,11 @@ use serde_json::json;
 use terrane::ColumnPos;
 use terrane::picture::{Along, Map};
 
-use crate::area::{coordinates, length};
 use crate::console::count;
 use crate::failure::Outcome;
-use crate::options::{Options, WorldArgument};
+use crate::options::Options;
+use crate::values::{coordinates, length};
+use crate::world::WorldArgument;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Layer {

@@ -88,14 +88,10 @@ impl ChunkSource {
             (None, Some(&chunk)) => Err(JobError::NotSaved(chunk)),
         }
     }
-}
 
-#[cfg(feature = "export")]
-impl ChunkSource {
     /// For a caller that has threads of its own.
-    #[cfg(feature = "view")]
-    pub(crate) fn on_one_thread(&self) -> Self {
-        Self { generator: self.generator.as_ref().map(|generator| generator.with_threads(1)), ..self.clone() }
+    pub(crate) fn with_threads(&self, threads: usize) -> Self {
+        Self { generator: self.generator.as_ref().map(|generator| generator.with_threads(threads)), ..self.clone() }
     }
 
     pub(crate) fn fingerprint(&self) -> [u8; 32] {

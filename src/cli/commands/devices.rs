@@ -7,7 +7,7 @@ use crate::failure::Outcome;
 use crate::options::Options;
 
 pub fn run(options: &Options) -> Outcome {
-    let (found, no_opencl) = Device::list();
+    let found = Device::list();
     let (mut lines, mut entries) = (Vec::new(), Vec::new());
     for info in &found {
         let problem = info.open().err().map(|error| error.to_string());
@@ -28,7 +28,7 @@ pub fn run(options: &Options) -> Outcome {
         }));
     }
     let (cpu, gpu) = (found[0].name(), Device::gpu());
-    let (chosen, reason) = (gpu.as_ref().map_or(cpu, Device::name), no_opencl.as_ref().or(gpu.as_ref().err()));
+    let (chosen, reason) = (gpu.as_ref().map_or(cpu, Device::name), gpu.as_ref().err());
     lines.push(match reason {
         Some(reason) => format!("\n`auto` uses {cpu}, not a GPU: {reason}"),
         None => format!("\n`auto` uses {cpu}, and adds {chosen} for a long job"),

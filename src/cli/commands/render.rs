@@ -6,9 +6,10 @@ use serde_json::json;
 use terrane::picture::Camera;
 use terrane::{BlockPos, ChunkSource, ColumnPos, Generator};
 
-use crate::area::{coordinates, length, numbers, pixels};
 use crate::failure::{Failure, Outcome};
-use crate::options::{Options, WorldArgument};
+use crate::options::Options;
+use crate::values::{coordinates, length, numbers, pixels};
+use crate::world::WorldArgument;
 
 #[derive(Clone, Copy)]
 enum Place {

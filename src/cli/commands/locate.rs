@@ -5,9 +5,10 @@ use std::path::Path;
 use serde_json::json;
 use terrane::{Biome, BlockPos, ColumnPos, Generator};
 
-use crate::area::coordinates;
 use crate::failure::{Failure, Outcome};
-use crate::options::{Options, WorldArgument};
+use crate::options::Options;
+use crate::values::coordinates;
+use crate::world::WorldArgument;
 
 #[derive(clap::Args)]
 #[command(override_usage = "terrane locate [OPTIONS] [WORLD] <spawn|BIOME>")]

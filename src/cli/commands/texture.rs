@@ -7,11 +7,11 @@ use serde_json::json;
 use terrane::picture::{ChannelDepth, Engine, Ramp, Texture, TextureOutput, TextureReport};
 use terrane::{BlockPos, Grid, RangeError, World};
 
-use crate::area::{coordinates, numbers, pixels};
 use crate::console::count;
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
 use crate::subject::FieldFlags;
+use crate::values::{coordinates, numbers, pixels};
 
 /// Each file name's ending, and the depth that it always has.
 const FORMATS: [(&str, Option<ChannelDepth>); 5] = [
@@ -145,7 +145,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let tiles =
         if report.tiles.len() > 1 { format!("{} of ", count(report.tiles.len() as u64, "tile")) } else { "".into() };
     let step = count(grid.step().into(), "block");
-    let mut text = format!("Wrote {tiles}{width} by {height} pixels, {step} apart, from {}", grid.from().column());
+    let mut text = format!("Wrote {tiles}{width} by {height} pixels, {step} apart, from {}", grid.corner().column());
     for (n, Planned { field, kind, .. }) in planned.iter().enumerate() {
         let (files, range) = (files_of(&report, n), report.ranges[n]);
         let names = if let [first, .., last] = &files[..] { format!("{first} to {last}") } else { files[0].clone() };
@@ -165,7 +165,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         "seed": seed.to_string(),
         "size": [width, height],
         "step": grid.step(),
-        "tiles": Vec::from_iter(report.tiles.iter().map(|tile| [tile.from.x, tile.from.z])),
+        "tiles": Vec::from_iter(report.tiles.iter().map(|tile| [tile.corner.x, tile.corner.z])),
         "outputs": outputs,
     });
     options.console.result(json, text)

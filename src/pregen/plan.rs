@@ -1,25 +1,19 @@
-//! Generates an area into a folder.
+//! Works out what a folder lacks of an area.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::thread;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::Sender;
-
-use super::JobError;
-use super::gather::Gathering;
+use super::filling;
 use crate::backend::{Device, DeviceError};
 use crate::chunk::{Area, Areas, ChunkPos, RangeError, RegionPos, Shard};
-use crate::profile::{self, Profile, Stage, StageTime};
-use crate::scheduler::{Batch, DeviceShare, Generator, in_parallel};
-use crate::store::{Chunks, Encoder, Identity, Layer, SavedWorld, StoreError, check_room, stored_bytes};
-
-/// Writers mostly wait for the disk to sync, so even two workers keep two busy. Each holds a region in memory.
-const WRITERS: std::ops::RangeInclusive<usize> = 2..=8;
+use crate::job::{JobError, Progress};
+use crate::profile::StageTime;
+use crate::scheduler::{DeviceShare, Generator};
+use crate::store::{Encoder, Identity, Layer, SavedWorld, StoreError, check_room, stored_bytes};
 
 /// What a [`Pregen`] did.
 #[derive(Clone, Debug)]
@@ -54,15 +48,15 @@ pub struct PregenReport {
 /// ```
 #[derive(Debug)]
 pub struct Pregen {
-    generator: Generator,
+    pub(super) generator: Generator,
     folder: PathBuf,
-    areas: Areas,
+    pub(super) areas: Areas,
     /// The one area, if the job is only a shard of it.
     shard: Option<(Area, Shard)>,
     chunks: u64,
     missing: u64,
     bytes_per_chunk: u64,
-    is_profiled: bool,
+    pub(super) is_profiled: bool,
 }
 
 impl Pregen {
@@ -118,7 +112,7 @@ impl Pregen {
         Ok(Self { generator, folder, areas, shard, chunks, missing, bytes_per_chunk, is_profiled: false })
     }
 
-    fn regions(&self) -> Result<Box<dyn Iterator<Item = RegionPos> + Send + '_>, RangeError> {
+    pub(super) fn regions(&self) -> Result<Box<dyn Iterator<Item = RegionPos> + Send + '_>, RangeError> {
         Ok(match self.shard {
             Some((area, shard)) => Box::new(shard.regions(area)?),
             None => Box::new(self.areas.regions()),
@@ -161,9 +155,9 @@ impl Pregen {
         self.run_with(|_| ControlFlow::Continue(()))
     }
 
-    /// Like [`run`](Self::run), but calls `progress` from its threads with the number of chunks made so far. Once
-    /// that breaks, the regions under way are finished and saved, and no more are begun.
-    pub fn run_with(&self, progress: impl Fn(u64) -> ControlFlow<()> + Sync) -> Result<PregenReport, JobError> {
+    /// Like [`run`](Self::run), but calls `progress` from its threads as chunks are made. Once that breaks, the
+    /// regions under way are finished and saved, and no more are begun.
+    pub fn run_with(&self, progress: impl Fn(Progress) -> ControlFlow<()> + Sync) -> Result<PregenReport, JobError> {
         let started = Instant::now();
         self.check_room()?;
         let identity = Identity::of(&self.generator);
@@ -172,91 +166,7 @@ impl Pregen {
         if let Some((area, shard)) = self.shard {
             saved.add_sharding(area, shard.count())?;
         }
-        let run = Run {
-            plan: self,
-            saved,
-            open: Gathering::default(),
-            made: 0.into(),
-            bytes: 0.into(),
-            stopping: false.into(),
-            profile: self.is_profiled.then(Profile::default),
-        };
-        let writers = (self.generator.threads / 2).clamp(*WRITERS.start(), *WRITERS.end());
-        // With no room in the channel, workers wait for the disk, and finished regions never pile up.
-        let (to_disk, from_workers) = crossbeam_channel::bounded(0);
-        let (made, written) = thread::scope(|scope| {
-            let writing = scope
-                .spawn(|| in_parallel(writers, from_workers.into_iter(), |(region, chunks)| run.write(region, chunks)));
-            (run.make(to_disk, &progress), writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        written?;
-        let (devices, finished) = made?;
-        Ok(PregenReport {
-            generated: run.made.into_inner(),
-            bytes: run.bytes.into_inner(),
-            elapsed: started.elapsed(),
-            devices,
-            finished,
-            profile: run.profile.as_ref().map_or(Vec::new(), Profile::stages),
-        })
-    }
-}
-
-struct Run<'a> {
-    plan: &'a Pregen,
-    saved: SavedWorld,
-    open: Gathering<Chunks>,
-    made: AtomicU64,
-    bytes: AtomicU64,
-    stopping: AtomicBool,
-    profile: Option<Profile>,
-}
-
-impl Run<'_> {
-    /// Returns each device's share, and whether every region was begun.
-    fn make(
-        &self,
-        to_disk: Sender<(RegionPos, Chunks)>,
-        progress: &(impl Fn(u64) -> ControlFlow<()> + Sync),
-    ) -> Result<(Vec<DeviceShare>, bool), JobError> {
-        let mut whole = true;
-        let regions = self.plan.regions()?.take_while(|_| {
-            whole = !self.stopping.load(Relaxed);
-            whole
-        });
-        let batches = regions.flat_map(|region| match self.begin(region) {
-            Ok(batches) => batches.into_iter().map(Ok).collect(),
-            Err(error) => vec![Err(JobError::from(error))],
-        });
-        let devices =
-            self.plan.generator.run(batches, self.plan.missing, self.profile.as_ref(), &|batch, chunks| {
-                let _stage = profile::enter(|| Stage::Encoding);
-                let (mut encoder, region) = (Encoder::new(), batch[0].region());
-                let encoded: Vec<_> = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(&chunk))).collect();
-                self.bytes.fetch_add(encoded.iter().map(|(_, chunk)| stored_bytes(chunk)).sum(), Relaxed);
-                let made = self.made.fetch_add(batch.len() as u64, Relaxed) + batch.len() as u64;
-                let _stage = profile::enter(|| Stage::WaitingForDisk);
-                // The writers hang up only after an error, which is reported from their side.
-                let refused =
-                    self.open.add(region, encoded).is_some_and(|chunks| to_disk.send((region, chunks)).is_err());
-                self.stopping.fetch_or(refused || progress(made).is_break(), Relaxed);
-                Ok(())
-            })?;
-        Ok((devices, whole || self.made.load(Relaxed) == self.plan.missing))
-    }
-
-    fn write(&self, region: RegionPos, chunks: Chunks) -> Result<(), StoreError> {
-        profile::recording(self.profile.as_ref(), profile::HOST, || {
-            let _stage = profile::enter(|| Stage::Writing);
-            self.saved.add_chunks(region, chunks)
-        })
-    }
-
-    fn begin(&self, region: RegionPos) -> Result<Vec<Batch>, StoreError> {
-        let missing = missing_in(&self.saved, &self.plan.areas, region)?;
-        let batches = self.plan.generator.batches(missing.into_iter(), self.plan.missing);
-        self.open.begin(region, batches.len());
-        Ok(batches)
+        filling::fill(self, saved, started, &progress)
     }
 }
 

@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
-use terrane::export::{Export, ExportOptions, Mapping, SaveFormat, write_blocks_npy};
+use terrane::export::{Export, ExportOptions, Mapping, SaveFormat, write_blocks_npy_with};
 use terrane::{Area, Block, ChunkSource, SavedWorld};
 
 use crate::area::describe;
-use crate::console::count;
+use crate::console::{CHUNK_FIGURES, count};
 use crate::failure::{Failure, Outcome};
-use crate::options::{Opened, Options, WorldArgument};
+use crate::interrupt;
+use crate::options::Options;
 use crate::subject::BoxFlags;
+use crate::world::{Opened, WorldArgument};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -70,7 +72,8 @@ fn write_save(format: SaveFormat, opened: Opened, arguments: &Arguments, options
         console.notice(format_args!("{} in all; to export: {to_do}", count(area.chunk_count(), "chunk")));
         plan.warnings().iter().for_each(|warning| console.notice(format_args!("warning: {warning}")));
         plan.check_room()?;
-        let run = || console.follow(|progress| plan.run_with(progress));
+        interrupt::watch(console, "Stopping");
+        let run = || console.with_bar(CHUNK_FIGURES, |_, progress| plan.run_with(progress));
         let report = (!arguments.dry_run).then(run).transpose().map_err(|error| match error {
             terrane::JobError::Stopped => Failure::from(error).help("run the same command again to resume"),
             _ => error.into(),
@@ -109,8 +112,8 @@ fn write_array(opened: &Opened, arguments: &Arguments, options: &Options) -> Out
     opened.check_output(&arguments.out, &["npy"])?;
     let grid = arguments.place.grid(&opened.world, 1)?;
     options.with_chunks(opened, |source| {
-        write_blocks_npy(source, grid, &arguments.out)?;
-        let (from, [width, height, depth], blocks) = (grid.from(), grid.size(), block_names(source));
+        options.console.follow(|progress| write_blocks_npy_with(source, grid, &arguments.out, progress))?;
+        let (from, [width, height, depth], blocks) = (grid.corner(), grid.size(), block_names(source));
         let (path, shape) = (arguments.out.display(), [height, depth, width]);
         let ids = Vec::from_iter(blocks.iter().enumerate().map(|(id, name)| format!("{id} {name}"))).join(", ");
         let seed = source.seed().to_string();

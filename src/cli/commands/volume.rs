@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde_json::json;
 use terrane::picture::{Ramp, Volume};
 
-use crate::area::pixels;
 use crate::failure::Outcome;
 use crate::options::Options;
 use crate::subject::{BoxFlags, FieldFlags};
+use crate::values::pixels;
 
 #[derive(clap::Args)]
 #[command(mut_arg("field", |field| field.help(FIELD)))]
@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     if drawn.is_empty {
         options.console.notice("Only the backdrop shows: no ray met a value for which the ramp is not clear");
     }
-    let ([low, high], from) = (drawn.range, grid.from());
+    let ([low, high], from) = (drawn.range, grid.corner());
     let json = json!({
         "seed": seed.to_string(),
         "size": drawn.picture.size(),

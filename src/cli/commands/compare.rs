@@ -2,12 +2,13 @@
 
 use indicatif::HumanCount;
 use serde_json::json;
-use terrane::{Device, DeviceError, DeviceKind, Selection};
+use terrane::{Device, DeviceError, DeviceKind, DeviceSelection};
 
 use crate::area::{AreaFlags, describe};
 use crate::console::count;
 use crate::failure::{Failure, Outcome};
-use crate::options::{Options, WorldArgument};
+use crate::options::Options;
+use crate::world::WorldArgument;
 
 #[derive(clap::Args)]
 #[command(after_help = "--device names one device to compare with the CPU, or two to compare with each other. \
@@ -57,9 +58,9 @@ fn rounded(rate: f64) -> String {
 
 fn pair(list: &str) -> Outcome<[Device; 2]> {
     let selection = if list.trim().eq_ignore_ascii_case("auto") {
-        Device::opencl().map(Selection::from)
+        Device::opencl().map(DeviceSelection::from)
     } else {
-        Selection::open(list)
+        DeviceSelection::open(list)
     };
     let selection = selection.map_err(|error| match error {
         DeviceError::Unknown { .. } => Failure::usage(error),

@@ -8,9 +8,9 @@ use indicatif::HumanCount;
 use serde_json::{Value, json};
 use terrane::{ChunkPos, Pregen, Repair, SavedWorld, Verification, Verifier};
 
+use super::generate;
 use crate::console::count;
 use crate::failure::{Failure, Outcome, remedy};
-use crate::generate;
 use crate::options::Options;
 
 /// The most problems and shards that a message lists. `--json` has them all.
@@ -28,9 +28,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let saved = SavedWorld::open(&arguments.folder)?;
-    if let Some(seed) = options.seed.filter(|&seed| seed != saved.seed()) {
-        return Err(Failure::new(format!("the world's seed is {}, not {seed}", saved.seed())));
-    }
+    options.check_seed(&saved)?;
     let verifier =
         options.threads.into_iter().fold(Verifier::new(&saved), |all, threads| all.with_threads(threads.into()));
     let (mut found, mut repaired) = (verifier.run()?, None);
@@ -86,16 +84,13 @@ fn repair(saved: &SavedWorld, folder: &Path, options: &Options) -> Outcome<(Stri
     );
     text.extend(kept.iter().map(|path| format!("A region that could not be read is kept in {}\n", path.display())));
     repair.set_aside_edits(|edits| {
-        let lost = edits
-            .chunks
-            .as_deref()
-            .map_or("a whole region".into(), |all| format!("chunk {}", listed(all).join(" and ")));
+        let what = match edits.chunks.as_deref() {
+            Some([]) => "an index of edits was damaged, and is mended with no loss".into(),
+            Some(lost) => format!("the edits of chunk {} are lost", listed(lost).join(" and ")),
+            None => "the edits of a whole region are lost".into(),
+        };
         // Even `--quiet` does not hide that something is lost.
-        let _ = writeln!(
-            io::stderr(),
-            "warning: the edits of {lost} are lost; their file is kept in {}",
-            edits.kept.display()
-        );
+        let _ = writeln!(io::stderr(), "warning: {what}; the file is kept in {}", edits.kept.display());
         reverted.extend(edits.chunks.into_iter().flatten());
         kept.push(edits.kept);
     })?;

@@ -1,0 +1,98 @@
+//! The WORLD argument.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use terrane::{SavedWorld, Seed, World};
+
+use crate::failure::{Failure, Outcome};
+use crate::options::Options;
+
+pub const DEFAULT_WORLD: &str = "overworld";
+
+pub fn is_preset(path: &Path) -> bool {
+    World::presets().any(|preset| preset == path.as_os_str())
+}
+
+#[derive(clap::Args)]
+pub struct WorldArgument {
+    /// A preset's name, a .toml file, or a saved world's folder [default: overworld]
+    pub world: Option<PathBuf>,
+}
+
+/// A world, and the folder that it came from if it is a saved one.
+pub struct Opened {
+    pub world: World,
+    pub saved: Option<SavedWorld>,
+    /// The seed to use without `--seed`.
+    pub seed: Option<Seed>,
+    /// The files that it read images from.
+    pub images: Vec<PathBuf>,
+}
+
+impl From<SavedWorld> for Opened {
+    fn from(saved: SavedWorld) -> Self {
+        Self { world: saved.world().clone(), seed: Some(saved.seed()), saved: Some(saved), images: Vec::new() }
+    }
+}
+
+impl From<World> for Opened {
+    fn from(world: World) -> Self {
+        Self { world, saved: None, seed: None, images: Vec::new() }
+    }
+}
+
+impl Opened {
+    fn preset(name: &str) -> Outcome<Self> {
+        Ok(World::preset(name)?.into())
+    }
+
+    /// Refuses to write a file with one of these `endings` at `path` if that is likely a slip which would destroy
+    /// something.
+    pub fn check_output(&self, path: &Path, endings: &[&str]) -> Outcome {
+        let is_known = |given: &OsStr| endings.iter().any(|ending| given.eq_ignore_ascii_case(ending));
+        if !path.extension().map_or(!path.is_file(), is_known) {
+            return Err(Failure::usage(format!("`{}` must end in .{}", path.display(), endings.join(" or ."))));
+        }
+        if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+            return Err(Failure::new(format!("cannot write {}: its folder does not exist", path.display())));
+        }
+        if path.canonicalize().is_ok_and(|path| self.images.contains(&path)) {
+            return Err(Failure::usage(format!(
+                "{} is one of the world's own images; choose another name",
+                path.display()
+            )));
+        }
+        Ok(())
+    }
+}
+
+impl WorldArgument {
+    pub fn open(&self, options: &Options) -> Outcome<Opened> {
+        self.world.as_deref().map_or_else(|| Opened::preset(DEFAULT_WORLD), |path| open(path, options))
+    }
+}
+
+/// A preset's name always means the preset, so a folder of that name is written `./name`.
+pub fn open(path: &Path, options: &Options) -> Outcome<Opened> {
+    let name = path.to_string_lossy();
+    if is_preset(path) {
+        if path.is_dir() {
+            options
+                .console
+                .notice(format_args!("Using the preset `{name}`; for the folder of that name, write `./{name}`"));
+        }
+        Opened::preset(&name)
+    } else if path.is_dir() {
+        Ok(SavedWorld::open(path)?.into())
+    } else if name.contains(['.', '/', '\\']) || path.exists() {
+        let (world, folder) = (World::load(path)?, path.parent().unwrap_or(path));
+        let images = world.images().filter_map(|image| folder.join(image).canonicalize().ok()).collect();
+        Ok(Opened { images, ..world.into() })
+    } else if path.with_extension("toml").exists() {
+        Err(Failure::usage(format!("there is no preset or folder called `{name}`"))
+            .help(&format!("did you mean `{name}.toml`?")))
+    } else {
+        Opened::preset(&name)
+    }
+}

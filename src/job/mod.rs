@@ -1,0 +1,14 @@
+//! What all whole jobs share, whether they fill a folder, write a save or draw a picture: where their chunks come
+//! from, how they report progress, and how they fail.
+
+mod error;
+mod gather;
+mod progress;
+mod regions;
+mod source;
+
+pub use error::JobError;
+pub(crate) use gather::Gathering;
+pub(crate) use progress::Meter;
+pub use progress::Progress;
+pub use source::ChunkSource;

@@ -1,0 +1,49 @@
+//! Tells a job's caller how far it has come, and hears whether to go on.
+
+use std::ops::ControlFlow;
+
+use parking_lot::Mutex;
+
+use super::JobError;
+
+/// How far a job has come. Jobs that write chunks count in chunks, and the others in a unit of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The work that is done. It never falls from one call to the next.
+    pub done: u64,
+    /// All the work of this run.
+    pub total: u64,
+}
+
+impl Progress {
+    /// The share that is done, from 0 to 1.
+    pub fn share(self) -> f64 {
+        self.done as f64 / self.total.max(1) as f64
+    }
+}
+
+pub struct Meter<'a> {
+    progress: Mutex<Progress>,
+    listener: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync),
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(total: u64, listener: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)) -> Self {
+        Self { progress: Mutex::new(Progress { done: 0, total }), listener }
+    }
+
+    pub fn silent() -> Self {
+        Self::new(0, &|_| ControlFlow::Continue(()))
+    }
+
+    pub fn done(&self) -> u64 {
+        self.progress.lock().done
+    }
+
+    pub fn add(&self, work: u64) -> Result<(), JobError> {
+        let mut progress = self.progress.lock();
+        progress.done += work;
+        if (self.listener)(*progress).is_break() { Err(JobError::Stopped) } else { Ok(()) }
+    }
+}
