@@ -20,6 +20,7 @@ mod mistakes;
 #[cfg(feature = "picture")]
 mod pictures;
 mod presets;
+mod promises;
 mod provider;
 #[cfg(feature = "cli")]
 mod repair;

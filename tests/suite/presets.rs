@@ -1,22 +1,10 @@
-//! The presets keep their promises, and never change.
+//! The presets are sound, and hold what they claim to.
 
-use std::collections::HashSet;
+use terrane::{BlockId, BlockKind, BlockPos, ColumnPos, Generator, Grid, World};
 
-use terrane::{BlockId, BlockKind, BlockPos, ColumnPos, Digest, Generator, Grid, World};
-
-use crate::support::{Blocks, chunks, generator, preset, sample, square};
+use crate::support::{Blocks, generator, preset, sample, square};
 
 const ORIGIN: ColumnPos = ColumnPos::new(0, 0);
-
-/// For seed 42: chunks on a grid that meets every biome, and some far out. A released preset never changes, so nor do
-/// these.
-const GOLDEN: [(&str, &str); 5] = [
-    ("overworld", "d7946863f91722d1e486282c76c4a766"),
-    ("archipelago", "797d00fd599c0bcc387431bc588a1c68"),
-    ("canyons", "ddd66a7c2f79b3fb21ad2a2979f07887"),
-    ("skylands", "462b13c42b050c2e92497747626d84f8"),
-    ("flat", "4cdef8c231c15b21c7376e09b8d52368"),
-];
 
 /// A place in each biome.
 fn tour(generator: &Generator) -> Vec<ColumnPos> {
@@ -24,22 +12,6 @@ fn tour(generator: &Generator) -> Vec<ColumnPos> {
         generator.locate(biome.id(), ORIGIN).unwrap().unwrap_or_else(|| panic!("no {}", biome.name()))
     };
     generator.world().biomes().map(find).collect()
-}
-
-#[test]
-fn every_preset_has_its_golden_digest() {
-    let digests = World::presets().map(|name| {
-        let generator = preset(name, 42);
-        // Fixed places, so that the digests do not depend on how biomes are searched for.
-        let near = (0..400).map(|n| (n % 20 * 1013 - 9000, n / 20 * 997 - 9000));
-        let areas = near.chain([(999_999_984, -999_999_984), (-29_999_000, 29_999_000)]).map(|(x, z)| square(x, z, 4));
-        let made: Vec<_> = areas.flat_map(|area| chunks(&generator, area).into_values()).collect();
-        let biomes: HashSet<_> =
-            made.iter().flat_map(|chunk| chunk.columns().map(|column| chunk.biome(column))).collect();
-        assert_eq!(biomes.len(), generator.world().biomes().len(), "{name} has a biome that its digest misses");
-        (name, made.iter().map(|chunk| Digest::of(generator.world(), chunk)).sum::<Digest>().to_string())
-    });
-    assert_eq!(digests.collect::<Vec<_>>(), GOLDEN.map(|(name, digest)| (name, digest.to_string())));
 }
 
 #[test]

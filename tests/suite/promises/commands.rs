@@ -1,0 +1,83 @@
+//! The binary's flags, and the keys of its JSON.
+
+use serde_json::Value;
+
+use super::hold;
+use crate::shell::Shell;
+
+/// Between them these print every key, but for those of a failure or a server.
+const RUNS: [&str; 19] = [
+    "generate small.toml --seed 1 --radius 16 --out w --profile --shard 0/2",
+    "verify w",
+    "verify w --repair",
+    "compare small.toml --radius 1 --device cpu",
+    "devices",
+    "check small.toml",
+    "presets",
+    "presets flat",
+    "completions fish",
+    "map w --size 8 --radius 8 --layer biomes --out a.png",
+    "render w --size 8x8 --distance 20 --out a.png",
+    "texture w --size 8 --out a.png",
+    "mesh w --radius 8 --out a.glb",
+    "volume w --radius 8 --pixels 8 --out a.png",
+    "locate flat spawn",
+    "sample w --field height --from 0,0,0 --size 1,1,1 --out a.npy",
+    "export w --format npy --radius 1 --out a.npy",
+    "export flat --format anvil --radius 1 --out anvil",
+    "export flat --format luanti --radius 1 --out luanti",
+];
+
+fn commands(shell: &Shell) -> Vec<String> {
+    let help = shell.run("-h").stdout;
+    let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    listed.map(|line| line.split_whitespace().next().unwrap().into()).filter(|name| name != "help").collect()
+}
+
+/// What follows `label` in square brackets.
+fn note<'a>(text: &'a str, label: &str) -> Option<&'a str> {
+    text.split_once(&format!("[{label}: "))?.1.split(']').next()
+}
+
+#[test]
+fn the_flags_with_their_defaults_and_choices_are_the_recorded_ones() {
+    let (shell, mut lines) = (Shell::new(), Vec::new());
+    for command in commands(&shell) {
+        let help = shell.run(&format!("{command} -h")).stdout;
+        let listed = help.lines().filter(|line| line.starts_with(' ')).map(str::trim);
+        for line in listed.filter(|line| line.starts_with(['-', '<', '['])) {
+            let (names, text) = line.split_once("  ").expect(line);
+            let names: Vec<_> = names.split([' ', ',']).filter(|word| word.starts_with('-')).collect();
+            let flag = names.last().copied().unwrap_or(line.split("  ").next().unwrap());
+            // A default of several words is prose.
+            let default = note(text, "default").filter(|default| !default.contains(' '));
+            let choices = note(text, "possible values").into_iter().flat_map(|choices| choices.split(", "));
+            lines.extend(names.iter().chain([&flag]).map(|name| format!("{command} {name}")));
+            lines.extend(default.map(|default| format!("{command} {flag} defaults to {default}")));
+            lines.extend(choices.map(|choice| format!("{command} {flag} {choice}")));
+        }
+    }
+    hold("flags.txt", lines);
+}
+
+/// The path and type of each value within `value`.
+fn keys(path: &str, value: &Value) -> Vec<String> {
+    match value {
+        Value::Object(object) => object.iter().flat_map(|(key, value)| keys(&format!("{path}.{key}"), value)).collect(),
+        Value::Array(items) if !items.is_empty() => keys(&format!("{path}[]"), &items[0]),
+        Value::Array(_) => vec![format!("{path}: list")],
+        Value::String(_) => vec![format!("{path}: string")],
+        Value::Number(_) => vec![format!("{path}: number")],
+        Value::Bool(_) => vec![format!("{path}: boolean")],
+        Value::Null => vec![format!("{path}: null")],
+    }
+}
+
+#[test]
+fn the_keys_of_the_json_are_the_recorded_ones() {
+    let (shell, name) = (Shell::new(), |run: &'static str| run.split(' ').next().unwrap());
+    for command in commands(&shell) {
+        assert!(command == "view" || RUNS.map(name).contains(&&*command), "no run of {command}");
+    }
+    hold("json.txt", RUNS.iter().flat_map(|run| keys(name(run), &shell.run(&format!("{run} --json")).json())));
+}

@@ -1,0 +1,119 @@
+//! Golden digests of every preset, operator, function and noise.
+
+use std::collections::HashSet;
+use std::fs;
+
+use terrane::{Digest, Provider, World};
+
+use super::hold;
+use crate::support::{chunks, generator, preset, sample, square};
+
+const OPERATORS: [&str; 15] = [
+    "a or b",
+    "a and b",
+    "not a",
+    "a < b",
+    "a <= b",
+    "a > b",
+    "a >= b",
+    "a == b",
+    "a != b",
+    "a + b",
+    "a - b",
+    "a * b",
+    "a / b",
+    "-a",
+    "x + y + z",
+];
+
+const CALLS: [&str; 15] = [
+    "abs(a)",
+    "floor(a)",
+    "sqrt(a)",
+    "min(a, b, c)",
+    "max(a, b, c)",
+    "if(a, b, c)",
+    "clamp(a, b, c)",
+    "lerp(a, b, c)",
+    "smoothstep(a, b, c)",
+    "terrace(a, 0.7, 0.3)",
+    "spline(a, -2: b, 0: 1, 0.5: c, 3: -4)",
+    "interpolate(a, 4)",
+    "interpolate(c, 8, 2)",
+    "slope(a)",
+    "slope(c, 4)",
+];
+
+/// The keys of a noise, and whether it can be 3D.
+const NOISES: [(&str, bool); 11] = [
+    ("kind = 'simplex'", true),
+    ("kind = 'perlin'", true),
+    ("kind = 'cellular'", true),
+    ("kind = 'cellular', measure = 'border'", true),
+    ("kind = 'cellular', measure = 'value'", true),
+    ("kind = 'gullies', follows = 'hill'", false),
+    ("kind = 'gullies', follows = 'hill', strength = 3", false),
+    ("fractal = 'ridged'", true),
+    ("fractal = 'billow'", true),
+    ("fractal = 'damped'", false),
+    ("lacunarity = 2.3, gain = 0.7, weights = [1, 0, 2]", true),
+];
+
+/// `a` and `b` are often equal or zero, and `c` is any number.
+const OPERANDS: &str = r#"
+noise.p.wavelength = 7
+fields.a = "if(p(x, y, z) > 0.3, 0, 4 * p(x + 50, y, z))"
+fields.b = "if(p(x, y + 50, z) > 0, a, floor(3 * p(x, y, z + 50)))"
+fields.c = "9 * p(x + 99, y, z)"
+fields.hill = "20 * p(x, z)"
+"#;
+
+/// Of an expression's bits, around the origin and at the coordinate limit.
+fn digest(more: &str, expression: &str) -> String {
+    let generator = generator(&format!("{OPERANDS}{more}\nfields.density = '{expression}'"), 42);
+    let corners = [[-9, -3, -11], [999_999_950, 200, -1_000_000_000]];
+    let values = corners.into_iter().flat_map(|corner| sample(&generator, "density", corner, [21, 7, 19]));
+    format!("{:.32}", blake3::hash(&Vec::from_iter(values.flat_map(f32::to_le_bytes))).to_hex())
+}
+
+#[test]
+fn every_operator_and_function_has_its_golden_digest() {
+    let unknown = World::parse("fields.density = 'unheard_of(x)'").unwrap_err().to_string();
+    for function in unknown.split_once("the choices are").unwrap().1.split('`').skip(1).step_by(2) {
+        assert!(CALLS.iter().any(|call| call.starts_with(&format!("{function}("))), "no call of {function}");
+    }
+    hold("operators.txt", OPERATORS.iter().chain(&CALLS).map(|text| format!("{text}: {}", digest("", text))));
+}
+
+#[test]
+fn every_noise_has_its_golden_digest() {
+    let lines = NOISES.into_iter().flat_map(|(keys, can_be_3d)| {
+        let calls = ["n(x, z)", "n(x + hill, z - 7)", "n(x, y, z)", "n(x + a, y + b, z + c)"];
+        let noise = format!("noise.n = {{ wavelength = 23, octaves = 3, {keys} }}");
+        let calls = calls.into_iter().take(if can_be_3d { 4 } else { 2 });
+        calls.map(move |call| format!("{keys}: {call}: {}", digest(&noise, call)))
+    });
+    hold("noises.txt", lines);
+}
+
+#[test]
+fn every_preset_has_its_golden_digest_and_fingerprint() {
+    let lines = World::presets().flat_map(|name| {
+        let generator = preset(name, 42);
+        // Fixed places, so that the digests do not depend on how biomes are searched for.
+        let near = (0..400).map(|n| (n % 20 * 1013 - 9000, n / 20 * 997 - 9000));
+        let areas = near.chain([(999_999_984, -999_999_984), (-29_999_000, 29_999_000)]).map(|(x, z)| square(x, z, 4));
+        let made: Vec<_> = areas.flat_map(|area| chunks(&generator, area).into_values()).collect();
+        let biomes: HashSet<_> =
+            made.iter().flat_map(|chunk| chunk.columns().map(|column| chunk.biome(column))).collect();
+        assert_eq!(biomes.len(), generator.world().biomes().len(), "{name} has a biome that its digest misses");
+        let digest: Digest = made.iter().map(|chunk| Digest::of(generator.world(), chunk)).sum();
+
+        let folder = tempfile::tempdir().unwrap();
+        drop(Provider::open(&generator, &folder).unwrap());
+        let manifest: serde_json::Value =
+            serde_json::from_slice(&fs::read(folder.path().join("world.json")).unwrap()).unwrap();
+        [format!("{name} digest {digest}"), format!("{name} fingerprint {}", manifest["fingerprint"].as_str().unwrap())]
+    });
+    hold("presets.txt", lines);
+}

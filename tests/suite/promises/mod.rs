@@ -1,0 +1,35 @@
+//! What a release has promised: its saved worlds, its chunks, and its interfaces.
+//!
+//! Each promise is a line of a file in `records/`. A line that has gone or changed is a broken promise. With
+//! `TERRANE_RECORD=1` the tests add new lines, and they never take one away.
+
+#[cfg(all(feature = "cli", feature = "opencl", feature = "bevy"))]
+mod api;
+#[cfg(feature = "cli")]
+mod commands;
+mod digests;
+mod saved;
+
+use std::collections::BTreeSet;
+use std::{env, fs};
+
+use crate::support::project;
+
+fn is_recording() -> bool {
+    env::var_os("TERRANE_RECORD").is_some()
+}
+
+/// Holds `lines` to the record of that name.
+#[track_caller]
+fn hold(name: &str, lines: impl IntoIterator<Item = String>) {
+    let path = project("tests/suite/promises/records").join(name);
+    let recorded: BTreeSet<_> = fs::read_to_string(&path).unwrap().lines().map(String::from).collect();
+    let found = BTreeSet::from_iter(lines);
+    let [lost, new] = [&recorded - &found, &found - &recorded].map(|lines| Vec::from_iter(lines).join("\n"));
+    assert!(lost.is_empty(), "{name} promises these:\n{lost}\n\nbut there are only these others:\n{new}");
+    if is_recording() {
+        fs::write(path, Vec::from_iter(found).join("\n") + "\n").unwrap();
+    } else {
+        assert!(new.is_empty(), "to promise these for good in {name}, run again with TERRANE_RECORD=1:\n{new}");
+    }
+}
