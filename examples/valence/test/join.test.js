@@ -28,7 +28,7 @@ async function until (context, holds) {
 // Starts the server, and joins it.
 async function play (context, folder) {
   const words = [folder, '--seed', SEED, '--address', '127.0.0.1:0']
-  const server = spawn(here('../target/debug/terrane-valence'), words, { stdio: ['ignore', 'pipe', 'inherit'] })
+  const server = spawn(here('../target/debug/examples/server'), words, { stdio: ['ignore', 'pipe', 'inherit'] })
   context.after(() => server.kill('SIGKILL'))
   let port
   readline.createInterface(server.stdout).on('line', (line) => { port ??= line.match(/^Serving .*:(\d+)\./)?.[1] })

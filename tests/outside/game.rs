@@ -1,12 +1,13 @@
 //! Loads, edits and saves a few chunks in the folder that it is given, and prints their digest.
+//! `.ci/outside` builds it as a package of its own.
 
 use std::error::Error;
 use std::time::Duration;
 
-use terrane::{BlockId, BlockPos, Digest, Generator, Provider, ProviderEvent, Seed, Selection, World};
+use terrane::{BlockId, BlockPos, DeviceSelection, Digest, Generator, Provider, ProviderEvent, Seed, World};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?.on(Selection::auto());
+    let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?.on(DeviceSelection::auto());
     let provider = Provider::open(&generator, std::env::args_os().nth(1).ok_or("name a folder")?)?;
     let position = BlockPos::new(-5, 300, 9);
     provider.set_block(position, BlockId::STONE)?;

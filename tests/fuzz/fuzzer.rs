@@ -1,8 +1,8 @@
-//! libFuzzer on the target that `TARGET` names. `fuzz/run` starts it.
+//! libFuzzer on the target that `TARGET` names. `run`, beside this file, starts it.
 
 #![no_main]
 
-#[path = "../../tests/suite/fuzzing/targets.rs"]
+#[path = "../suite/fuzzing/targets.rs"]
 mod targets;
 
 use std::sync::LazyLock;
