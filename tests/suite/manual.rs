@@ -6,6 +6,8 @@ use terrane::World;
 
 use crate::inputs::write_png;
 use crate::shell::{Finished, Shell};
+use crate::support::{files_under, project};
+use crate::view::Server;
 
 /// Each fenced block of a page, with its language and the text that leads up to it.
 fn examples(page: &str) -> impl Iterator<Item = (&str, &str, &str)> {
@@ -16,23 +18,39 @@ fn examples(page: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     })
 }
 
-/// Runs the `terrane` commands of a block, with small pictures and areas.
+/// The starts of the manual's other commands, and the script that runs each. CI leaves out the last two kinds.
+const RUN_ELSEWHERE: [(&str, &str); 5] = [
+    ("cargo test ", ".ci/run"),
+    ("cargo install ", ".ci/outside"),
+    ("examples/slurm/generate.sh ", ".ci/slurm"),
+    ("benches/run", ""),
+    ("export CARGO_TARGET_AARCH64", ""),
+];
+
+/// Runs the commands of a block, with small pictures and areas.
 #[track_caller]
 fn run(shell: &Shell, script: &str) {
-    for line in script.lines().filter_map(|line| line.split("  #").next()?.strip_prefix("terrane ")) {
+    for line in script.lines().map(|line| line.split("  #").next().unwrap()) {
+        let Some(line) = line.strip_prefix("terrane ").or(line.strip_prefix("cargo run --release -- ")) else {
+            let (start, script) = RUN_ELSEWHERE.iter().find(|(start, _)| line.starts_with(start)).expect(line);
+            assert!(script.is_empty() || fs::read_to_string(project(script)).unwrap().contains(start), "{line}");
+            continue;
+        };
         let (line, file) = line.split_once(" > ").map_or((line, None), |(line, file)| (line, Some(file.trim())));
+        if let Some(words) = line.strip_prefix("view ") {
+            assert!(Server::start(shell, words).json("/status")["world"].is_object(), "{line}");
+            continue;
+        }
         let words = shlex::split(line).unwrap();
         let mut words = Vec::from_iter(words.iter().map(String::as_str));
-        // It never ends, and has tests of its own.
-        if words[0] == "view" {
-            words.push("--help");
-        }
         let smaller: &[_] = match words[0] {
             "render" => &[("--size", "32x18"), ("--distance", "60")],
             "map" => &[("--size", "24")],
             "mesh" => &[("--step", "8")],
             "volume" => &[("--step", "8"), ("--pixels", "24")],
+            "generate" if line.contains("--shard") => &[("--radius", "1"), ("--center", "8,8")],
             "generate" | "export" => &[("--radius", "16")],
+            "compare" => &[("--radius", "1"), ("--device", "cpu,cpu")],
             _ => &[],
         };
         for &(flag, value) in smaller {
@@ -79,15 +97,10 @@ fn every_example_of_the_reference_is_valid() {
 
 #[test]
 fn the_commands_of_the_other_pages_run() {
-    for page in [
-        include_str!("../../README.md"),
-        include_str!("../../docs/assets.md"),
-        include_str!("../../docs/games.md"),
-        include_str!("../../docs/view.md"),
-        include_str!("../../docs/gallery.md"),
-    ] {
-        let shell = Shell::new();
-        shell.json("generate --out my-world --radius 16 --seed 1");
+    let pages = files_under(&project("docs")).into_iter().chain([project("README.md")]);
+    for path in pages.filter(|path| path.extension().unwrap() == "md" && !path.ends_with("tutorial.md")) {
+        let (shell, page) = (Shell::new(), &fs::read_to_string(path).unwrap());
+        shell.json("generate --out my-world --radius 16 --seed 42");
         examples(page).filter(|example| example.1 == "sh").for_each(|(_, _, script)| run(&shell, script));
     }
 }
