@@ -57,7 +57,7 @@ fn time(runs: usize, mut work: impl FnMut()) -> (f64, String) {
 
 fn texture(generator: &Generator, runs: usize, depth: ChannelDepth) -> (String, blake3::Hash) {
     let grid = Grid::new(BlockPos::new(0, 0, 0), [TEXTURE_SIDE, 1, TEXTURE_SIDE]).unwrap();
-    let output = TextureOutput::grey("height").depth(depth).range([-1.0, 1.0]);
+    let output = TextureOutput::gray("height").with_depth(depth).with_range([-1.0, 1.0]);
     let mut bytes = vec![0; grid.count() as usize * output.pixel_bytes()];
     let texture = Texture::new(generator, grid, [output]).unwrap();
     (time(runs, || drop(texture.fill(&mut [&mut bytes]).unwrap())).1, blake3::hash(&bytes))
@@ -65,7 +65,8 @@ fn texture(generator: &Generator, runs: usize, depth: ChannelDepth) -> (String, 
 
 fn mesh(generator: &Generator, runs: usize) -> (String, blake3::Hash) {
     let grid = Grid::new(BlockPos::new(0, 0, 0), [MESH_SIDE; 3]).unwrap();
-    let (mesher, mut parts) = (Mesher::smooth(generator, "density", grid).unwrap().ramp(Ramp::default()), Vec::new());
+    let (mesher, mut parts) =
+        (Mesher::smooth(generator, "density", grid).unwrap().with_ramp(Ramp::default()), Vec::new());
     let (seconds, times) = time(runs, || mesher.fill(&mut parts).unwrap());
     let mut digest = blake3::Hasher::new();
     for part in &parts {

@@ -72,7 +72,7 @@ fn crowd() {
             };
         }
         for (viewer, loaded_at) in viewers.iter().zip(&mut loaded_at) {
-            let ChunkPos { x, z } = viewer.center();
+            let ChunkPos { x, z } = viewer.center_chunk();
             let has_all = |far: i32| {
                 (-far..=far).all(|dx| (-far..=far).all(|dz| chunks.contains_key(&ChunkPos::new(x + dx, z + dz))))
             };

@@ -95,7 +95,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let generator = Generator::with_plugins(&world, Seed::new(7), &plugins)?;
 
     let path = env::args().nth(1).unwrap_or("plugins.png".into());
-    let camera = Camera::at(BlockPos::new(0, 125, 0)).facing(40.0, -22.0).distance(400).size([1280, 720]);
+    let camera = Camera::at(BlockPos::new(0, 125, 0)).facing(40.0, -22.0).with_distance(400).with_size([1280, 720]);
     camera.render(&generator.into())?.save_png(&path)?;
     println!("Wrote {path}");
     Ok(())

@@ -31,8 +31,8 @@
 //! | give a running game its chunks, and save its edits | [`Provider`], [`Viewer`], [`ChunkRequest`] |
 //! | test that two devices agree | [`compare`], [`Digest`] |
 //!
-//! The library returns errors, and never prints or exits. A long job has a `_with` form, which reports its
-//! [`Progress`] and can be stopped.
+//! The library returns errors, and never prints or exits. A method that ends in `_with` reports its [`Progress`], and
+//! can be stopped. That gives [`JobError::Stopped`], but for a [`Pregen`], which reports what it has saved.
 //!
 //! # Cargo features
 //!

@@ -4,10 +4,11 @@ use terrane::{Area, CHUNK_SIDE, COORDINATE_LIMIT, ColumnPos, Shape};
 
 use crate::failure::Outcome;
 use crate::values::{coordinates, length};
+use crate::world::Opened;
 
 const DEFAULT_RADIUS: u32 = 256;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(id = "area")]
 pub struct AreaFlags {
     /// The middle of the area, in blocks [default: 0,0]
@@ -24,6 +25,11 @@ pub struct AreaFlags {
 impl AreaFlags {
     pub fn are_given(&self) -> bool {
         self.center.is_some() || self.radius.is_some() || self.shape.is_some()
+    }
+
+    /// The area of a world that is only read, whose own middle counts.
+    pub fn area_of(&self, opened: &Opened) -> Outcome<Area> {
+        Self { center: Some(opened.center(self.center)?), ..self.clone() }.area()
     }
 
     pub fn area(&self) -> Outcome<Area> {

@@ -56,7 +56,12 @@ impl Options {
     pub fn generator(&self, opened: &Opened) -> Outcome<Generator> {
         let (generator, selection) = (self.cpu_generator(opened)?, DeviceSelection::open(&self.device)?);
         let names: Vec<_> = selection.devices().iter().map(|device| device.name()).collect();
-        let reasons: Vec<_> = selection.passed_over().iter().map(|reason| format!(", not a GPU: {reason}")).collect();
+        let reason = |error: &DeviceError| match error {
+            // That is usual, and `terrane devices` has the advice.
+            DeviceError::NoLibrary(_) => ", not a GPU: no OpenCL library".into(),
+            _ => format!(", not a GPU: {error}"),
+        };
+        let reasons: Vec<_> = selection.passed_over().iter().map(reason).collect();
         let later = if selection.adds_gpu() { ", and a GPU if the job is long enough to gain from one" } else { "" };
         self.console.notice(format_args!("Using {}{later}{}", names.join(" and "), reasons.concat()));
         let generator = generator.on(selection);

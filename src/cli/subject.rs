@@ -48,24 +48,23 @@ pub struct BoxFlags {
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = coordinates::<3>)]
     #[arg(requires = "size", conflicts_with = "area")]
     pub from: Option<[i32; 3]>,
-    /// The size of that box, in blocks
+    /// Its cells along each axis. A cell is a block, or `--step` blocks where that is given
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = sizes::<3>, requires = "from")]
     size: Option<[u32; 3]>,
 }
 
 impl BoxFlags {
     /// The box of `--from` and `--size`, or else the area's chunks from floor to ceiling, in cells of `step` blocks.
-    pub fn grid(&self, world: &World, step: u32) -> Outcome<Grid> {
-        let cells = |blocks: [u32; 3]| blocks.map(|side| side.div_ceil(step));
+    pub fn grid(&self, opened: &Opened, step: u32) -> Outcome<Grid> {
         if let (Some([x, y, z]), Some(size)) = (self.from, self.size) {
-            return Ok(Grid::with_step(BlockPos::new(x, y, z), cells(size), step)?);
+            return Ok(Grid::with_step(BlockPos::new(x, y, z), size, step)?);
         }
-        let area = self.area.area()?;
+        let area = self.area.area_of(opened)?;
         if area.shape() != Shape::Square {
             return Err(Failure::usage("this makes a box, so its area must be a square"));
         }
-        let ([first, last], (min_y, max_y)) = (bounds(area), world.heights().into_inner());
+        let ([first, last], (min_y, max_y)) = (bounds(area), opened.world.heights().into_inner());
         let size = [last.x.abs_diff(first.x), max_y.abs_diff(min_y), last.z.abs_diff(first.z)].map(|span| span + 1);
-        Ok(Grid::with_step(first.at(min_y), cells(size), step)?)
+        Ok(Grid::with_step(first.at(min_y), size.map(|side| side.div_ceil(step)), step)?)
     }
 }

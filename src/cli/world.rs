@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use terrane::{SavedWorld, Seed, World};
+use terrane::{Area, ChunkPos, ColumnPos, SavedWorld, Seed, World};
 
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
@@ -45,6 +45,18 @@ impl From<World> for Opened {
 impl Opened {
     fn preset(name: &str) -> Outcome<Self> {
         Ok(World::preset(name)?.into())
+    }
+
+    /// Where to look without `--center`, if that is not the origin: at a saved world's largest area.
+    pub fn far_center(&self) -> Outcome<Option<ColumnPos>> {
+        let areas = self.saved.as_ref().map_or(Ok(Vec::new()), SavedWorld::areas)?;
+        let holds_origin = areas.iter().any(|area| area.contains(ChunkPos::new(0, 0)));
+        Ok(areas.into_iter().max_by_key(Area::chunk_count).filter(|_| !holds_origin).map(|area| area.center()))
+    }
+
+    /// The `given` center, or else the usual one.
+    pub fn center(&self, given: Option<[i32; 2]>) -> Outcome<[i32; 2]> {
+        given.map_or_else(|| Ok(self.far_center()?.map_or([0, 0], |center| [center.x, center.z])), Ok)
     }
 
     /// Refuses to write a file with one of these `endings` at `path` if that is likely a slip which would destroy

@@ -14,7 +14,7 @@ use crate::world::Seed;
 
 const NOTE: &str = "unfinished-export.json";
 
-/// All that decides an export's chunks.
+/// All that decides an export's chunks. A change to the wording of a value would strand unfinished exports.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub format: String,

@@ -75,11 +75,11 @@ impl Export {
         folder: impl AsRef<Path>,
         area: Area,
     ) -> Result<Self, JobError> {
-        Self::plan_with(source, format, folder, area, &ExportOptions::default())
+        Self::plan_with_options(source, format, folder, area, &ExportOptions::default())
     }
 
     /// Like [`plan`](Self::plan), with further choices.
-    pub fn plan_with(
+    pub fn plan_with_options(
         source: &ChunkSource,
         format: SaveFormat,
         folder: impl AsRef<Path>,

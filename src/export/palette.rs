@@ -45,7 +45,7 @@ impl<T: Hash + Eq + Serialize> Palette<T> {
         let more = unmapped.split_off(unmapped.len().min(MOST_LINES)).len();
         unmapped.extend((more > 0).then(|| format!("\n  # and {more} more")));
         Err(JobError::Refused(format!(
-            "some blocks have no counterpart in {}; add these lines to the world file or to a mapping file, \
+            "some blocks have no counterpart in {}; add these lines to the world file, or to a file for `--mapping`, \
              with the name that you want for each:\n  \
              [export.{}.blocks]{}",
             facts.game,

@@ -49,11 +49,13 @@ pub fn on_anything(source: &ChunkSource, area: Area) -> Result<BlockPos, JobErro
 }
 
 /// A column is safe if it has only air over solid ground, and the eight around it are dry and about as high, with
-/// three no lower. That rules out the top of a cactus or a trunk, and the edge of a cliff.
+/// three no lower. That rules out the top of a cactus or a trunk, and the edge of a cliff. Ice on the sea is not dry.
 fn feet(world: &World, chunk: &Chunk, column: ColumnPos) -> Option<BlockPos> {
     let ground = |column: ColumnPos, skipped: &[BlockKind]| {
-        let top = chunk.runs(column).rfind(|run| !skipped.contains(&world.block(run.block).kind()))?;
-        (world.block(top.block).kind() == BlockKind::Solid).then_some(top.y.end)
+        let runs = chunk.runs(column).rev().map(|run| (world.block(run.block).kind(), run.y.end));
+        let mut runs = runs.skip_while(|(kind, _)| skipped.contains(kind));
+        let ((top, y), under) = (runs.next()?, runs.next());
+        (top == BlockKind::Solid && under.is_none_or(|(kind, _)| kind != BlockKind::Liquid)).then_some(y)
     };
     let y = ground(column, &[BlockKind::Air])?;
     let around = (0..9).map(|n| ColumnPos::new(column.x + n % 3 - 1, column.z + n / 3 - 1));

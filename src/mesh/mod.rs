@@ -121,7 +121,7 @@ impl Mesher {
     /// The same mesh coloured by height, rather than as the world's blocks are. A ramp without places reaches from the
     /// box's floor to its ceiling. Its opacity is ignored.
     #[must_use]
-    pub fn ramp(self, ramp: Ramp) -> Self {
+    pub fn with_ramp(self, ramp: Ramp) -> Self {
         Self { ramp: Some(ramp), ..self }
     }
 

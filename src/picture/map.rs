@@ -46,17 +46,17 @@ pub struct Map {
 }
 
 impl Map {
-    /// A map of `size` pixels around `center`, with `scale` blocks to a pixel.
-    pub fn new(center: ColumnPos, size: [u32; 2], scale: u32) -> Result<Self, RangeError> {
+    /// A map of `size` pixels around `center`, with `step` blocks to a pixel.
+    pub fn new(center: ColumnPos, size: [u32; 2], step: u32) -> Result<Self, RangeError> {
         size.into_iter().try_for_each(|side| RangeError::check("side of a picture", side, SIDES))?;
-        RangeError::check("number of blocks a pixel", scale, STEPS)?;
+        RangeError::check("number of blocks a pixel", step, STEPS)?;
         center.check()?;
         let start = |middle: i32, pixels: u32| {
-            let start = i64::from(middle) - i64::from(pixels / 2) * i64::from(scale);
+            let start = i64::from(middle) - i64::from(pixels / 2) * i64::from(step);
             i32::try_from(start).map_err(|_| RangeError::PastLimit(start))
         };
         let corner = BlockPos::new(start(center.x, size[0])?, 0, start(center.z, size[1])?);
-        Ok(Self { center, grid: Grid::with_step(corner, [size[0], 1, size[1]], scale)? })
+        Ok(Self { center, grid: Grid::with_step(corner, [size[0], 1, size[1]], step)? })
     }
 
     /// The column that the top left pixel shows.

@@ -35,6 +35,8 @@ pub struct RebuildReport {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SetAsideEdits {
+    /// The file's region.
+    pub region: RegionPos,
     /// Where the file is kept as it was.
     pub kept: PathBuf,
     /// The chunks that are as generated again. It is `None` if both of the file's indexes were damaged: all of the
@@ -77,7 +79,7 @@ impl Repair {
         let lock = self.saved.lock_edits()?;
         for (region, _) in self.damage_in(Layer::Edits, all_cores())? {
             let (kept, chunks) = self.saved.salvage_edits(&lock, region)?;
-            tell(SetAsideEdits { kept, chunks });
+            tell(SetAsideEdits { region, kept, chunks });
         }
         Ok(())
     }

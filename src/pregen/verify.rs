@@ -1,12 +1,14 @@
 //! Reads a whole saved world, and says what is there, missing or damaged.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::ControlFlow;
 
 use parking_lot::Mutex;
 
 use super::Digest;
 use super::plan::missing_in;
 use crate::chunk::{Areas, ChunkPos, RegionPos, Shard};
+use crate::job::{JobError, Meter, Progress};
 use crate::scheduler::{all_cores, in_parallel};
 use crate::store::{Decoder, Layer, SavedWorld, StoreError};
 
@@ -57,13 +59,19 @@ impl Verifier {
     }
 
     /// Reads the world, and changes nothing. Damage is part of the result, not an error.
-    pub fn run(&self) -> Result<Verification, StoreError> {
+    pub fn run(&self) -> Result<Verification, JobError> {
+        self.run_with(|_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`run`](Self::run), but calls `progress` from its threads after each region, and stops if that breaks.
+    pub fn run_with(&self, progress: impl Fn(Progress) -> ControlFlow<()> + Sync) -> Result<Verification, JobError> {
         let areas = Areas::new(self.saved.areas()?);
         let total = Mutex::new(Verification { missing: areas.chunk_count(), ..Default::default() });
         let mut regions = BTreeSet::new();
         for layer in Layer::ALL {
             regions.extend(self.saved.regions(layer)?);
         }
+        let meter = Meter::new(regions.len() as u64, &progress);
         in_parallel(self.threads, regions.into_iter(), |region| {
             let (part, accounted_for) = verify_region(&self.saved, &areas, region);
             let mut total = total.lock();
@@ -73,7 +81,7 @@ impl Verifier {
             total.missing -= accounted_for;
             total.damaged.extend(part.damaged);
             total.problems.extend(part.problems);
-            Ok::<_, StoreError>(())
+            meter.add(1)
         })?;
         let mut total = total.into_inner();
         if total.missing > 0 {

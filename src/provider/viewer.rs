@@ -50,7 +50,7 @@ impl Viewer {
     }
 
     /// The chunk that it is in.
-    pub fn center(&self) -> ChunkPos {
+    pub fn center_chunk(&self) -> ChunkPos {
         self.center
     }
 

@@ -30,9 +30,13 @@ pub enum StoreError {
     /// Another provider, in this program or another, is writing the world's edits.
     #[error("{} is open in a game, and only one program at a time can write its edits; stop that one first", .0.display())]
     InUse(PathBuf),
-    /// The world was saved in a later format, or by a later generator.
-    #[error("{} was saved by a later release of Terrane; upgrade to open it", .0.display())]
-    TooNew(PathBuf),
+    /// A file is sound, but has a format, key or codec that only a later release knows.
+    #[error("{} was saved by a later release of Terrane; upgrade to open it", .path.display())]
+    #[non_exhaustive]
+    TooNew {
+        /// The file.
+        path: PathBuf,
+    },
     /// The folder holds a world with another seed, definition or plug-in.
     #[error("{} holds another world; choose another folder, or undo this:\n  {}", .folder.display(), .differences.join("\n  "))]
     #[non_exhaustive]

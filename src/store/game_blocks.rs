@@ -39,11 +39,13 @@ pub fn read(folder: &Path, world: World) -> Result<World, StoreError> {
         bytes => bytes.map_err(StoreError::io("read", &path))?,
     };
     let listing: Listing = serde_json::from_slice(&bytes).map_err(|error| StoreError::damaged(&path, error))?;
+    if checksum(&listing.blocks) != listing.checksum {
+        return Err(StoreError::damaged(&path, "its checksum does not match"));
+    }
     let blocks = listing.blocks.iter().map(|Entry { name, kind, color }| {
         Some((name, BlockKind::NAMED.iter().find(|known| known.0 == kind)?.1, *color))
     });
-    let blocks = Option::<Vec<_>>::from_iter(blocks).filter(|_| checksum(&listing.blocks) == listing.checksum);
-    let blocks = blocks.ok_or_else(|| StoreError::damaged(&path, "its checksum does not match"))?;
+    let blocks = Option::<Vec<_>>::from_iter(blocks).ok_or_else(|| StoreError::TooNew { path: path.clone() })?;
     world.with_blocks(blocks).map_err(|error| StoreError::damaged(&path, error))
 }
 

@@ -1,5 +1,6 @@
 //! `world.json`: all that decides a saved world's chunks.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -88,7 +89,7 @@ impl Identity {
         match serde_json::from_slice(&bytes).map_err(|error| damaged(&error))? {
             Versions { format: FORMAT, revision: REVISION } => {}
             Versions { format: 0, .. } | Versions { revision: 0, .. } => return Err(damaged(&"versions start at 1")),
-            Versions { .. } => return Err(StoreError::TooNew(folder.into())),
+            Versions { .. } => return Err(StoreError::TooNew { path }),
         }
         let manifest: Manifest = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
         let mut images = BTreeMap::new();
@@ -104,15 +105,23 @@ impl Identity {
             }
             images.insert(name.as_str(), bytes);
         }
-        let read_image = |name: &str| images.get(name).cloned().ok_or(io::ErrorKind::NotFound.into());
-        let identity = Self {
-            world: World::read("its world file", &manifest.world, &read_image).map_err(|error| damaged(&error))?,
-            seed: manifest.seed.parse().map_err(|error| damaged(&error))?,
-            plugins: manifest.plugins,
+        let changed = || damaged(&"its seed, world or plug-ins have been changed since it was written");
+        if manifest.checksum != crc32fast::hash(manifest.world.as_bytes()) {
+            return Err(changed());
+        }
+        let lacks_image = Cell::new(false);
+        let read_image = |name: &str| {
+            lacks_image.set(!images.contains_key(name));
+            images.get(name).cloned().ok_or(io::ErrorKind::NotFound.into())
         };
-        let fingerprint = blake3::Hash::from(identity.fingerprint()).to_string();
-        if (manifest.fingerprint, manifest.checksum) != (fingerprint, crc32fast::hash(manifest.world.as_bytes())) {
-            return Err(damaged(&"its seed, world or plug-ins have been changed since it was written"));
+        // The text is as its writer could read it.
+        let world = World::read("its world file", &manifest.world, &read_image).map_err(|error| {
+            if lacks_image.get() { damaged(&error) } else { StoreError::TooNew { path: path.clone() } }
+        })?;
+        let seed = manifest.seed.parse().map_err(|error| damaged(&error))?;
+        let identity = Self { world, seed, plugins: manifest.plugins };
+        if manifest.fingerprint != blake3::Hash::from(identity.fingerprint()).to_string() {
+            return Err(changed());
         }
         Ok(identity)
     }

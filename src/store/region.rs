@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::StoreError;
-use super::codec::{Decoder, Encoded};
+use super::codec::{Decoder, Encoded, ZSTD_COLUMNS};
 use super::durable::NewFile;
 use super::manifest::{FORMAT, Fingerprint};
 use crate::chunk::{Chunk, ChunkPos, RegionPos};
@@ -85,6 +85,9 @@ impl RegionFile {
         let (length, mut bytes) = header_bytes(&file, index).map_err(StoreError::io("read", &path))?;
         let (header, mut offset) =
             read_header(&bytes, position, fingerprint).map_err(|why| StoreError::damaged(&path, why))?;
+        if header.format > FORMAT || header.entries.iter().any(|entry| entry.codec > ZSTD_COLUMNS) {
+            return Err(StoreError::TooNew { path });
+        }
         bytes.truncate(offset as usize);
         let index = header.entries.into_iter().map(|entry| {
             offset += u64::from(entry.length);
@@ -185,7 +188,7 @@ fn read_header(bytes: &[u8], position: RegionPos, fingerprint: &Fingerprint) -> 
     let slots = || header.entries.iter().map(|entry| entry.slot);
     if !bytes[length..].starts_with(&crc32fast::hash(&bytes[..length]).to_le_bytes()) {
         Err("its index's checksum does not match")
-    } else if header.format != FORMAT || header.fingerprint != *fingerprint {
+    } else if header.fingerprint != *fingerprint {
         Err(FOREIGN)
     } else if header.position != [position.x, position.z] {
         Err("it holds another region than its name says")

@@ -140,7 +140,7 @@ impl Atlas {
 
     pub fn render(&self, from: ColumnPos, heading: f32) -> Result<Picture, JobError> {
         let camera = Camera::above(&self.generator, from)?.facing(heading, -12.0);
-        camera.size(RENDER_SIZE).distance(RENDER_DISTANCE).samples(2).render(&self.source)
+        camera.with_size(RENDER_SIZE).with_distance(RENDER_DISTANCE).with_samples(2).render(&self.source)
     }
 
     /// The spawn, or a biome near a column.

@@ -14,10 +14,12 @@ pub fn for_area(atlas: &Atlas, area: Area) -> Result<Value, JobError> {
     let (world, seed) = (shlex::try_quote(&atlas.name).unwrap_or_default(), atlas.seed());
     let flags = format!("{world} --seed {seed} --center {} --radius {}", area.center(), area.radius());
     let for_game = |format| bytes_per_chunk(&atlas.source, format, area);
+    // Another folder would lack a saved world's edits.
+    let out = format!("--out {}", if atlas.source.saved.is_some() { &world } else { "new-world" });
     let commands = [
-        ("A saved world", "generate", "--out my-world", sample_size(&atlas.generator, area).map_err(JobError::from)),
-        ("Minecraft", "export", "--format anvil --out saves/mine", for_game(SaveFormat::Anvil)),
-        ("Luanti", "export", "--format luanti --out worlds/mine", for_game(SaveFormat::Luanti)),
+        ("A saved world", "generate", &*out, sample_size(&atlas.generator, area).map_err(JobError::from)),
+        ("Minecraft", "export", "--format anvil --out saves/new-world", for_game(SaveFormat::Anvil)),
+        ("Luanti", "export", "--format luanti --out worlds/new-world", for_game(SaveFormat::Luanti)),
     ];
     let commands = commands.map(|(title, command, more, bytes)| {
         let size = bytes.map(|bytes| Bytes(u128::from(bytes) * u128::from(area.chunk_count())).to_string());

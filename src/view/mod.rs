@@ -51,7 +51,7 @@ impl LiveMap {
     /// A world file, which is read again whenever it or one of its images changes. The page shows its mistakes.
     pub fn of_file(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        Self::new(Shown::File(path.clone())).named(path.display().to_string())
+        Self::new(Shown::File(path.clone())).with_name(path.display().to_string())
     }
 
     /// A world that does not change.
@@ -70,7 +70,7 @@ impl LiveMap {
     }
 
     /// The same map with this name in its title, and in the commands that it offers.
-    pub fn named(self, name: impl Into<String>) -> Self {
+    pub fn with_name(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
     }
 

@@ -8,7 +8,7 @@ use super::blocks::Blocks;
 use super::survey::{Amount, Condition, Surveyor, Whole};
 use super::table::{Name, Table};
 use crate::chunk::BlockId;
-use crate::field::{Expression, Mistake, Spanned};
+use crate::field::{Expression, Mistake, Spanned, is_name};
 
 const MOST_BUILDERS: usize = 1024;
 pub const MOST_LAKES: usize = 4;
@@ -121,6 +121,11 @@ fn layers(table: &Table<'_>, key: &str, blocks: &Blocks, surveyor: &mut Surveyor
 /// The 2D fields that a plug-in asks to read.
 pub fn plugin_fields(table: &Table<'_>, surveyor: &mut Surveyor) -> Result<PluginFields, Mistake> {
     let field = |Name { value: name, span }| {
+        if !is_name(&name) {
+            return Err(
+                Mistake::new(&span, "this must be a field's name").help("define the expression under `[fields]`")
+            );
+        }
         let expression = Expression::parse(&name, |_| span.clone())?;
         let id = surveyor.per_column(&Spanned { value: expression, span })?;
         Ok((name, surveyor.amount(id)))

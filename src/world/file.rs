@@ -88,13 +88,13 @@ impl WorldFile {
         let document = parse_toml(text)?;
         let definition = RefCell::default();
         let root = Table::root(text, &document, &definition);
+        root.forbid("seed", "is not part of a world file: give it with `--seed`, or to the generator")?;
         root.allow(&KEYS)?;
 
         let [min_y, max_y, sea_level] = heights(&root)?;
         let mut scope = Scope::new([min_y, max_y, sea_level], neighbour);
         noises::read(&root, &mut scope)?;
         let (fields, inputs) = fields(&root, &mut scope, read_image)?;
-        check_caves(&root, text)?;
         let density = *fields.get("density").ok_or_else(|| {
             root.mistake("fields", "the world needs a field called `density`")
                 .help("blocks are solid where it is above 0: under `[fields]`, try `density = \"64 - y\"`")
@@ -106,6 +106,7 @@ impl WorldFile {
         let builders = builders::read(&root, &blocks, &mut surveyor, [min_y, max_y])?;
         let biomes = Biomes::read(&root, &builders, &mut surveyor)?;
         let features = features::read(&root, &blocks, &biomes, &mut surveyor)?;
+        check_caves(&root, &definition.borrow())?;
         let (scope, survey) = surveyor.finish(density, fields.get("caves").copied());
 
         let everything: Vec<_> = fields.values().chain(&survey.values).chain(&survey.masks).copied().collect();
@@ -163,10 +164,10 @@ fn check_table_count(text: &str) -> Result<(), Mistake> {
 }
 
 /// A field can have any name, so a slip for `caves` would otherwise just give a world without any.
-fn check_caves(root: &Table<'_>, text: &str) -> Result<(), Mistake> {
+fn check_caves(root: &Table<'_>, definition: &Definition) -> Result<(), Mistake> {
     let names = root.table("fields")?.map_or(Vec::new(), |fields| fields.keys());
-    let is_unused =
-        |name: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| *word == name).count() == 1;
+    let words = || definition.settings().flat_map(|(_, value)| value.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let is_unused = |name: &str| words().all(|word| word != name);
     let is_slip =
         |name: &&Name| ["cave", "caves"].contains(&name.value.to_lowercase().as_str()) && is_unused(&name.value);
     match names.iter().find(is_slip).filter(|_| names.iter().all(|name| name.value != "caves")) {

@@ -99,7 +99,7 @@ pub struct Image {
 
 impl Image {
     pub fn new(pixels: Arc<Pixels>, center: [i32; 2], scale: f64, outside: Outside) -> Self {
-        let corner = [0, 1].map(|axis| f64::from(center[axis]) - (pixels.size[axis] / 2) as f64 * scale);
+        let corner = [0, 1].map(|axis| f64::from(center[axis]) - (pixels.size[axis] as f64 * scale / 2.0).floor());
         Self { pixels, corner, scale, outside }
     }
 

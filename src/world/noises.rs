@@ -20,6 +20,9 @@ enum Kind {
 
 pub fn read(root: &Table<'_>, scope: &mut Scope) -> Result<(), Mistake> {
     for (name, table) in root.sections("noise", "noise", MOST_NOISES)? {
+        if name.value == "spline" {
+            return Err(Mistake::new(&name.span, "`spline` has a syntax of its own, so it cannot name a noise"));
+        }
         let noise = noise(name, &table)?;
         let follows = match noise.flat {
             Basis::Gullies => Some(table.required("follows")?),

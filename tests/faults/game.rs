@@ -70,7 +70,7 @@ pub fn unbroken(folder: &Path, rounds: impl IntoIterator<Item = u32>) -> Digest 
     whole_digest(folder)
 }
 
-pub fn verify(folder: &Path) -> Result<Verification, StoreError> {
+pub fn verify(folder: &Path) -> Result<Verification, JobError> {
     Verifier::new(&SavedWorld::open(folder)?).with_threads(1).run()
 }
 

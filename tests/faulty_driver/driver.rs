@@ -62,10 +62,13 @@ unsafe extern "C" fn clBuildProgram(
     a: Ptr,
     b: Ptr,
 ) -> i32 {
+    static HAS_BUILT: AtomicBool = AtomicBool::new(false);
     let options = match () {
         () if fault("build hangs") => hang(),
         () if fault("build") => c"-Dlerp=".as_ptr(),
-        () if fault("sloppy") => c"-cl-fast-relaxed-math".as_ptr(),
+        () if fault("sloppy") || (fault("sloppy after its test") && HAS_BUILT.swap(true, Ordering::Relaxed)) => {
+            c"-cl-fast-relaxed-math".as_ptr()
+        }
         () => options,
     };
     unsafe {

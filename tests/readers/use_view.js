@@ -93,8 +93,11 @@ const steps = {
   async 'mouse, keys and fingers move the map' () {
     await drag(page, [500, 400], [400, 450])
     await until(address('x'), '1600')
+    await page.click('#tools >> text=Slice')
+    await page.keyboard.press('p')
     await page.keyboard.press('ArrowDown')
     await until(address('z'), '736')
+    await page.mouse.move(400, 450)
     await page.mouse.wheel(0, -300)
     await until(address('scale'), '8')
     const touch = await page.context().newCDPSession(page)

@@ -288,7 +288,13 @@ fn a_profile_names_the_worlds_noises_and_features_and_changes_no_chunk() {
 fn bash_completes_commands_flags_and_choices() {
     let shell = Shell::new();
     fs::write(shell.path("terrane.bash"), shell.run("completions bash").stdout).unwrap();
-    for (words, completed) in [("gen", "generate"), ("map --lay", "--layer"), ("export --format lu", "luanti")] {
+    for (words, completed) in [
+        ("gen", "generate"),
+        ("map ove", "overworld"),
+        ("map --device g", "gpu"),
+        ("map --lay", "--layer"),
+        ("export --format lu", "luanti"),
+    ] {
         let script = format!(
             "source terrane.bash; COMP_WORDS=(terrane {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
             _terrane terrane ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"
@@ -296,4 +302,27 @@ fn bash_completes_commands_flags_and_choices() {
         let finished = Finished::of(Command::new("bash").args(["-c", &script]).current_dir(shell.path("")));
         assert_eq!(finished.stdout.trim(), completed, "{finished:?}");
     }
+}
+
+#[test]
+fn a_world_that_was_saved_far_from_the_origin_is_shown_there() {
+    let shell = Shell::new();
+    shell.json("generate small.toml --center 5000,-5000 --radius 16 --out w");
+    for (line, x) in [
+        ("map w --radius 8 --out a.png", 4992),
+        ("map w --radius 8 --center 0,0 --out a.png", -8),
+        ("texture w --size 16 --out a.png", 4992),
+        ("render w --size 4 --distance 20 --out a.png", 5000),
+        ("mesh w --radius 8 --out a.glb", 4992),
+    ] {
+        assert_eq!(shell.json(line)["from"][0], x, "{line}");
+    }
+}
+
+#[test]
+fn size_counts_samples_or_cells_and_a_list_of_fields_can_hold_calls() {
+    let (shell, place) = (Shell::new(), "small.toml --from 0,0,0 --size 4,4,4 --step 2");
+    let sampled = shell.json(&format!("sample {place} --field min(height,9),caves --out a.npy"));
+    assert_eq!([&sampled["fields"], &sampled["shape"]], [&json!(["min(height,9)", "caves"]), &json!([2, 4, 4, 4])]);
+    assert_eq!(shell.json(&format!("mesh {place} --out a.glb"))["cells"], json!([4, 4, 4]));
 }

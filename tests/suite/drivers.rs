@@ -59,6 +59,18 @@ fn check_fallback(shell: &Shell, reason: &str) {
 
 #[test]
 #[ignore = "needs PoCL as the only OpenCL driver"]
+fn compare_names_the_place_and_the_values_of_a_mismatch() {
+    let shell = with_gpu("sloppy after its test");
+    fs::write(shell.path("w.toml"), "max_y = 0\nfields.density = 'x / 7 + z / 13 - y / 3'").unwrap();
+    let report = shell.fails("compare w.toml --radius 8 --device gpu --json", 1, "density").json();
+    let mismatch = &report["mismatch"];
+    assert!(report["identical"] == false && ["x", "y", "z"].iter().all(|&axis| mismatch[axis].is_i64()), "{report}");
+    assert!(mismatch["subject"].as_str().unwrap().contains("density"));
+    assert_ne!(mismatch["values"][0].as_str().unwrap(), mismatch["values"][1].as_str().unwrap());
+}
+
+#[test]
+#[ignore = "needs PoCL as the only OpenCL driver"]
 fn opencl_devices_write_the_same_world_as_the_cpu_alone_or_together() {
     let shell = with_opencl().with("POCL_DEVICES", "pthread pthread");
     let digests =
@@ -217,9 +229,9 @@ fn oclgrind_finds_no_fault_in_the_kernels() {
     for (job, file, fault) in [
         ("export --format npy --from -9,-3,999999990 --size 3,40,3", "a.npy", "boasts"),
         ("sample --field height,density,caves --from -999999999,-7,5 --size 5,3,2 --step 7", "a.npy", "boasts"),
-        ("mesh --field perlin(x,y,z) --from 0,0,0 --size 9,12,6 --step 3 --closed --ramp 000,fff", "a.glb", "boasts"),
-        ("volume --field perlin(x,y,z) --from 0,0,0 --size 9,12,6 --step 3 --pixels 9", "a.png", "boasts"),
-        ("volume --field perlin(x,y,z) --from 0,0,0 --size 9,12,6 --step 3 --pixels 9", "a.png", "boasts, no images"),
+        ("mesh --field perlin(x,y,z) --from 0,0,0 --size 3,4,2 --step 3 --closed --ramp 000,fff", "a.glb", "boasts"),
+        ("volume --field perlin(x,y,z) --from 0,0,0 --size 3,4,2 --step 3 --pixels 9", "a.png", "boasts"),
+        ("volume --field perlin(x,y,z) --from 0,0,0 --size 3,4,2 --step 3 --pixels 9", "a.png", "boasts, no images"),
     ] {
         shell = shell.with("FAULT", fault);
         let [expected, found] = ["cpu", "oclgrind"].map(|device| {

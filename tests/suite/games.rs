@@ -215,3 +215,12 @@ fn luanti_reads_back_every_node_and_agrees_with_the_light() {
         assert_eq!(shell.reader("play_luanti.py"), expected, "{place:?}");
     }
 }
+
+#[test]
+fn ice_on_the_sea_is_no_dry_ground() {
+    let shell = Shell::new();
+    let text =
+        "fields.density = '20 - y'\nblocks.ice = {}\nbuilders.ice = { kind = 'ice', block = 'ice', everywhere = true }";
+    fs::write(shell.path("w.toml"), text).unwrap();
+    shell.fails("export w.toml --format minecraft --radius 16 --out save", 0, "no dry ground");
+}

@@ -53,6 +53,17 @@ fn the_same_picture_gives_the_same_values_in_every_kind_of_png() {
 }
 
 #[test]
+fn the_middle_pixel_of_an_odd_image_is_at_its_center_at_any_scale() {
+    let folder = tempfile::tempdir().unwrap();
+    write_png(&folder.path().join("map.png"), [3, 1], ColorType::Grayscale, BitDepth::Eight, &[0, 255, 0]);
+    for scale in [1, 3, 101] {
+        let generator = load(folder.path(), &format!("scale = {scale}\ncenter = [70, 0]")).unwrap();
+        let row = sample(&generator, "drawn", [69, 0, 0], [3, 1, 1]);
+        assert!(row[1] == 1.0 && row[0] == row[2] && row[0] < 1.0, "{scale}: {row:?}");
+    }
+}
+
+#[test]
 fn an_image_is_placed_scaled_and_continued_as_asked() {
     let folder = folder_with_greys();
     let row = |settings, x, z| sample(&load(folder.path(), settings).unwrap(), "drawn", [x, 0, z], [6, 1, 1]);

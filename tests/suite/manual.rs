@@ -46,6 +46,7 @@ fn run(shell: &Shell, script: &str) {
         let smaller: &[_] = match words[0] {
             "render" => &[("--size", "32x18"), ("--distance", "60")],
             "map" => &[("--size", "24")],
+            "mesh" | "volume" if line.contains("--size") => &[("--size", "16,16,16")],
             "mesh" => &[("--step", "8")],
             "volume" => &[("--step", "8"), ("--pixels", "24")],
             "generate" if line.contains("--shard") => &[("--radius", "1"), ("--center", "8,8")],

@@ -33,7 +33,11 @@ fn a_near_name_is_suggested() {
     noise("▸wavelenght = 5", "did you mean `wavelength`?");
     noise("wavelength = 5\nfractal = ▸'riged'", "did you mean `ridged`?");
     refused("[fields]\ndensity = 1\n▸cave = 1", "did you mean `caves`?");
+    refused("[fields]\ndensity = 1 # a cave\n▸cave = 1", "did you mean `caves`?");
     World::parse("[fields]\ndensity = '1 - cave'\ncave = 1").unwrap();
+    refused("fields.density = 1\nseed = ▸5", "`--seed`");
+    refused("fields.density = 1\nnoise.▸spline.wavelength = 9", "cannot name a noise");
+    refused("fields.density = 1\nbuilders.b = { kind = 'plugin', fields = [▸'x * 2'] }", "a field's name");
     refused("[▸feilds]\ndensity = 0", "did you mean `fields`?");
     assert!(World::preset("overwrld").unwrap_err().to_string().contains("did you mean `overworld`?"));
 }

@@ -56,13 +56,13 @@ fn a_slice_shows_sky_sea_soil_and_caves_at_their_heights() {
 
 #[test]
 fn a_render_has_sky_above_the_right_ground_below_and_shadows_away_from_the_sun() {
-    let camera = Camera::at(BlockPos::new(0, 70, -40)).facing(0.0, -25.0).distance(200).size([64, 48]);
+    let camera = Camera::at(BlockPos::new(0, 70, -40)).facing(0.0, -25.0).with_distance(200).with_size([64, 48]);
     let ahead = camera.render(&source()).unwrap();
     assert_eq!([hue(&ahead, 32, 0), hue(&ahead, 8, 40), hue(&ahead, 56, 40)], ["blue", "blue", "red"]);
 
-    let down = Camera::at(BlockPos::new(50, 90, 40)).facing(0.0, -90.0).distance(200).size([9, 9]);
+    let down = Camera::at(BlockPos::new(50, 90, 40)).facing(0.0, -90.0).with_distance(200).with_size([9, 9]);
     let [lit, shaded] =
-        [270.0, 90.0].map(|heading| pixel(&down.sun(heading, 40.0).render(&source()).unwrap(), 4, 4)[1]);
+        [270.0, 90.0].map(|heading| pixel(&down.with_sun(heading, 40.0).render(&source()).unwrap(), 4, 4)[1]);
     assert!(lit > shaded + 50, "{lit} {shaded}");
 }
 
@@ -72,14 +72,17 @@ fn a_camera_can_be_anywhere_but_its_settings_must_be_in_range() {
         [[20, 12, 0], [20, 25, 0], [-20, 10, 0], [0, -50, 0], [0, 5000, 0], [1_000_000_000, 50, -1_000_000_000]]
     {
         for pitch in [-90.0, 0.0, 90.0] {
-            let camera = Camera::at(BlockPos::new(x, y, z)).facing(90.0, pitch).distance(40).size([9, 9]);
+            let camera = Camera::at(BlockPos::new(x, y, z)).facing(90.0, pitch).with_distance(40).with_size([9, 9]);
             assert_eq!(camera.render(&source()).unwrap().pixels().len(), 81);
         }
     }
     let camera = Camera::at(BlockPos::new(0, 50, 0));
-    for bad in
-        [camera.size([0, 5]), camera.distance(1 << 30), camera.facing(f32::NAN, 0.0), camera.field_of_view(180.0)]
-    {
+    for bad in [
+        camera.with_size([0, 5]),
+        camera.with_distance(1 << 30),
+        camera.facing(f32::NAN, 0.0),
+        camera.with_field_of_view(180.0),
+    ] {
         assert!(bad.render(&source()).unwrap_err().to_string().contains("must be from"));
     }
     assert!(Map::new(ColumnPos::new(999_999_990, 0), [100, 100], 1).is_err());

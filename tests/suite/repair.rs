@@ -72,7 +72,8 @@ fn edits_are_lost_to_a_damaged_index_only_if_its_copy_is_damaged_too() {
             bytes[spare + 60] ^= copy;
         });
         shell.fails("verify w", 1, "--repair");
-        shell.json("verify w --repair");
+        let regions = if left == BlockId::AIR { json!([{ "x": 0, "z": 0 }]) } else { json!([]) };
+        assert_eq!(shell.json("verify w --repair")["repair"]["reverted_regions"], regions);
         assert_eq!(open().block(position).unwrap(), left, "{first} {copy}");
     }
 }

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use terrane::{
-    Area, BlockPos, ChunkPos, ColumnPos, Digest, Generator, Pregen, SavedWorld, Shape, Verification, Verifier,
+    Area, BlockPos, ChunkPos, ColumnPos, Digest, Generator, JobError, Pregen, Progress, SavedWorld, Shape, StoreError,
+    Verification, Verifier,
 };
 
 use crate::support::{SMALL, chunks, generator, square};
@@ -59,6 +60,48 @@ fn a_stopped_run_keeps_the_middle_and_resumes() {
     assert!(SavedWorld::open(&folder).unwrap().chunk(area.center().chunk()).unwrap().is_some());
     assert_eq!(fill(&generator, folder.path(), area), found.missing);
     assert_eq!(verified(folder.path()).digest, digest(&generator, area));
+}
+
+#[test]
+fn verifying_can_be_stopped() {
+    let folder = tempfile::tempdir().unwrap();
+    fill(&generator(SMALL, 1), folder.path(), square(0, 0, 16));
+    let stop =
+        |progress: Progress| if progress.share() < 0.5 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    assert!(matches!(Verifier::new(&SavedWorld::open(&folder).unwrap()).run_with(stop), Err(JobError::Stopped)));
+}
+
+#[test]
+fn sound_files_that_only_a_later_release_understands_are_not_called_damaged() {
+    let is_too_new = |change: &dyn Fn(&Path)| {
+        let folder = tempfile::tempdir().unwrap();
+        fill(&generator(SMALL, 1), folder.path(), square(8, 8, 8));
+        change(folder.path());
+        let read = SavedWorld::open(&folder).and_then(|saved| saved.chunk(ChunkPos::new(0, 0)));
+        matches!(read, Err(StoreError::TooNew { .. }))
+    };
+    assert!(is_too_new(&|folder| {
+        let (path, text) = (folder.join("world.json"), format!("rivers = true\n{SMALL}"));
+        let mut manifest: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        (manifest["checksum"], manifest["world"]) = (crc32fast::hash(text.as_bytes()).into(), text.into());
+        fs::write(path, manifest.to_string()).unwrap();
+    }));
+    assert!(is_too_new(&|folder| {
+        let blocks = serde_json::json!([{ "name": "fog", "kind": "gas", "color": [1, 2, 3] }]);
+        let listing = serde_json::json!({ "blocks": blocks, "checksum": crc32fast::hash(b"fog\0gas\x01\x02\x03") });
+        fs::write(folder.join("blocks.json"), listing.to_string()).unwrap();
+    }));
+    // The places of the format and the codec in a header with one entry, whose checksum follows its 71 bytes.
+    for at in [8, 62] {
+        assert!(is_too_new(&|folder| {
+            let path = folder.join("regions/0.0.region");
+            let mut bytes = fs::read(&path).unwrap();
+            bytes[at] = 2;
+            let checksum = crc32fast::hash(&bytes[..71]);
+            bytes[71..75].copy_from_slice(&checksum.to_le_bytes());
+            fs::write(path, bytes).unwrap();
+        }));
+    }
 }
 
 #[test]

@@ -16,14 +16,20 @@ use crate::shell::Shell;
 pub struct Server {
     child: Option<Child>,
     address: String,
+    /// What the command printed with `--json`.
+    pub printed: Value,
 }
 
 impl Server {
     pub fn start(shell: &Shell, words: &str) -> Self {
         let mut child = shell.command(&format!("view {words} --port 0 --json")).spawn().unwrap();
         let line = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        let url = serde_json::from_str::<Value>(&line).unwrap()["url"].take();
-        Self { child: Some(child), address: url.as_str().unwrap().split('/').nth(2).unwrap().into() }
+        let printed: Value = serde_json::from_str(&line).unwrap();
+        Self {
+            child: Some(child),
+            address: printed["url"].as_str().unwrap().split('/').nth(2).unwrap().into(),
+            printed,
+        }
     }
 
     /// Sends the start of a request, and no body.
@@ -176,7 +182,10 @@ fn a_program_can_show_a_world_with_plug_ins_and_gets_its_port_back() {
     let world = World::parse("inputs.h.kind = 'plugin'\nfields.density = 'h - y'").unwrap();
     let map = LiveMap::of_world(&world).with_plugins(&Plugins::new().input("h", "1", noise::Constant::new(90.0)));
     let running = map.serve(0).unwrap();
-    let (port, server) = (running.address().port(), Server { child: None, address: running.address().to_string() });
+    let (port, server) = (
+        running.address().port(),
+        Server { child: None, address: running.address().to_string(), printed: Value::Null },
+    );
     assert_eq!(server.json(&format!("/probe?x=0&y=0&z=0&{}", server.about()))["height"], 89);
     assert!(map.serve(port).is_err());
     drop(running);

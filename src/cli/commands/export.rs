@@ -18,6 +18,7 @@ use crate::world::{Opened, WorldArgument};
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     /// A save for Minecraft Java 1.21.1 or later
+    #[value(alias = "minecraft")]
     Anvil,
     /// A world for Luanti, with Minetest Game
     Luanti,
@@ -62,11 +63,11 @@ fn write_save(format: SaveFormat, opened: Opened, arguments: &Arguments, options
     choices.mapping = arguments.mapping.as_ref().map_or(Ok(Mapping::default()), Mapping::load)?;
     let asked = opened.saved.as_ref().map_or(Ok(Vec::new()), SavedWorld::areas)?;
     let largest = asked.into_iter().max_by_key(Area::chunk_count).filter(|_| !arguments.place.area.are_given());
-    let area = largest.map_or_else(|| arguments.place.area.area(), Ok)?;
+    let area = largest.map_or_else(|| arguments.place.area.area_of(&opened), Ok)?;
     let (opened, console) =
         (Opened { seed: opened.seed.or(Export::unfinished_seed(&arguments.out)), ..opened }, options.console);
     options.with_chunks(&opened, |source| {
-        let plan = Export::plan_with(source, format, &arguments.out, area, &choices)?;
+        let plan = Export::plan_with_options(source, format, &arguments.out, area, &choices)?;
         let to_do = format!("{}, about {}", count(plan.missing(), "chunk"), DecimalBytes(plan.estimated_bytes()));
         console.notice(format_args!("The area is {}", describe(area)));
         console.notice(format_args!("{} in all; to export: {to_do}", count(area.chunk_count(), "chunk")));
@@ -110,7 +111,7 @@ fn write_array(opened: &Opened, arguments: &Arguments, options: &Options) -> Out
         return Err(Failure::usage("`--mapping` and `--dry-run` are for the formats of games"));
     }
     opened.check_output(&arguments.out, &["npy"])?;
-    let grid = arguments.place.grid(&opened.world, 1)?;
+    let grid = arguments.place.grid(opened, 1)?;
     options.with_chunks(opened, |source| {
         options.console.follow(|progress| write_blocks_npy_with(source, grid, &arguments.out, progress))?;
         let (from, [width, height, depth], blocks) = (grid.corner(), grid.size(), block_names(source));

@@ -24,6 +24,7 @@ enum Style {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("shape", |shape| shape.hide(true)))]
 pub struct Arguments {
     #[command(flatten)]
     field: FieldFlags,
@@ -49,7 +50,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let (Arguments { field, style, .. }, opened) = (arguments, arguments.field.open(options)?);
     opened.check_output(&arguments.out, &["glb"])?;
-    let (world, grid) = (&opened.world, arguments.place.grid(&opened.world, arguments.step)?);
+    let (world, grid) = (&opened.world, arguments.place.grid(&opened, arguments.step)?);
     let (report, seed) = match style {
         Style::Blocks if field.field.is_some() || field.noise.is_some() => {
             Err(Failure::usage("`--style blocks` shows a world's chunks, so it takes no `--field` or `--noise`"))
@@ -89,6 +90,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
 fn save(mesher: Mesher, seed: Seed, arguments: &Arguments, options: &Options) -> Outcome<(MeshReport, Seed)> {
     // A lone noise has no blocks to take colours from.
     let ramp = arguments.ramp.clone().or(arguments.field.noise.as_ref().map(|_| Ramp::default()));
-    let mesher = ramp.into_iter().fold(if arguments.closed { mesher.closed()? } else { mesher }, Mesher::ramp);
+    let mesher = ramp.into_iter().fold(if arguments.closed { mesher.closed()? } else { mesher }, Mesher::with_ramp);
     Ok((options.console.follow(|progress| mesher.save_glb_with(&arguments.out, progress))?, seed))
 }

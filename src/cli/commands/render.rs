@@ -58,10 +58,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let opened = arguments.world.open(options)?;
     opened.check_output(&arguments.out, &["png"])?;
     let (picture, eye, seed) = options.with_chunks(&opened, |source| {
-        let eye = eye(arguments.from, source)?;
-        let camera = Camera::at(eye).facing(arguments.heading, arguments.pitch).field_of_view(arguments.fov);
-        let camera = camera.sun(arguments.sun[0], arguments.sun[1]).distance(arguments.distance);
-        Ok((camera.size(arguments.size).samples(arguments.samples).render(source)?, eye, source.seed()))
+        let usual = opened.far_center()?.map(|center| Place::Above([center.x, center.z]));
+        let eye = eye(arguments.from.or(usual), source)?;
+        let camera = Camera::at(eye).facing(arguments.heading, arguments.pitch).with_field_of_view(arguments.fov);
+        let camera = camera.with_sun(arguments.sun[0], arguments.sun[1]).with_distance(arguments.distance);
+        Ok((camera.with_size(arguments.size).with_samples(arguments.samples).render(source)?, eye, source.seed()))
     })?;
     picture.save_png(&arguments.out)?;
     let json = json!({ "seed": seed.to_string(), "size": picture.size(), "from": [eye.x, eye.y, eye.z] });

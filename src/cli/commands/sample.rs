@@ -15,8 +15,8 @@ use crate::world::WorldArgument;
 pub struct Arguments {
     #[command(flatten)]
     world: WorldArgument,
-    /// The fields to sample
-    #[arg(long, value_name = "A[,B]", required = true, value_delimiter = ',')]
+    /// The fields or expressions to sample
+    #[arg(long, value_name = "A[,B]", required = true)]
     field: Vec<String>,
     /// The lowest corner, in blocks
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = coordinates::<3>)]
@@ -35,7 +35,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let ([x, y, z], [width, height, depth]) = (arguments.from, arguments.size);
     let grid = Grid::with_step(BlockPos::new(x, y, z), arguments.size, arguments.step)?;
-    let names: Vec<_> = arguments.field.iter().map(|name| name.trim()).collect();
+    let names: Vec<_> = arguments.field.iter().flat_map(|list| split(list)).collect();
     let opened = arguments.world.open(options)?;
     opened.check_output(&arguments.out, &["npy"])?;
     let seed = options.with_generator(&opened, |generator| {
@@ -44,8 +44,19 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         Ok(generator.seed())
     })?;
     let shape = [names.len() as u32, height, depth, width];
-    let json = json!({ "seed": seed.to_string(), "fields": names, "shape": shape });
+    let json =
+        json!({ "seed": seed.to_string(), "fields": names, "from": [x, y, z], "step": grid.step(), "shape": shape });
     options
         .console
         .result(json, format_args!("Wrote {} with the shape {shape:?}: field, y, z, x", arguments.out.display()))
+}
+
+/// Splits at the commas that are outside brackets.
+fn split(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    let is_between = move |character| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        character == ',' && depth == 0
+    };
+    list.split(is_between).map(str::trim)
 }

@@ -30,7 +30,7 @@ enum EngineName {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
-    Grey,
+    Gray,
     Normal,
     Color,
 }
@@ -72,9 +72,9 @@ pub struct Arguments {
     /// The blocks from one pixel to the next
     #[arg(long, value_name = "N", default_value_t = 1)]
     step: u32,
-    /// The middle of the texture, in blocks
-    #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true, value_parser = coordinates::<2>)]
-    center: [i32; 2],
+    /// The middle of the texture, in blocks [default: 0,0]
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
+    center: Option<[i32; 2]>,
     /// Its north-west pixel instead
     #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
     #[arg(conflicts_with = "center")]
@@ -115,7 +115,7 @@ struct Planned<'a> {
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let opened = arguments.field.open(options)?;
-    let kinds = [(Kind::Grey, &arguments.out), (Kind::Normal, &arguments.normal), (Kind::Color, &arguments.color)];
+    let kinds = [(Kind::Gray, &arguments.out), (Kind::Normal, &arguments.normal), (Kind::Color, &arguments.color)];
     let mut planned = Vec::new();
     for (kind, target) in kinds.into_iter().flat_map(|(kind, targets)| targets.iter().map(move |it| (kind, it))) {
         opened.check_output(&target.path, &FORMATS.map(|format| format.0))?;
@@ -127,10 +127,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         }
         planned.push(arguments.plan(kind, target, &opened.world)?);
     }
-    let grid = arguments.grid(&opened.world)?;
+    let grid = arguments.grid(&opened.world, opened.center(arguments.center)?)?;
     let (report, seed) = options.with_generator(&opened, |generator| {
         let texture = Texture::new(generator, grid, planned.iter().map(|planned| planned.output.clone()))?;
-        let texture = arguments.engine().into_iter().try_fold(texture.tiles(arguments.tiles), Texture::for_engine)?;
+        let texture =
+            arguments.engine().into_iter().try_fold(texture.with_tiles(arguments.tiles), Texture::for_engine)?;
         let paths = Vec::from_iter(planned.iter().map(|planned| planned.path));
         let report = options.console.follow(|progress| texture.save_with(&paths, progress))?;
         Ok((report, generator.seed()))
@@ -153,7 +154,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         if let Some([low, high]) = range {
             text += &format!(" from {low} to {high}");
             text.extend(
-                arguments.engine().filter(|_| *kind == Kind::Grey && n == 0).map(|it| import(it, grid, low, high)),
+                arguments.engine().filter(|_| *kind == Kind::Gray && n == 0).map(|it| import(it, grid, low, high)),
             );
             if low == high {
                 options.console.notice(format_args!("`{field}` has one value or none here, so {names} is blank"));
@@ -165,6 +166,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         "seed": seed.to_string(),
         "size": [width, height],
         "step": grid.step(),
+    "from": [grid.corner().x, grid.corner().z],
         "tiles": Vec::from_iter(report.tiles.iter().map(|tile| [tile.corner.x, tile.corner.z])),
         "outputs": outputs,
     });
@@ -210,31 +212,31 @@ impl Arguments {
         let field = own.as_deref().map_or_else(|| self.field.expression(world, "noise(x, z)", &["height"]), Ok)?.trim();
         let usual_ramp = || if field == "height" { Ramp::land(world.sea_level()) } else { Ramp::default() };
         let output = match kind {
-            Kind::Grey => TextureOutput::grey(field),
+            Kind::Gray => TextureOutput::gray(field),
             Kind::Normal => TextureOutput::normals(field),
             Kind::Color => TextureOutput::colors(field, self.ramp.clone().unwrap_or_else(usual_ramp)),
         };
         let ending = path.extension().unwrap_or_default();
         let fixed = FORMATS.iter().find(|format| ending.eq_ignore_ascii_case(format.0)).map(|format| format.1);
         let fixed = fixed.ok_or_else(|| Failure::usage(format!("{} needs an ending such as .png", path.display())))?;
-        if kind == Kind::Grey && self.engine().is_some_and(|engine| !imports(engine, ending)) {
+        if kind == Kind::Gray && self.engine().is_some_and(|engine| !imports(engine, ending)) {
             return Err(Failure::usage("Unity imports heights from .raw or .r16 files, and Unreal also from .png"));
         }
         let depth =
             fixed.or(self.bits.as_ref().map(|bits| if bits == "8" { ChannelDepth::U8 } else { ChannelDepth::U16 }));
-        let output = depth.into_iter().fold(output, TextureOutput::depth);
-        let output = self.range.filter(|_| own.is_none()).into_iter().fold(output, TextureOutput::range);
+        let output = depth.into_iter().fold(output, TextureOutput::with_depth);
+        let output = self.range.filter(|_| own.is_none()).into_iter().fold(output, TextureOutput::with_range);
         Ok(Planned { path, field, kind, output })
     }
 
     /// The first tile's.
-    fn grid(&self, world: &World) -> Outcome<Grid> {
+    fn grid(&self, world: &World, center: [i32; 2]) -> Outcome<Grid> {
         let nearest = |engine: Engine| engine.sides().iter().copied().min_by_key(|side| side.abs_diff(1024));
         let size = self.size.unwrap_or([self.engine().and_then(nearest).unwrap_or(1024); 2]);
         let start = |axis: usize| {
             let pitch = size[axis].saturating_sub(self.engine.is_some().into());
             let half = i128::from(pitch) * i128::from(self.tiles[axis]) / 2 * i128::from(self.step);
-            let start = i128::from(self.center[axis]) - half;
+            let start = i128::from(center[axis]) - half;
             i32::try_from(start).map_err(|_| RangeError::PastLimit(start.max(i64::MIN.into()) as i64))
         };
         let [x, z] = self.from.map_or_else(|| Ok::<_, RangeError>([start(0)?, start(1)?]), Ok)?;

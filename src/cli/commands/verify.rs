@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use serde_json::{Value, json};
-use terrane::{ChunkPos, Pregen, Repair, SavedWorld, Verification, Verifier};
+use terrane::{ChunkPos, Pregen, RegionPos, Repair, SavedWorld, Verification, Verifier};
 
 use super::generate;
 use crate::console::count;
@@ -31,11 +31,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     options.check_seed(&saved)?;
     let verifier =
         options.threads.into_iter().fold(Verifier::new(&saved), |all, threads| all.with_threads(threads.into()));
-    let (mut found, mut repaired) = (verifier.run()?, None);
+    let verify = || options.console.follow(|progress| verifier.run_with(progress));
+    let (mut found, mut repaired) = (verify()?, None);
     if arguments.repair && !found.is_whole() {
         found.problems.iter().for_each(|problem| options.console.notice(problem));
         repaired = Some(repair(&saved, &arguments.folder, options)?);
-        found = verifier.run()?;
+        found = verify()?;
     }
     let (done, repair) = repaired.unwrap_or_default();
     let json = json!({
@@ -76,7 +77,7 @@ fn repair(saved: &SavedWorld, folder: &Path, options: &Options) -> Outcome<(Stri
             generate::fill(&Pregen::resume(generator, folder)?, generator, options)?.generated,
         ))
     })?;
-    let (mut kept, mut reverted) = (rebuilt.kept, Vec::new());
+    let (mut kept, mut reverted, mut regions) = (rebuilt.kept, Vec::new(), Vec::new());
     let mut text = format!(
         "Rebuilt {}, and generated {}\n",
         count(rebuilt.chunks, "damaged chunk"),
@@ -87,7 +88,11 @@ fn repair(saved: &SavedWorld, folder: &Path, options: &Options) -> Outcome<(Stri
         let what = match edits.chunks.as_deref() {
             Some([]) => "an index of edits was damaged, and is mended with no loss".into(),
             Some(lost) => format!("the edits of chunk {} are lost", listed(lost).join(" and ")),
-            None => "the edits of a whole region are lost".into(),
+            None => {
+                let RegionPos { x, z } = edits.region;
+                regions.push(json!({ "x": x, "z": z }));
+                format!("the edits of the whole region {x},{z} are lost")
+            }
         };
         // Even `--quiet` does not hide that something is lost.
         let _ = writeln!(io::stderr(), "warning: {what}; the file is kept in {}", edits.kept.display());
@@ -95,7 +100,14 @@ fn repair(saved: &SavedWorld, folder: &Path, options: &Options) -> Outcome<(Stri
         kept.push(edits.kept);
     })?;
     let (kept, reverted) = (Vec::from_iter(kept.iter().map(|path| path.to_string_lossy())), positions(&reverted));
-    Ok((text, json!({ "rebuilt": rebuilt.chunks, "generated": generated, "reverted": reverted, "kept": kept })))
+    let json = json!({
+        "rebuilt": rebuilt.chunks,
+        "generated": generated,
+        "reverted": reverted,
+        "reverted_regions": regions,
+        "kept": kept,
+    });
+    Ok((text, json))
 }
 
 fn failure(found: &Verification, folder: &Path) -> Failure {

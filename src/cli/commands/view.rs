@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
             let opened = arguments.world.open(options)?;
             opened.saved.iter().try_for_each(|saved| options.check_seed(saved))?;
             let map = opened.saved.as_ref().map_or_else(|| LiveMap::of_world(&opened.world), LiveMap::of_saved);
-            (map.named(name), options.cpu_generator(&opened)?.seed())
+            (map.with_name(name), options.cpu_generator(&opened)?.seed())
         }
     };
     let map = map.with_seed(seed).on(DeviceSelection::open(&options.device)?);

@@ -11,7 +11,7 @@ use crate::subject::{BoxFlags, FieldFlags};
 use crate::values::pixels;
 
 #[derive(clap::Args)]
-#[command(mut_arg("field", |field| field.help(FIELD)))]
+#[command(mut_arg("field", |field| field.help(FIELD)), mut_arg("shape", |shape| shape.hide(true)))]
 pub struct Arguments {
     #[command(flatten)]
     field: FieldFlags,
@@ -43,10 +43,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let opened = arguments.field.open(options)?;
     opened.check_output(&arguments.out, &["png"])?;
     let field = arguments.field.expression(&opened.world, "noise(x, y, z)", &["caves", "density"])?;
-    let grid = arguments.place.grid(&opened.world, arguments.step)?;
+    let grid = arguments.place.grid(&opened, arguments.step)?;
     let (drawn, seed) = options.with_generator(&opened, |generator| {
         let volume = Volume::new(generator, field, grid)?.facing(arguments.heading, arguments.pitch);
-        let volume = arguments.ramp.iter().cloned().fold(volume.size(arguments.pixels), Volume::ramp);
+        let volume = arguments.ramp.iter().cloned().fold(volume.with_size(arguments.pixels), Volume::with_ramp);
         Ok((options.console.follow(|progress| volume.render_with(progress))?, generator.seed()))
     })?;
     drawn.picture.save_png(&arguments.out)?;
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let ([low, high], from) = (drawn.range, grid.corner());
     let json = json!({
         "seed": seed.to_string(),
-        "size": drawn.picture.size(),
+        "pixels": drawn.picture.size(),
         "from": [from.x, from.y, from.z],
         "cells": grid.size(),
         "range": drawn.range,

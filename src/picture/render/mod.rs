@@ -28,7 +28,7 @@ const ALTITUDE: i32 = 50;
 /// use terrane::{BlockPos, Generator, Seed, World};
 ///
 /// let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?;
-/// let camera = Camera::at(BlockPos::new(0, 140, 0)).facing(90.0, -20.0).distance(100).size([64, 36]);
+/// let camera = Camera::at(BlockPos::new(0, 140, 0)).facing(90.0, -20.0).with_distance(100).with_size([64, 36]);
 /// assert_eq!(camera.render(&generator.into())?.size(), [64, 36]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -77,31 +77,31 @@ impl Camera {
 
     /// The sun's `heading`, and its `elevation` from 1 to 90.
     #[must_use]
-    pub fn sun(self, heading: f32, elevation: f32) -> Self {
+    pub fn with_sun(self, heading: f32, elevation: f32) -> Self {
         Self { sun: [heading, elevation], ..self }
     }
 
     /// The angle from the picture's left edge to its right, from 1 to 150.
     #[must_use]
-    pub fn field_of_view(self, degrees: f32) -> Self {
+    pub fn with_field_of_view(self, degrees: f32) -> Self {
         Self { field_of_view: degrees, ..self }
     }
 
     /// How many blocks it sees before the haze hides all, from 16 to 4,000. Memory grows with the square of this.
     #[must_use]
-    pub fn distance(self, blocks: u32) -> Self {
+    pub fn with_distance(self, blocks: u32) -> Self {
         Self { distance: blocks, ..self }
     }
 
     /// The picture's width and height in pixels.
     #[must_use]
-    pub fn size(self, size: [u32; 2]) -> Self {
+    pub fn with_size(self, size: [u32; 2]) -> Self {
         Self { size, ..self }
     }
 
     /// Rays for each pixel, from 1 to 256. More give smoother edges and shadows.
     #[must_use]
-    pub fn samples(self, samples: u32) -> Self {
+    pub fn with_samples(self, samples: u32) -> Self {
         Self { samples, ..self }
     }
 

@@ -45,7 +45,7 @@ const BAND_ROWS: std::ops::RangeInclusive<u32> = 2..=94;
 /// # let folder = scratch.path();
 /// let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?;
 /// let grid = Grid::with_step(BlockPos::new(-512, 0, -512), [256, 1, 256], 4)?;
-/// let outputs = [TextureOutput::grey("height"), TextureOutput::normals("height"), TextureOutput::colors("humidity", Ramp::default())];
+/// let outputs = [TextureOutput::gray("height"), TextureOutput::normals("height"), TextureOutput::colors("humidity", Ramp::default())];
 /// let paths = ["height.png", "normal.png", "rain.png"].map(|name| folder.join(name));
 /// Texture::new(&generator, grid, outputs)?.save(&paths)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -112,7 +112,7 @@ impl Texture {
     /// The same texture, to be saved as up to 256 tiles to the east and to the south, of which the grid is the first.
     /// If there are several, the path `a.png` stands for `a_x0_y0.png`, `a_x1_y0.png` and so on.
     #[must_use]
-    pub fn tiles(self, tiles: [u32; 2]) -> Self {
+    pub fn with_tiles(self, tiles: [u32; 2]) -> Self {
         Self { tiles, ..self }
     }
 

@@ -19,7 +19,7 @@ pub enum ChannelDepth {
 
 #[derive(Clone, Debug)]
 enum Content {
-    Grey,
+    Gray,
     Normals,
     Colors(Ramp),
 }
@@ -35,14 +35,14 @@ pub struct TextureOutput {
 
 impl TextureOutput {
     /// One channel of 16 bits, from black at the low end of the range to white at the high. NaN is black.
-    pub fn grey(field: impl Into<String>) -> Self {
-        Self { field: field.into(), content: Content::Grey, depth: ChannelDepth::U16, range: None }
+    pub fn gray(field: impl Into<String>) -> Self {
+        Self { field: field.into(), content: Content::Gray, depth: ChannelDepth::U16, range: None }
     }
 
     /// Three channels of 8 bits, for the normal of a surface whose height in blocks is the field: red for east, green
     /// for north and blue for up.
     pub fn normals(field: impl Into<String>) -> Self {
-        Self { content: Content::Normals, depth: ChannelDepth::U8, ..Self::grey(field) }
+        Self { content: Content::Normals, depth: ChannelDepth::U8, ..Self::gray(field) }
     }
 
     /// Red, green and blue of 8 bits, and opacity too if the `ramp` has any clear colour.
@@ -52,14 +52,14 @@ impl TextureOutput {
 
     /// The same with another depth.
     #[must_use]
-    pub fn depth(self, depth: ChannelDepth) -> Self {
+    pub fn with_depth(self, depth: ChannelDepth) -> Self {
         Self { depth, ..self }
     }
 
     /// The values of black and white, or of the ends of a ramp without places. Otherwise they are the least and
     /// greatest in the texture, which takes a pass of its own to find.
     #[must_use]
-    pub fn range(self, range: [f32; 2]) -> Self {
+    pub fn with_range(self, range: [f32; 2]) -> Self {
         Self { range: Some(range), ..self }
     }
 
@@ -70,7 +70,7 @@ impl TextureOutput {
 
     pub(super) fn channels(&self) -> usize {
         match &self.content {
-            Content::Grey => 1,
+            Content::Gray => 1,
             Content::Colors(ramp) if !ramp.is_opaque() => 4,
             _ => 3,
         }
@@ -78,7 +78,7 @@ impl TextureOutput {
 
     pub(super) fn needs_range(&self) -> bool {
         match &self.content {
-            Content::Grey => self.depth != ChannelDepth::F32,
+            Content::Gray => self.depth != ChannelDepth::F32,
             Content::Normals => false,
             Content::Colors(ramp) => !ramp.has_places(),
         }
@@ -111,7 +111,7 @@ impl Encoder {
             let [north, row, south] = [0, 1, 2].map(|n| &values[(z + n) * (width + 2)..][..width + 2]);
             shares.clear();
             match &self.output.content {
-                Content::Grey => {
+                Content::Gray => {
                     self.pack(&row[1..], self.range, out);
                     continue;
                 }

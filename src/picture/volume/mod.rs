@@ -37,7 +37,7 @@ const EMBER: &str = "#e8703000, #f09040c0, #ffc878, #fff0d0";
 ///
 /// let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?;
 /// let underground = Grid::new(BlockPos::new(0, -64, 0), [128, 128, 128])?;
-/// let drawn = Volume::new(&generator, "caves", underground)?.size([160, 90]).render()?;
+/// let drawn = Volume::new(&generator, "caves", underground)?.with_size([160, 90]).render()?;
 /// assert!(!drawn.is_empty && drawn.picture.size() == [160, 90]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -62,7 +62,7 @@ impl Volume {
     /// The colours, whose opacity is the share of light that one block stops. A ramp without places reaches from 0 to
     /// about the field's greatest value. The default is such a one, and starts clear.
     #[must_use]
-    pub fn ramp(self, ramp: Ramp) -> Self {
+    pub fn with_ramp(self, ramp: Ramp) -> Self {
         Self { ramp, ..self }
     }
 
@@ -74,7 +74,7 @@ impl Volume {
 
     /// The picture's width and height, up to 8,192 pixels.
     #[must_use]
-    pub fn size(self, size: [u32; 2]) -> Self {
+    pub fn with_size(self, size: [u32; 2]) -> Self {
         Self { size, ..self }
     }
 

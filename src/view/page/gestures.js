@@ -93,11 +93,14 @@ export function listen (map, viewport, drawing, onHover) {
     const turn = event.ctrlKey ? PINCH_TURN : WHEEL_TURNS[event.deltaMode]
     viewport.zoomTo(viewport.scale * 2 ** (event.deltaY / turn), pointOf(event))
   }, { passive: false })
+  let cameByTab = false
+  document.addEventListener('pointerdown', () => { cameByTab = false })
   document.addEventListener('keydown', event => {
+    cameByTab ||= event.key === 'Tab'
     if (!isForMap(event)) return
     if (event.key in ZOOMS) viewport.zoomIn(ZOOMS[event.key])
     // Arrows also move among radio buttons, for those who came to them by keyboard.
-    if (event.key in ARROWS && !(event.target instanceof HTMLInputElement && event.target.matches(':focus-visible'))) {
+    if (event.key in ARROWS && !(event.target instanceof HTMLInputElement && cameByTab)) {
       event.preventDefault()
       viewport.pan(ARROWS[event.key][0] * KEY_PIXELS, ARROWS[event.key][1] * KEY_PIXELS)
     }

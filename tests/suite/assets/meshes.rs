@@ -86,7 +86,7 @@ fn land_is_open_only_at_the_sides_of_its_box_in_either_style() {
 #[test]
 fn a_height_field_has_the_fields_heights_within_its_box_and_takes_a_ramp() {
     let mesher = Mesher::heightfield(&generator(), "x", grid([0, 2, 0], [4, 2, 1], 2));
-    let found = parts(mesher.map(|mesher| mesher.ramp("#000, #f00".parse().unwrap())));
+    let found = parts(mesher.map(|mesher| mesher.with_ramp("#000, #f00".parse().unwrap())));
     let row = Vec::from_iter(found[0].vertices()[..5].iter().map(|vertex| (vertex.position[1], vertex.color[0])));
     assert_eq!(row, [(0.0, 0), (0.0, 0), (2.0, 128), (4.0, 255), (4.0, 255)]);
     assert!(found[0].vertices()[2].normal[0] < -0.7);
@@ -146,7 +146,7 @@ fn a_file_is_the_same_with_any_number_of_threads_and_absent_after_a_stop() {
     let folder = tempfile::tempdir().unwrap();
     let (path, cells) = (folder.path().join("a.glb"), grid([0; 3], [400, 9, 100], 1));
     let mesher = |threads| {
-        Mesher::smooth(&generator().with_threads(threads), "n(x, y, z)", cells).unwrap().ramp(Ramp::default())
+        Mesher::smooth(&generator().with_threads(threads), "n(x, y, z)", cells).unwrap().with_ramp(Ramp::default())
     };
     let stop = |progress: terrane::Progress| {
         if progress.share() > 0.5 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -25,20 +25,23 @@ fn floats_are_the_fields_own_values_in_every_band() {
     let (grid, field) = (grid([-999_999_999, 7, 40], [150, 1, 300], 3), "n(x, y, z) + slope(n(x, z), 4)");
     let mut expected = vec![0.0; 150 * 300];
     generator().fields(&[field]).unwrap().sample(grid, &mut expected).unwrap();
-    let found = bytes(grid, TextureOutput::grey(field).depth(ChannelDepth::F32));
+    let found = bytes(grid, TextureOutput::gray(field).with_depth(ChannelDepth::F32));
     assert!(found.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).eq(expected));
 }
 
 #[test]
 fn grey_spans_the_given_range_or_else_the_finite_values() {
     let row = grid([0, 0, 0], [5, 1, 1], 1);
-    assert_eq!(levels(&bytes(row, TextureOutput::grey("x"))), [0, 16_384, 32_768, 49_151, 65_535]);
-    assert_eq!(bytes(row, TextureOutput::grey("x").depth(ChannelDepth::U8).range([1.0, 3.0])), [0, 0, 128, 255, 255]);
+    assert_eq!(levels(&bytes(row, TextureOutput::gray("x"))), [0, 16_384, 32_768, 49_151, 65_535]);
     assert_eq!(
-        bytes(row, TextureOutput::grey("if(x == 1, 0 / 0, 12 / x)").depth(ChannelDepth::U8)),
+        bytes(row, TextureOutput::gray("x").with_depth(ChannelDepth::U8).with_range([1.0, 3.0])),
+        [0, 0, 128, 255, 255]
+    );
+    assert_eq!(
+        bytes(row, TextureOutput::gray("if(x == 1, 0 / 0, 12 / x)").with_depth(ChannelDepth::U8)),
         [255, 0, 255, 85, 0]
     );
-    assert_eq!(bytes(row, TextureOutput::grey("7").depth(ChannelDepth::U8)), [0; 5]);
+    assert_eq!(bytes(row, TextureOutput::gray("7").with_depth(ChannelDepth::U8)), [0; 5]);
 }
 
 #[test]
@@ -60,11 +63,11 @@ fn colours_follow_the_ramp_and_have_opacity_only_if_it_does() {
 
 #[test]
 fn tiles_are_pieces_of_one_image_and_share_their_edges_for_an_engine() {
-    let (folder, output) = (tempfile::tempdir().unwrap(), TextureOutput::grey("n(x, z) + x / 100"));
+    let (folder, output) = (tempfile::tempdir().unwrap(), TextureOutput::gray("n(x, z) + x / 100"));
     for (engine, side, pitch) in [(None, 127, 127), (Some(Engine::Unreal), 127, 126), (Some(Engine::Unity), 129, 128)] {
         let texture = Texture::new(&generator(), grid([-300, 0, -9], [side, 1, side], 2), [output.clone()]).unwrap();
         let texture = engine.into_iter().try_fold(texture, Texture::for_engine).unwrap();
-        texture.tiles([3, 2]).save(&[folder.path().join("h.raw")]).unwrap();
+        texture.with_tiles([3, 2]).save(&[folder.path().join("h.raw")]).unwrap();
         let width = 2 * pitch + side;
         let whole = levels(&bytes(grid([-300, 0, -9], [width, 1, pitch + side], 2), output.clone()));
         for (x, y) in [(0, 0), (2, 0), (1, 1), (2, 1)] {
@@ -84,7 +87,7 @@ fn a_stopped_texture_leaves_the_files_that_were_there() {
     let texture = Texture::new(
         &generator(),
         grid([0; 3], [99, 1, 999], 1),
-        [TextureOutput::grey("x"), TextureOutput::normals("z")],
+        [TextureOutput::gray("x"), TextureOutput::normals("z")],
     );
     let stop = |progress: terrane::Progress| {
         if progress.share() > 0.8 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -5,7 +5,7 @@ use super::{generator, grid};
 /// Four bricks each way.
 fn draw(field: &str, ramp: &str, [heading, pitch]: [f32; 2]) -> VolumePicture {
     let volume = Volume::new(&generator(), field, grid([-100, -50, -100], [200, 100, 200], 1)).unwrap();
-    volume.ramp(ramp.parse().unwrap()).facing(heading, pitch).size([41, 41]).render().unwrap()
+    volume.with_ramp(ramp.parse().unwrap()).facing(heading, pitch).with_size([41, 41]).render().unwrap()
 }
 
 fn hue(drawn: &VolumePicture, x: usize, y: usize) -> &'static str {
@@ -31,7 +31,8 @@ fn looking_north_east_is_right_and_up_is_up() {
 fn even_mist_shows_no_seams_between_bricks_and_is_as_thick_at_any_step() {
     let row = |step: u32| {
         let volume = Volume::new(&generator(), "1", grid([0; 3], [400 / step, 400 / step, 40 / step], step)).unwrap();
-        let drawn = volume.ramp("#ffffff08, #ffffff08".parse().unwrap()).facing(0.0, 0.0).size([99, 99]).render();
+        let drawn =
+            volume.with_ramp("#ffffff08, #ffffff08".parse().unwrap()).facing(0.0, 0.0).with_size([99, 99]).render();
         Vec::from_iter(drawn.unwrap().picture.pixels()[49 * 99..][20..80].iter().map(|pixel| pixel[0]))
     };
     let (fine, coarse) = (row(1), row(2));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 
-use terrane::{Digest, Provider, World};
+use terrane::{Digest, Generator, Provider, World};
 
 use super::hold;
 use crate::support::{chunks, generator, preset, sample, square};
@@ -93,11 +93,20 @@ fn every_noise_has_its_golden_digest() {
         let calls = calls.into_iter().take(if can_be_3d { 4 } else { 2 });
         calls.map(move |call| format!("{keys}: {call}: {}", digest(&noise, call)))
     });
-    hold("noises.txt", lines);
+    let edges = [
+        ("23", "n(x + 1e9 * c, z + sqrt(c))"),
+        ("23", "n(x + 0.3, 7.25, z - 123456789.5)"),
+        ("0.5", "n(x, y, z)"),
+        ("[10000000, 3, 700]", "n(x, y, z)"),
+    ];
+    let edge = |(length, call)| {
+        format!("wavelength = {length}: {call}: {}", digest(&format!("noise.n.wavelength = {length}"), call))
+    };
+    hold("noises.txt", lines.chain(edges.map(edge)));
 }
 
 #[test]
-fn every_preset_has_its_golden_digest_and_fingerprint() {
+fn every_preset_has_its_golden_digest_fingerprint_and_spawn() {
     let lines = World::presets().flat_map(|name| {
         let generator = preset(name, 42);
         // Fixed places, so that the digests do not depend on how biomes are searched for.
@@ -108,12 +117,38 @@ fn every_preset_has_its_golden_digest_and_fingerprint() {
             made.iter().flat_map(|chunk| chunk.columns().map(|column| chunk.biome(column))).collect();
         assert_eq!(biomes.len(), generator.world().biomes().len(), "{name} has a biome that its digest misses");
         let digest: Digest = made.iter().map(|chunk| Digest::of(generator.world(), chunk)).sum();
-
-        let folder = tempfile::tempdir().unwrap();
-        drop(Provider::open(&generator, &folder).unwrap());
-        let manifest: serde_json::Value =
-            serde_json::from_slice(&fs::read(folder.path().join("world.json")).unwrap()).unwrap();
-        [format!("{name} digest {digest}"), format!("{name} fingerprint {}", manifest["fingerprint"].as_str().unwrap())]
+        let (fingerprint, spawn) = (fingerprint(&generator), generator.spawn().unwrap());
+        [
+            format!("{name} digest {digest}"),
+            format!("{name} fingerprint {fingerprint}"),
+            format!("{name} spawn {spawn}"),
+        ]
     });
     hold("presets.txt", lines);
+}
+
+#[test]
+fn the_normal_form_of_an_expression_gives_its_golden_fingerprint() {
+    let expressions = [
+        "x - (y - z)",
+        "x - y - z",
+        "--x",
+        "-(x * y)",
+        "-x * y",
+        "not (x and y)",
+        "not x and y",
+        "(x < y) < z",
+        "1e-7 * x + 1e30 + 0.1",
+        "spline(x, -1: y, 1: (z))",
+    ];
+    let of = |text| fingerprint(&generator(&format!("fields.density = '{text}'"), 42));
+    hold("expressions.txt", expressions.map(|text| format!("{text}: {}", of(text))));
+}
+
+fn fingerprint(generator: &Generator) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    drop(Provider::open(generator, &folder).unwrap());
+    let manifest: serde_json::Value =
+        serde_json::from_slice(&fs::read(folder.path().join("world.json")).unwrap()).unwrap();
+    manifest["fingerprint"].as_str().unwrap().into()
 }

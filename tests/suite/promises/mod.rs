@@ -8,6 +8,7 @@ mod api;
 #[cfg(feature = "cli")]
 mod commands;
 mod digests;
+mod program;
 mod saved;
 
 use std::collections::BTreeSet;

@@ -81,7 +81,7 @@ fn nothing_that_a_tick_calls_waits_for_a_chunk() {
         request.set_priority(x as u32);
         provider.set_block(loaded.position().origin().at(x), terrane::BlockId::WATER).unwrap();
         assert!(provider.poll(10).is_empty() && request.try_get().is_none());
-        assert!(provider.try_get(viewer.center()).is_none() && provider.status().waiting > 81);
+        assert!(provider.try_get(viewer.center_chunk()).is_none() && provider.status().waiting > 81);
     }
     drop(closed);
     eventually(|| request.try_get().is_some());
