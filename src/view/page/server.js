@@ -46,10 +46,12 @@ export async function ask (path, query, signal) {
   }
 }
 
-/** Makes an `ask` of which each call gives up the one before. A call without a path only does that. */
+/**
+ * Makes an `ask` of which each call gives up the one before. A call without a path only does that.
+ * @returns {(path?: string, query?: Query) => Promise<any>}
+ */
 export function latestOnly () {
   let controller = new AbortController()
-  /** @type {(path?: string, query?: Query) => Promise<any>} */
   return async (path, query = {}) => {
     controller.abort()
     controller = new AbortController()
