@@ -11,7 +11,7 @@ const DEFAULT_RADIUS: u32 = 256;
 #[derive(Clone, clap::Args)]
 #[group(id = "area")]
 pub struct AreaFlags {
-    /// The middle of the area, in blocks [default: 0,0]
+    /// The middle of the area, in blocks. Without it, a world that was saved elsewhere is read there [default: 0,0]
     #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
     center: Option<[i32; 2]>,
     /// How far the area reaches from there, in blocks; 8c is in chunks, 2r in regions, 5k in thousands [default: 256]

@@ -161,6 +161,7 @@ fn a_mapping_file_goes_before_the_worlds_own_which_changes_no_saved_world() {
 /// Exports the 64 by 64 columns around the origin of a partly saved and edited world to `save`, with what the readers
 /// need. Returns the spawn and the number of blocks.
 fn export_for_readers(shell: &Shell, (name, seed): (&str, u64), format: &str) -> (BlockPos, u64) {
+    const AREA: &str = "--center 0,0 --radius 32";
     let generator = preset(name, seed);
     shell.json(&format!("generate {name} --seed {seed} --center -20,0 --radius 16 --out w"));
     let provider = Provider::open(&generator, shell.path("w")).unwrap();
@@ -168,10 +169,9 @@ fn export_for_readers(shell: &Shell, (name, seed): (&str, u64), format: &str) ->
         provider.set_block(BlockPos::new(x, y, z), BlockId::STONE).unwrap();
     }
     provider.flush().unwrap();
-    let exported =
-        shell.fails(&format!("export w --format {format} --radius 32 --out save --json"), 0, "1 edited chunk");
+    let exported = shell.fails(&format!("export w --format {format} {AREA} --out save --json"), 0, "1 edited chunk");
 
-    let mut expected = shell.json("export w --format npy --radius 32 --out blocks.npy");
+    let mut expected = shell.json(&format!("export w --format npy {AREA} --out blocks.npy"));
     let text = fs::read_to_string(format!("{}/src/export/{format}/mapping.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let (mapping, world) = (toml::from_str::<Value>(&text).unwrap()["export"][format].take(), generator.world());
     let target =

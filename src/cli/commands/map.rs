@@ -32,7 +32,7 @@ pub struct Arguments {
     /// What to draw
     #[arg(long, default_value = "relief")]
     layer: Layer,
-    /// The middle of the map, in blocks [default: 0,0]
+    /// The middle of the map, in blocks. Without it, a world that was saved elsewhere is read there [default: 0,0]
     #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
     center: Option<[i32; 2]>,
     /// How far the map reaches from there, in blocks or with c, r or k [default: 4096, and for a slice 512]

@@ -72,7 +72,7 @@ pub struct Arguments {
     /// The blocks from one pixel to the next
     #[arg(long, value_name = "N", default_value_t = 1)]
     step: u32,
-    /// The middle of the texture, in blocks [default: 0,0]
+    /// The middle of the texture, in blocks. Without it, a world that was saved elsewhere is read there [default: 0,0]
     #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
     center: Option<[i32; 2]>,
     /// Its north-west pixel instead
