@@ -4,8 +4,10 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign};
 
-use crate::chunk::Chunk;
+use crate::chunk::{COLUMNS, Chunk};
 use crate::world::World;
+
+const ROOM_FOR_NAMES: usize = 1024;
 
 /// A 128-bit summary of chunks: their positions, and their blocks and biomes by name. It does not depend on ids,
 /// codecs or files.
@@ -21,7 +23,9 @@ impl Digest {
         let mut biomes = Palette::new(world.biomes().len());
         let mut blocks = Palette::new(world.blocks().len());
         let start = [chunk.position().x, chunk.position().z, *world.heights().start()];
-        let mut bytes: Vec<u8> = start.into_iter().flat_map(i32::to_le_bytes).collect();
+        // Vectors that grew from small would keep many threads waiting for one lock in glibc's allocator.
+        let mut bytes = Vec::with_capacity(4 * (COLUMNS + chunk.packed().1.len()) + ROOM_FOR_NAMES);
+        bytes.extend(start.into_iter().flat_map(i32::to_le_bytes));
         for (biome, runs) in chunk.packed_columns() {
             bytes.extend((biomes.number(biome.index()) | (runs.len() as u32) << 16).to_le_bytes());
             for run in runs {
@@ -45,7 +49,7 @@ struct Palette {
 
 impl Palette {
     fn new(ids: usize) -> Self {
-        Self { numbers: vec![None; ids], met: Vec::new() }
+        Self { numbers: vec![None; ids], met: Vec::with_capacity(ids) }
     }
 
     fn number(&mut self, id: usize) -> u32 {

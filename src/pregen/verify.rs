@@ -116,7 +116,7 @@ fn verify_region(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> (Verif
     let mut read = BTreeMap::new();
     let [generated, edited] = [Layer::Generated, Layer::Edits].map(|layer| match saved.region(layer, region) {
         Ok(None) => Vec::new(),
-        Ok(Some(file)) => {
+        Ok(Some(mut file)) => {
             let mut first_problem = None;
             for position in file.chunks() {
                 let chunk = file.chunk(position, &mut decoder).map_err(|problem| first_problem.get_or_insert(problem));
@@ -125,7 +125,7 @@ fn verify_region(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> (Verif
             found
                 .problems
                 .extend(first_problem.or_else(|| layer.has_spare_index().then(|| file.check_spare_index())?.err()));
-            file.chunks().collect()
+            file.chunks()
         }
         // Without its index, a file could hold any chunk.
         Err(problem) => {

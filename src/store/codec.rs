@@ -155,8 +155,10 @@ impl<'a> Decoder<'a> {
         let world = &self.world.file;
         let height = world.height() as u16;
         let (mut biomes, mut pairs) = (&columns.biomes.0[..], &columns.runs.0[..]);
-        let (mut chunk, mut runs) =
-            (Chunk::without_columns(position, world.min_y, pairs.len() / 2), Vec::<PackedRun>::new());
+        let (mut chunk, mut runs) = (
+            Chunk::without_columns(position, world.min_y, pairs.len() / 2),
+            Vec::<PackedRun>::with_capacity(world.height()),
+        );
         for _ in 0..COLUMNS {
             runs.clear();
             while runs.last().is_none_or(|top| top.end < height) {

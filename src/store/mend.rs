@@ -38,7 +38,7 @@ impl SavedWorld {
             Err(error) if error.is_damage() => Ok(None),
             opened => opened,
         };
-        let Some(file) = open(Index::First)?.map_or_else(|| open(Index::Spare), |file| Ok(Some(file)))? else {
+        let Some(mut file) = open(Index::First)?.map_or_else(|| open(Index::Spare), |file| Ok(Some(file)))? else {
             return self.replace(Layer::Edits, position, &Chunks::new()).map(|()| (kept_at, None));
         };
         let lost = file.failed_checksums()?;

@@ -13,6 +13,7 @@ mod mend;
 mod reader;
 mod region;
 mod room;
+mod source;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -193,7 +194,7 @@ impl SavedWorld {
     /// Replaces a file, whose lock the caller holds, by one with `chunks` and its others. A damaged one among those
     /// stays as it is, so that it neither goes unnoticed nor keeps its neighbours from being saved.
     fn merge(&self, layer: Layer, position: RegionPos, mut chunks: Chunks) -> Result<(), StoreError> {
-        if let Some(old) = self.region(layer, position)? {
+        if let Some(mut old) = self.region(layer, position)? {
             chunks.extend(old.carried_over(|chunk| !chunks.contains_key(&chunk.slot()))?);
         }
         self.replace(layer, position, &chunks)

@@ -1,8 +1,7 @@
 //! Region files: a header with an index, then the chunks, and for edits the header again.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +10,7 @@ use super::StoreError;
 use super::codec::{Decoder, Encoded, ZSTD_COLUMNS};
 use super::durable::NewFile;
 use super::manifest::{FORMAT, Fingerprint};
+use super::source::Source;
 use crate::chunk::{Chunk, ChunkPos, RegionPos};
 
 const MAGIC: [u8; 8] = *b"TERRANE\n";
@@ -60,8 +60,7 @@ pub enum Index {
 
 /// An open region file with a sound header. Files are only ever replaced, so it keeps reading the same contents.
 pub struct RegionFile {
-    file: File,
-    length: u64,
+    file: Source,
     /// The bytes of the header, with its checksum.
     header: Vec<u8>,
     path: PathBuf,
@@ -78,11 +77,11 @@ impl RegionFile {
         fingerprint: &Fingerprint,
         index: Index,
     ) -> Result<Option<Self>, StoreError> {
-        let file = match File::open(&path) {
+        let mut file = match Source::open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             opened => opened.map_err(StoreError::io("open", &path))?,
         };
-        let (length, mut bytes) = header_bytes(&file, index).map_err(StoreError::io("read", &path))?;
+        let mut bytes = header_bytes(&mut file, index).map_err(StoreError::io("read", &path))?;
         let (header, mut offset) =
             read_header(&bytes, position, fingerprint).map_err(|why| StoreError::damaged(&path, why))?;
         if header.format > FORMAT || header.entries.iter().any(|entry| entry.codec > ZSTD_COLUMNS) {
@@ -93,12 +92,12 @@ impl RegionFile {
             offset += u64::from(entry.length);
             (entry.slot, (entry, offset - u64::from(entry.length)))
         });
-        Ok(Some(Self { index: index.collect(), file, length, header: bytes, path, position }))
+        Ok(Some(Self { index: index.collect(), file, header: bytes, path, position }))
     }
 
     /// The chunks in the index.
-    pub fn chunks(&self) -> impl Iterator<Item = ChunkPos> {
-        self.index.keys().map(|&slot| self.position.chunk(slot))
+    pub fn chunks(&self) -> Vec<ChunkPos> {
+        self.index.keys().map(|&slot| self.position.chunk(slot)).collect()
     }
 
     pub fn contains(&self, chunk: ChunkPos) -> bool {
@@ -106,7 +105,7 @@ impl RegionFile {
     }
 
     fn is_cut_short(&self, &(entry, start): &(Entry, u64)) -> bool {
-        start + u64::from(entry.length) > self.length
+        start + u64::from(entry.length) > self.file.length()
     }
 
     /// Refuses a file that has lost its end.
@@ -118,8 +117,8 @@ impl RegionFile {
     }
 
     /// Refuses a file that does not end in a copy of its header.
-    pub fn check_spare_index(&self) -> Result<(), StoreError> {
-        let (_, spare) = header_bytes(&self.file, Index::Spare).map_err(StoreError::io("read", &self.path))?;
+    pub fn check_spare_index(&mut self) -> Result<(), StoreError> {
+        let spare = header_bytes(&mut self.file, Index::Spare).map_err(StoreError::io("read", &self.path))?;
         if spare == self.header {
             Ok(())
         } else {
@@ -127,16 +126,17 @@ impl RegionFile {
         }
     }
 
-    pub fn chunk(&self, position: ChunkPos, decoder: &mut Decoder<'_>) -> Result<Option<Chunk>, StoreError> {
+    pub fn chunk(&mut self, position: ChunkPos, decoder: &mut Decoder<'_>) -> Result<Option<Chunk>, StoreError> {
+        let encoded = self.read_unchecked(position)?;
         let damaged = |reason| StoreError::DamagedChunk { position, path: self.path.clone(), reason };
         if self.index.get(&position.slot()).is_some_and(|place| self.is_cut_short(place)) {
             return Err(damaged("the file ends before it does".into()));
         }
-        self.read_unchecked(position)?.map(|encoded| decoder.decode(position, &encoded).map_err(damaged)).transpose()
+        encoded.map(|encoded| decoder.decode(position, &encoded).map_err(damaged)).transpose()
     }
 
     /// The chunks whose bytes are not those that were written.
-    pub fn failed_checksums(&self) -> Result<Vec<ChunkPos>, StoreError> {
+    pub fn failed_checksums(&mut self) -> Result<Vec<ChunkPos>, StoreError> {
         let mut failed = Vec::new();
         for position in self.chunks() {
             failed.extend(self.read_unchecked(position)?.filter(|chunk| !chunk.is_intact()).map(|_| position));
@@ -145,37 +145,32 @@ impl RegionFile {
     }
 
     /// The chunks that `keeps` accepts, as they are, for a file that is to replace this one.
-    pub fn carried_over(&self, keeps: impl Fn(ChunkPos) -> bool) -> Result<Chunks, StoreError> {
+    pub fn carried_over(&mut self, keeps: impl Fn(ChunkPos) -> bool) -> Result<Chunks, StoreError> {
+        let kept = self.chunks().into_iter().filter(|&chunk| keeps(chunk));
         let read = |chunk: ChunkPos| Ok(self.read_unchecked(chunk)?.map(|encoded| (chunk.slot(), encoded)));
-        self.chunks().filter(|&chunk| keeps(chunk)).map(read).filter_map(Result::transpose).collect()
+        kept.map(read).filter_map(Result::transpose).collect()
     }
 
     /// As many of a chunk's bytes as the file has, whether or not they match their checksum.
-    fn read_unchecked(&self, position: ChunkPos) -> Result<Option<Encoded>, StoreError> {
+    fn read_unchecked(&mut self, position: ChunkPos) -> Result<Option<Encoded>, StoreError> {
         let Some(&(entry, start)) = self.index.get(&position.slot()) else { return Ok(None) };
-        let length = self.length.saturating_sub(start).min(entry.length.into());
-        let (mut file, mut bytes) = (&self.file, vec![0; length as usize]);
-        file.seek(SeekFrom::Start(start))
-            .and_then(|_| file.read_exact(&mut bytes))
-            .map_err(StoreError::io("read", &self.path))?;
+        let bytes = self.file.part(start, entry.length.into()).map_err(StoreError::io("read", &self.path))?;
         Ok(Some(Encoded { codec: entry.codec, bytes, checksum: entry.checksum }))
     }
 }
 
-/// The file's length, and the bytes that should start with a header.
-fn header_bytes(mut file: &File, index: Index) -> io::Result<(u64, Vec<u8>)> {
-    let (length, mut bytes) = (file.metadata()?.len(), Vec::with_capacity(MOST_HEADER_BYTES));
+/// The bytes that should start with a header.
+fn header_bytes(file: &mut Source, index: Index) -> io::Result<Vec<u8>> {
     let start = match index {
         Index::First => 0,
-        Index::Spare => length.saturating_sub(MOST_HEADER_BYTES as u64),
+        Index::Spare => file.length().saturating_sub(MOST_HEADER_BYTES as u64),
     };
-    file.seek(SeekFrom::Start(start))?;
-    file.take(MOST_HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+    let mut bytes = file.part(start, MOST_HEADER_BYTES as u64)?;
     if let (Index::Spare, Some((rest, &size))) = (index, bytes.split_last_chunk()) {
         let start = rest.len().checked_sub(u32::from_le_bytes(size) as usize);
         bytes = start.map_or(Vec::new(), |start| rest[start..].into());
     }
-    Ok((length, bytes))
+    Ok(bytes)
 }
 
 /// The header, and its length with its checksum.
@@ -226,7 +221,6 @@ pub fn write(
     file.write(|file| {
         let mut file = BufWriter::with_capacity(256 << 10, file);
         file.write_all(&header)?;
-
         chunks.values().try_for_each(|chunk| file.write_all(&chunk.bytes))?;
         if has_spare_index {
             file.write_all(&header)?;
