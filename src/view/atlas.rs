@@ -79,7 +79,7 @@ impl Atlas {
         let (grid, source) = (tile.grid(0)?, self.source.with_threads(self.generator.threads.div_ceil(TILES_AT_ONCE)));
         let overview = || self.overviews[tile.level as usize].get_or_init(|| self.generator.overview(grid.step()));
         let overview = (tile.level > 0).then(overview);
-        // A rim gives the pixels at the edge the neighbours that their shading needs. Of chunks, it would cost too much.
+        // A rim gives the pixels at the edge the neighbours that their shading needs. Of chunks, it costs too much.
         match grid.padded(1) {
             Ok(padded) if tile.level > 0 => Ok(Map::over(padded.sheet()).draw(&source, overview, tint)?.without_rim()),
             _ => Map::over(grid).draw(&source, overview, tint),

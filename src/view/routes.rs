@@ -41,7 +41,7 @@ const FILES: [(&str, &str, &str); 11] = [
     ("/viewport.js", SCRIPT, include_str!("page/viewport.js")),
 ];
 
-/// How often the file is looked at while a page waits for news, and how many times before it is told that there is none.
+/// How often the file is looked at while a page waits for news, and how many times before it is told of none.
 const GLANCE: Duration = Duration::from_millis(20);
 const GLANCES: u32 = 1000;
 

@@ -39,7 +39,8 @@ pub struct Arguments {
     #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = length)]
     radius: Option<u32>,
     /// The most pixels across. A pixel is a whole number of blocks, so there may be fewer
-    #[arg(long, value_name = "PIXELS", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..=16_384))]
+    #[arg(long, value_name = "PIXELS", default_value_t = 1024)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=16_384))]
     size: u32,
     /// The direction of a slice [default: x]
     #[arg(long, value_parser = ["x", "z"])]

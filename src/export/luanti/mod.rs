@@ -130,7 +130,7 @@ impl Game for Luanti {
 
     fn finish(&self, folder: &Path, level: &Level<'_>) -> Result<(), StoreError> {
         let (BlockPos { x, y, z }, sea) = (level.spawn, level.sea_level.clamp(-31_000, 31_000));
-        // The game fills what is missing with sunlit air, a cube at a time. A cube of one map block never has ours in it.
+        // The game fills what is missing with sunlit air, a cube at a time. A cube of one map block has none of ours.
         let generator = format!(
             "mg_name = singlenode\nchunksize = 1\nseed = {}\nwater_level = {sea}\n[end_of_params]\n",
             level.seed

@@ -45,7 +45,8 @@ const BAND_ROWS: std::ops::RangeInclusive<u32> = 2..=94;
 /// # let folder = scratch.path();
 /// let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?;
 /// let grid = Grid::with_step(BlockPos::new(-512, 0, -512), [256, 1, 256], 4)?;
-/// let outputs = [TextureOutput::gray("height"), TextureOutput::normals("height"), TextureOutput::colors("humidity", Ramp::default())];
+/// let humidity = TextureOutput::colors("humidity", Ramp::default());
+/// let outputs = [TextureOutput::gray("height"), TextureOutput::normals("height"), humidity];
 /// let paths = ["height.png", "normal.png", "rain.png"].map(|name| folder.join(name));
 /// Texture::new(&generator, grid, outputs)?.save(&paths)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -1,4 +1,4 @@
-//! What must hold for any bytes at all. The seeded tests beside this file and the fuzzer in `tests/fuzz/` both call these.
+//! What must hold for any bytes at all. The seeded tests here and the fuzzer in `tests/fuzz/` both call these.
 //! Each says whether its input was accepted.
 
 use std::fs;
