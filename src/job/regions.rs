@@ -26,12 +26,12 @@ impl ChunkSource {
         let regions = || area.regions().filter(|region| area.touches(*region) && !done.contains(region));
         let is_read = |region: &RegionPos| self.generator.is_none() || stored.contains(region);
         for region in regions().filter(is_read) {
-            let converted = Mutex::new(Ok(Vec::new()));
-            self.for_each(area.chunks_in(region), |chunk| match convert(chunk) {
-                Ok(one) => converted.lock().iter_mut().zip([one]).for_each(|(all, one)| all.push(one)),
-                Err(error) => *converted.lock() = Err(error),
+            let converted = Mutex::new(Vec::new());
+            self.for_each(area.chunks_in(region), |chunk| {
+                let one = convert(chunk);
+                converted.lock().push(one);
             })?;
-            take(region, converted.into_inner()?)?;
+            take(region, converted.into_inner().into_iter().collect::<Result<_, _>>()?)?;
         }
 
         // The rest is one job, so that devices stay busy from one region to the next.

@@ -88,12 +88,8 @@ impl Repair {
     fn damage_in(&self, layer: Layer, threads: usize) -> Result<Vec<Damage>, StoreError> {
         let (regions, found, foreign) = (self.saved.regions(layer)?, Mutex::new(Vec::new()), AtomicUsize::new(0));
         in_parallel(threads, regions.iter().copied(), |region| {
-            let check = |file: &mut RegionFile| if layer.has_spare_index() { file.check_spare_index() } else { Ok(()) };
-            let damaged = match self
-                .saved
-                .region(layer, region)
-                .and_then(|mut file| file.iter_mut().try_for_each(check).map(|()| file))
-            {
+            let check = |mut file: RegionFile| file.check_spare_index(layer).map(|()| file);
+            let damaged = match self.saved.region(layer, region).and_then(|file| file.map(check).transpose()) {
                 Ok(file) => Some(file.map_or(Ok(Vec::new()), |mut file| file.failed_checksums())?),
                 Err(error) if error.is_damage() => {
                     foreign.fetch_add(error.is_foreign_file().into(), Relaxed);

@@ -122,9 +122,7 @@ fn verify_region(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> (Verif
                 let chunk = file.chunk(position, &mut decoder).map_err(|problem| first_problem.get_or_insert(problem));
                 read.insert(position, chunk.ok().flatten().map(|chunk| Digest::of(saved.world(), &chunk)));
             }
-            found
-                .problems
-                .extend(first_problem.or_else(|| layer.has_spare_index().then(|| file.check_spare_index())?.err()));
+            found.problems.extend(first_problem.or_else(|| file.check_spare_index(layer).err()));
             file.chunks()
         }
         // Without its index, a file could hold any chunk.

@@ -52,7 +52,7 @@ impl Layer {
     pub const ALL: [Self; 2] = [Self::Edits, Self::Generated];
 
     /// Whether its files end in a copy of their index, so that one bad byte cannot cost a whole region.
-    pub fn has_spare_index(self) -> bool {
+    fn has_spare_index(self) -> bool {
         matches!(self, Self::Edits)
     }
 

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::StoreError;
 use super::codec::{Decoder, Encoded, ZSTD_COLUMNS};
 use super::durable::NewFile;
 use super::manifest::{FORMAT, Fingerprint};
 use super::source::Source;
+use super::{Layer, StoreError};
 use crate::chunk::{Chunk, ChunkPos, RegionPos};
 
 const MAGIC: [u8; 8] = *b"TERRANE\n";
@@ -116,8 +116,11 @@ impl RegionFile {
         }
     }
 
-    /// Refuses a file that does not end in a copy of its header.
-    pub fn check_spare_index(&mut self) -> Result<(), StoreError> {
+    /// Refuses a file that does not end in a copy of its header, if those of its `layer` do.
+    pub fn check_spare_index(&mut self, layer: Layer) -> Result<(), StoreError> {
+        if !layer.has_spare_index() {
+            return Ok(());
+        }
         let spare = header_bytes(&mut self.file, Index::Spare).map_err(StoreError::io("read", &self.path))?;
         if spare == self.header {
             Ok(())
