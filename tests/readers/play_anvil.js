@@ -12,11 +12,12 @@ import mineflayer from 'mineflayer'
 import { Vec3 } from 'vec3'
 
 const VERSION = '1.21.1'
+const PATIENCE = 120_000
 const game = minecraftData(VERSION)
 const expected = JSON.parse(fs.readFileSync('expected.json'))
 const [[west, floor, north], [height, depth, width]] = [expected.from, expected.shape]
 const ids = fs.readFileSync('blocks.npy').subarray(-2 * height * depth * width)
-setTimeout(() => assert.fail('the player never saw the whole area'), 120_000)
+setTimeout(() => assert.fail('the player never saw the whole area'), PATIENCE)
 
 const server = squid.createMCServer({
   ...createRequire(import.meta.url)('flying-squid/config/default-settings.json'),
@@ -26,13 +27,14 @@ const server = squid.createMCServer({
   version: VERSION,
   worldFolder: 'save',
   generation: { name: 'empty', options: {} },
-  'view-distance': 7,
+  kickTimeout: PATIENCE,
   logging: false,
-  noConsoleOutput: true
+  // Without this, flying-squid catches every failed assertion once a player has joined, and ends with 0.
+  debug: () => {}
 })
 await once(server, 'ready')
-// flying-squid would end with 0 after a failed assertion.
-for (const event of ['uncaughtException', 'unhandledRejection']) process.removeAllListeners(event)
+// flying-squid's own spawn is random, and a player who stands still is sent only the 6 by 6 chunks around it.
+server.getSpawnPoint = async () => new Vec3(west + width / 2, floor + height, north + depth / 2)
 const port = server._server.socketServer.address().port
 const bot = mineflayer.createBot({ host: '127.0.0.1', port, version: VERSION, username: 'visitor', physicsEnabled: false })
 await once(bot, 'login')
