@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::{StoreError, create_folder, file_names};
+use crate::store::{LockFile, StoreError, create_folder, file_names};
 use crate::world::Seed;
 
 const NOTE: &str = "unfinished-export.json";
@@ -36,9 +36,8 @@ impl Note {
 
     /// Refuses a `folder` that holds anything but this very export, unfinished. Returns whether it holds that.
     pub fn check(&self, folder: &Path, key_file: &str) -> Result<bool, StoreError> {
-        if File::open(folder.join(NOTE))
-            .is_ok_and(|note| matches!(note.try_lock_shared(), Err(TryLockError::WouldBlock)))
-        {
+        let is_held = |note: LockFile| matches!(note.0.try_lock_shared(), Err(TryLockError::WouldBlock));
+        if File::open(folder.join(NOTE)).map(LockFile).is_ok_and(is_held) {
             return Err(StoreError::Exporting { folder: folder.into() });
         }
         self.compare(folder, key_file, Self::read(folder))
@@ -77,7 +76,8 @@ impl Note {
         create_folder(folder)?;
         let path = folder.join(NOTE);
         let failed = |error| StoreError::io("write", &path)(error);
-        let mut file = File::options().read(true).append(true).create(true).open(&path).map_err(failed)?;
+        let lock = LockFile(File::options().read(true).append(true).create(true).open(&path).map_err(failed)?);
+        let mut file = &lock.0;
         file.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => StoreError::Exporting { folder: folder.into() },
             TryLockError::Error(error) => failed(error),
@@ -89,12 +89,12 @@ impl Note {
             let text = serde_json::to_vec_pretty(self).expect("it is all text");
             file.set_len(0).and_then(|()| file.write_all(&text)).and_then(|()| file.sync_all()).map_err(failed)?;
         }
-        Ok(Claim { _lock: file, folder: folder.into(), key_file })
+        Ok(Claim { _lock: lock, folder: folder.into(), key_file })
     }
 }
 
 pub struct Claim {
-    _lock: File,
+    _lock: LockFile,
     folder: PathBuf,
     key_file: &'static str,
 }
@@ -110,5 +110,25 @@ impl Claim {
     pub fn release(self) -> Result<(), StoreError> {
         let path = self.folder.join(NOTE);
         fs::remove_file(&path).map_err(StoreError::io("remove", &path))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stopped_export_frees_its_folder_while_a_starting_process_shares_the_note() {
+        let folder = tempfile::tempdir().unwrap();
+        let [format, world, seed, area, mapping] = ["anvil", "hills", "1", "all", "plain"].map(String::from);
+        let note = Note { format, world, seed, area, mapping };
+        let claim = || note.claim(folder.path(), "level.dat");
+        let first = claim().unwrap();
+        assert!(matches!(claim(), Err(StoreError::Exporting { .. })));
+
+        let Claim { _lock: LockFile(file), .. } = &first;
+        let _inherited = file.try_clone().unwrap();
+        drop(first);
+        claim().unwrap();
     }
 }

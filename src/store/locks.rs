@@ -16,7 +16,7 @@ const PERIOD: i32 = 8;
 
 /// Held until it is dropped, or its process ends.
 #[derive(Debug)]
-pub struct Lock(File, PathBuf);
+pub struct Lock(LockFile, PathBuf);
 
 impl Lock {
     /// Waits for the right to replace a region's generated chunks.
@@ -32,7 +32,7 @@ impl Lock {
 
     fn wait_for(path: &Path) -> Result<Self, StoreError> {
         let file = open(path)?;
-        file.lock().map_err(StoreError::io("lock", path))?;
+        file.0.lock().map_err(StoreError::io("lock", path))?;
         Ok(Self(file, path.into()))
     }
 
@@ -40,7 +40,7 @@ impl Lock {
     pub fn edits(folder: &Path) -> Result<Self, StoreError> {
         let path = folder.join(LOCKS).join("edits");
         let file = open(&path)?;
-        match file.try_lock() {
+        match file.0.try_lock() {
             Ok(()) => Ok(Self(file, path)),
             Err(TryLockError::WouldBlock) => Err(StoreError::InUse(folder.into())),
             Err(TryLockError::Error(error)) => Err(StoreError::io("lock", &path)(error)),
@@ -49,20 +49,25 @@ impl Lock {
 
     /// Fails if the folder has been moved or replaced, since the lock then guards nothing.
     pub fn check_in_place(&self) -> Result<(), StoreError> {
-        let check = || match Handle::from_file(self.0.try_clone()?)? == Handle::from_path(&self.1)? {
+        let Self(LockFile(file), path) = self;
+        let check = || match Handle::from_file(file.try_clone()?)? == Handle::from_path(path)? {
             true => Ok(()),
             false => Err(io::Error::other("it has been replaced since the world was opened")),
         };
-        check().map_err(StoreError::io("keep the lock on", &self.1))
+        check().map_err(StoreError::io("keep the lock on", path))
     }
 }
 
-fn open(path: &Path) -> Result<File, StoreError> {
+fn open(path: &Path) -> Result<LockFile, StoreError> {
     path.parent().filter(|folder| !folder.is_dir()).map_or(Ok(()), durable::create_folder)?;
-    File::options().create(true).append(true).open(path).map_err(StoreError::io("lock", path))
+    File::options().create(true).append(true).open(path).map(LockFile).map_err(StoreError::io("lock", path))
 }
 
-impl Drop for Lock {
+/// A file that gives up its lock when it is dropped.
+#[derive(Debug)]
+pub struct LockFile(pub File);
+
+impl Drop for LockFile {
     /// Closing is not enough: a process that another thread is just starting shares the file for a moment.
     fn drop(&mut self) {
         drop(self.0.unlock());

@@ -27,6 +27,7 @@ pub(crate) use durable::{NewFile, create_folder};
 pub(crate) use edits::EditWriter;
 pub use error::StoreError;
 use locks::Lock;
+pub(crate) use locks::LockFile;
 pub(crate) use manifest::Identity;
 use manifest::{Fingerprint, IMAGES, MANIFEST};
 use region::Index;
