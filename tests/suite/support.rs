@@ -1,9 +1,10 @@
 //! What several tests need.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use terrane::{Area, BlockPos, Chunk, ChunkPos, ColumnPos, Generator, Grid, Seed, World};
 
@@ -119,5 +120,15 @@ impl Blocks {
             );
         }
         loose.into_iter().next()
+    }
+}
+
+/// Tries `attempt` until it holds. The limit is only there to end a test that would hang.
+#[track_caller]
+pub fn eventually(mut attempt: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !attempt() {
+        assert!(started.elapsed() < Duration::from_secs(120), "it never came to pass");
+        thread::sleep(Duration::from_millis(1));
     }
 }

@@ -12,6 +12,7 @@ use terrane::{Plugins, World};
 
 use crate::inputs::write_png;
 use crate::shell::Shell;
+use crate::support::eventually;
 
 pub struct Server {
     child: Option<Child>,
@@ -189,7 +190,8 @@ fn a_program_can_show_a_world_with_plug_ins_and_gets_its_port_back() {
     assert_eq!(server.json(&format!("/probe?x=0&y=0&z=0&{}", server.about()))["height"], 89);
     assert!(map.serve(port).is_err());
     drop(running);
-    assert_eq!(map.serve(port).unwrap().address().port(), port);
+    // A process that another test is just starting shares the socket for a moment.
+    eventually(|| map.serve(port).is_ok_and(|again| again.address().port() == port));
 }
 
 #[test]

@@ -9,7 +9,8 @@ use terrane::ecs::*;
 use terrane::{BlockId, ChunkPos, ColumnPos, Provider};
 
 use super::edits::SKY;
-use super::{ORIGIN, eventually, small};
+use super::{ORIGIN, small};
+use crate::support::eventually;
 
 /// What a game's own system has seen.
 #[derive(Resource, Default)]

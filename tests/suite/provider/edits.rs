@@ -11,9 +11,9 @@ use terrane::{
     SavedWorld, Seed, StoreError, Verifier, World,
 };
 
-use super::{Game, ORIGIN, eventually, small};
+use super::{Game, ORIGIN, small};
 use crate::saving::fill;
-use crate::support::{SMALL, generator, square};
+use crate::support::{SMALL, eventually, generator, square};
 
 /// In the air, whatever the terrain.
 pub const SKY: BlockPos = BlockPos::new(-1, 39, 3);

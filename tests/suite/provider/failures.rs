@@ -10,9 +10,9 @@ use terrane::{
 };
 
 use super::edits::{SKY, block};
-use super::{Game, ORIGIN, eventually, small};
+use super::{Game, ORIGIN, small};
 use crate::saving::fill;
-use crate::support::{spare_index, square};
+use crate::support::{eventually, spare_index, square};
 
 #[test]
 fn a_failed_save_is_reported_and_the_edit_kept_until_saving_works_again() {

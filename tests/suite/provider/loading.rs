@@ -10,9 +10,9 @@ use terrane::{
     Viewer, World,
 };
 
-use super::{Game, ORIGIN, eventually, small};
+use super::{Game, ORIGIN, small};
 use crate::saving::fill;
-use crate::support::{chunks, preset, square};
+use crate::support::{chunks, eventually, preset, square};
 
 /// A provider that can make no chunk while the gate is locked for writing.
 fn gated() -> (Provider, Arc<RwLock<()>>) {

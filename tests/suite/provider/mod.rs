@@ -9,27 +9,15 @@ mod loading;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use terrane::{Chunk, ChunkPos, ColumnPos, Generator, Provider, ProviderError, ProviderEvent};
 
-use crate::support::{SMALL, generator};
+use crate::support::{SMALL, eventually, generator};
 
 const ORIGIN: ColumnPos = ColumnPos::new(0, 0);
 
 fn small() -> Generator {
     generator(SMALL, 1).with_threads(2)
-}
-
-/// Tries `attempt` until it holds. The limit is only there to end a test that would hang.
-#[track_caller]
-fn eventually(mut attempt: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !attempt() {
-        assert!(started.elapsed() < Duration::from_secs(120), "it never came to pass");
-        thread::sleep(Duration::from_millis(1));
-    }
 }
 
 /// What a game knows from events alone.
