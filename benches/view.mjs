@@ -4,14 +4,15 @@ import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 
-import { drawn, open } from '../tests/readers/browser.js'
+import { drawn, launch, serve } from '../tests/readers/browser.js'
 
 const SAVES = 5
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'terrane-view-'))
 const [file, text] = [path.join(folder, 'w.toml'), execFileSync(process.env.TERRANE, ['presets', 'overworld'], { encoding: 'utf8' })]
 fs.writeFileSync(file, text)
-const { url, page, close } = await open([file, '--seed', '2', '--device', 'cpu'])
+const { url, stop } = await serve([file, '--seed', '2', '--device', 'cpu'])
+const { page, close } = await launch('chromium')
 
 // Gives the times at which the next reading of the file has one tile, and all.
 function watch (old) {
@@ -40,4 +41,5 @@ for (const scale of [0.25, 1, 2, 8, 64, 1024]) {
   console.log(`${scale} blocks a pixel: the first tile after ${figures(first)}, and all after ${figures(all)}`)
 }
 await close()
+await stop()
 fs.rmSync(folder, { recursive: true })

@@ -1,4 +1,4 @@
-// Builds columns from their records, block by block: the twin of src/terrain/ground.rs and caves.rs.
+// Builds columns from their records, block by block: the twin of src/terrain/ground.rs, caves.rs and settle.rs.
 // Heights are levels, which count from the floor.
 
 // These are the twins of src/terrain/rulebook.rs. A list's items start at the word `first` of the rulebook.
@@ -7,8 +7,9 @@ typedef struct { int value; uint constant_bits; } Whole;
 typedef struct { uint block; Whole depth; } Layer;
 typedef struct { uint value, flag; Whole from, to; List layers; } Builder;
 typedef struct { List bands, covers[2], ices; } Recipe;
+typedef struct { int falls, is_gap; } Traits;
 // A lake is a layer whose depth is its level.
-typedef struct { int min_y, sea, seals; Whole biome; List lakes, recipes; } Rulebook;
+typedef struct { int min_y, sea, seals, drops_lone_blocks; Whole biome; List lakes, recipes, blocks; } Rulebook;
 
 #define NO_BLOCK 0xffffu
 #define ITEM(type, list, n) ((global const type *)((global const int *)shaft.rulebook + (list).first) + (n))
@@ -89,18 +90,40 @@ INLINE uint fluid(Shaft shaft, int it) {
     return it >= 0 ? ITEM(Layer, shaft.rulebook->lakes, it)->block : it == SEA ? WATER : AIR;
 }
 
-// Whether rock stays in place of `own`. `strides` are the words from a record to the next along x and along z.
+// The six sides of a block. `strides` are the words from a record to the next along x and along z.
+INLINE int rise_to(int side) { return side < 4 ? 0 : side & 1 ? 1 : -1; }
+
+INLINE int content_beside(Shaft shaft, int2 strides, int level, int side) {
+    int sign = side & 1 ? 1 : -1;
+    shaft.record += side < 2 ? sign * strides.x : side < 4 ? sign * strides.y : 0;
+    return content(shaft, level + rise_to(side));
+}
+
+// The side above comes first, since it nearly always settles the matter.
+INLINE bool is_amid_air(Shaft shaft, int2 strides, int level) {
+    for (int side = 5; side >= 0; side--) {
+        int it = content_beside(shaft, strides, level, side);
+        if (it != SKY && it != CAVE_AIR) return false;
+    }
+    return true;
+}
+
+// Whether rock stays in place of `own`.
 INLINE bool is_sealed(Shaft shaft, int2 strides, int level, int own) {
+    if (own != CAVE_AIR && level == 0) return true;
     for (int side = 0; side < 6; side++) {
-        Shaft other = shaft;
-        int sign = side & 1 ? 1 : -1, up = side >= 4 ? sign : 0;
-        other.record += side < 2 ? sign * strides.x : side < 4 ? sign * strides.y : 0;
-        int it = content(other, level + up);
+        int it = content_beside(shaft, strides, level, side), up = rise_to(side);
         bool is_liquid = it == SEA || it >= 0;
         bool is_foreign = is_liquid && it < own && fluid(shaft, it) != fluid(shaft, own);
         if (own == CAVE_AIR ? is_liquid && up >= 0 : is_foreign || (it == SKY && up <= 0)) return true;
     }
     return false;
+}
+
+// Whether `block` would fall from on top of `below`, which is NO_BLOCK under the floor.
+INLINE bool would_fall(Shaft shaft, uint block, uint below) {
+    List blocks = shaft.rulebook->blocks;
+    return ITEM(Traits, blocks, block)->falls && (below == NO_BLOCK || ITEM(Traits, blocks, below)->is_gap);
 }
 
 // Ends a record with the number of its column's runs, and then those. The number is 0 if they do not fit, or if the
@@ -111,13 +134,15 @@ INLINE void build_column(Place at, global const int *plan, global uint *scratch,
     global uint *own = record(at, scratch, words), *runs = own + words - RUN_WORDS;
     Shaft shaft = {(global const Rulebook *)(plan + at.stage->rulebook), own, values, mask_words, masks, size.y};
     runs[0] = 0;
-    if (shaft.rulebook->seals && (any(at.index.xz == 0) || any(at.index.xz == size.xz - 1))) return;
+    bool sees_neighbours = shaft.rulebook->seals || shaft.rulebook->drops_lone_blocks;
+    if (sees_neighbours && (any(at.index.xz == 0) || any(at.index.xz == size.xz - 1))) return;
 
     Recipe recipe = *ITEM(Recipe, shaft.rulebook->recipes, whole(shaft, shaft.rulebook->biome));
     int2 strides = (int2)(words, words * size.x);
     int sea = shaft.rulebook->sea;
     List ice = first_layers(shaft, recipe.ices), cover = {0, 0};
     uint count = 0, last = NO_BLOCK;
+    int last_content = ROCK;
     for (int level = 0, edge = 0, above; level < size.y; level = above) {
         if (level == edge) {
             edge = next_edge(shaft, level);
@@ -131,15 +156,20 @@ INLINE void build_column(Place at, global const int *plan, global uint *scratch,
         } else if (it == SEA) {
             if (level < sea - 1) above = min(edge, sea - 1);
             else if (ice.count > 0) block = ITEM(Layer, ice, 0)->block;
+        } else if (it == ROCK && last_content != ROCK && shaft.rulebook->drops_lone_blocks &&
+                   is_amid_air(shaft, strides, level)) {
+            block = AIR;
         } else if (it == ROCK || (shaft.rulebook->seals && is_sealed(shaft, strides, level, it))) {
             block = layer_at(shaft, cover, edge - 1 - level);
             if (block == NO_BLOCK) block = band_at(shaft, recipe.bands, level + shaft.rulebook->min_y);
             // Bare stone without caves is the same up to its edge.
             if (cover.count == 0 && recipe.bands.count == 0 && masks == 1) above = edge;
         }
+        if (block != last && would_fall(shaft, block, last)) block = STONE;
         if (block != last && ++count == RUN_WORDS) return;
         runs[count] = block | above << 16;
         last = block;
+        last_content = it;
     }
     runs[0] = count;
 }

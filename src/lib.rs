@@ -54,6 +54,9 @@
 // The way of a chunk. A module uses only those above it.
 mod profile;
 
+#[doc(hidden)]
+pub mod typed;
+
 mod chunk;
 
 mod noise;

@@ -34,8 +34,17 @@ pub enum DeviceError {
     Untrusted {
         /// The device's name.
         device: String,
-        /// What it lacks, or what it got wrong in its self-test.
+        /// What it lacks, or what it got wrong.
         reason: String,
+    },
+    /// The device has had work for too long without finishing any.
+    #[error("{device} has not answered for {seconds} s; if it is only slow, raise TERRANE_DEVICE_TIMEOUT")]
+    #[non_exhaustive]
+    Unresponsive {
+        /// The device's name.
+        device: String,
+        /// How long it was given.
+        seconds: u64,
     },
     /// The device's compiler refused a kernel.
     #[error("{device} could not build the kernels; try a newer driver. Its log:\n{log}")]
@@ -55,4 +64,16 @@ pub enum DeviceError {
         /// The call and its error code.
         reason: String,
     },
+}
+
+impl DeviceError {
+    /// Whether the device may still run other programs. A build can fail, or memory run out, for one alone.
+    pub(crate) fn spares_other_programs(&self) -> bool {
+        matches!(self, Self::Build { .. } | Self::Failed { .. })
+    }
+
+    /// Whether the device has given a wrong result, so that nothing which it has made can be kept.
+    pub(crate) fn is_wrong_result(&self) -> bool {
+        matches!(self, Self::Untrusted { .. })
+    }
 }

@@ -65,9 +65,14 @@ impl Triangles {
         Self { words, vertices, triangles }
     }
 
+    /// The bits of its vertices, and then its triangles.
+    pub fn words(&self) -> &[u32] {
+        &self.words[..self.vertices * VERTEX_WORDS + 3 * self.triangles]
+    }
+
     /// Each vertex's position and normal, and each triangle's vertices.
     pub fn parts(&self) -> (&[[[f32; 3]; 2]], &[[u32; 3]]) {
-        let (vertices, rest) = self.words.split_at(self.vertices * VERTEX_WORDS);
-        (bytemuck::cast_slice(vertices), &rest.as_chunks().0[..self.triangles])
+        let (vertices, rest) = self.words().split_at(self.vertices * VERTEX_WORDS);
+        (bytemuck::cast_slice(vertices), rest.as_chunks().0)
     }
 }

@@ -1,9 +1,10 @@
 //! Areas: the sets of chunks that jobs work on.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use super::position::{REGION_SIDE, within_limit};
+use super::rings::stretches;
 use super::{CHUNK_SIDE, ChunkPos, ColumnPos, RangeError, RegionPos};
 
 /// The outline of an [`Area`].
@@ -71,14 +72,13 @@ impl Area {
 
     /// Whether the area includes `chunk`.
     pub fn contains(&self, chunk: ChunkPos) -> bool {
-        let [first, last] = self.corners();
-        (first.z..=last.z).contains(&chunk.z) && self.row(chunk.z).contains(&chunk.x)
+        self.row(chunk.z).contains(&chunk.x)
     }
 
     /// The number of chunks in the area.
     pub fn chunk_count(&self) -> u64 {
         let [first, last] = self.corners();
-        let width = |z| self.row(z).size_hint().0 as u64;
+        let width = |z| self.row(z).len() as u64;
         match self.shape {
             Shape::Square => width(first.z) * (last.z - first.z + 1) as u64,
             Shape::Circle => (first.z..=last.z).map(width).sum(),
@@ -102,32 +102,26 @@ impl Area {
         Vec::from_iter(std::collections::BTreeSet::from_iter(inside))
     }
 
-    /// The regions of the square around the area, ring by ring from the center. A circle misses some of them.
+    /// The regions that have a chunk of the area, ring by ring from the center.
     pub(crate) fn regions(&self) -> impl Iterator<Item = RegionPos> + use<> {
-        let [first, last] = self.corners().map(ChunkPos::region);
-        let (area, middle) = (*self, self.center.chunk().region());
-        let rings = (middle.x - first.x).max(middle.z - first.z).max(last.x - middle.x).max(last.z - middle.z);
-        (0..=rings)
-            .flat_map(ring)
-            .map(move |[dx, dz]| RegionPos::new(middle.x + dx, middle.z + dz))
-            .filter(move |&region| area.surrounds(region))
-    }
-
-    /// Whether `region` touches the square around the area.
-    pub(crate) fn surrounds(&self, region: RegionPos) -> bool {
-        let [first, last] = self.corners().map(ChunkPos::region);
-        (first.x..=last.x).contains(&region.x) && (first.z..=last.z).contains(&region.z)
+        stretches(*self).flat_map(|stretch| (0..stretch.len()).map(move |n| stretch.region(n)))
     }
 
     /// Whether the area has a chunk in `region`.
     pub(crate) fn touches(&self, region: RegionPos) -> bool {
         // The row nearest to the center is the widest.
-        let (corner, [first, last]) = (region.chunk(0), self.corners());
-        let z = self.center.chunk().z.clamp(corner.z, corner.z + REGION_SIDE - 1);
-        (first.z..=last.z).contains(&z) && {
-            let row = self.row(z);
-            *row.start() < corner.x + REGION_SIDE && corner.x <= *row.end()
-        }
+        let corner = region.chunk(0);
+        let row = self.row(self.center.chunk().z.clamp(corner.z, corner.z + REGION_SIDE - 1));
+        !row.is_empty() && row.start < corner.x + REGION_SIDE && corner.x < row.end
+    }
+
+    /// Whether it has all of them.
+    pub(super) fn covers(&self, region: RegionPos) -> bool {
+        let (corner, last) = (region.chunk(0), REGION_SIDE - 1);
+        [corner.z, corner.z + last]
+            .map(|z| self.row(z))
+            .iter()
+            .all(|row| row.start <= corner.x && corner.x + last < row.end)
     }
 
     /// The area's chunks within `region`, in the order of their slots.
@@ -136,19 +130,24 @@ impl Area {
     }
 
     pub(crate) fn chunk_count_in(&self, region: RegionPos) -> u64 {
-        self.rows_in(region).map(|(_, xs)| xs.size_hint().0 as u64).sum()
+        self.rows_in(region).map(|(_, xs)| xs.len() as u64).sum()
     }
 
-    fn rows_in(&self, region: RegionPos) -> impl Iterator<Item = (i32, RangeInclusive<i32>)> + use<> {
-        let (area, [first, last], origin) = (*self, self.corners(), region.chunk(0));
-        (origin.z.max(first.z)..=last.z.min(origin.z + REGION_SIDE - 1)).map(move |z| {
-            let (west, east) = area.row(z).into_inner();
-            (z, west.max(origin.x)..=east.min(origin.x + REGION_SIDE - 1))
+    fn rows_in(&self, region: RegionPos) -> impl Iterator<Item = (i32, Range<i32>)> + use<> {
+        let (area, origin) = (*self, region.chunk(0));
+        (origin.z..origin.z + REGION_SIDE).map(move |z| {
+            let row = area.row(z);
+            (z, row.start.max(origin.x)..row.end.min(origin.x + REGION_SIDE))
         })
     }
 
-    /// The x of the chunks in row `z`, which must lie between the corners.
-    fn row(&self, z: i32) -> RangeInclusive<i32> {
+    /// The x of the chunks in row `z`.
+    #[inline]
+    pub(super) fn row(&self, z: i32) -> Range<i32> {
+        let [first, last] = self.corners();
+        if !(first.z..=last.z).contains(&z) {
+            return 0..0;
+        }
         let side = CHUNK_SIDE as i32;
         let reach = match self.shape {
             Shape::Square => self.radius,
@@ -160,15 +159,8 @@ impl Area {
                 along.div_ceil(2) as i32
             }
         };
-        (self.center.x - reach).div_euclid(side)..=(self.center.x + reach - 1).div_euclid(side)
+        (self.center.x - reach).div_euclid(side)..(self.center.x + reach - 1).div_euclid(side) + 1
     }
-}
-
-/// The offsets on the square ring at `distance` from the origin.
-fn ring(distance: i32) -> impl Iterator<Item = [i32; 2]> {
-    let sides =
-        (-distance..distance).flat_map(move |n| [[n, -distance], [distance, n], [-n, distance], [-distance, -n]]);
-    (distance == 0).then_some([0, 0]).into_iter().chain(sides)
 }
 
 impl fmt::Display for Shape {
@@ -202,7 +194,7 @@ mod tests {
                 assert_eq!(area.chunks().count(), touched.len());
                 assert_eq!(area.chunk_count(), touched.len() as u64);
                 assert!(touched.iter().all(|&chunk| area.contains(chunk)));
-                assert!(area.regions().all(|region| area.touches(region) == area.chunks_in(region).next().is_some()));
+                assert!(area.regions().all(|region| area.chunks_in(region).next().is_some()));
             }
         }
     }

@@ -49,6 +49,11 @@ impl Grid {
         Self::with_step(BlockPos::new(x?, y?, z?), size, self.step)
     }
 
+    /// The same with one more position, which may lie just past the coordinate limit.
+    pub(crate) fn with_rim(self) -> Self {
+        Self { from: self.from.map(|start| start - self.step as i32), size: self.size.map(|count| count + 2), ..self }
+    }
+
     /// The indexes along an axis of the positions whose coordinate is among `blocks`.
     #[inline]
     pub(crate) fn indexes(&self, axis: usize, blocks: Range<i32>) -> Range<u32> {

@@ -6,6 +6,7 @@ mod dense;
 mod edit;
 mod grid;
 mod position;
+mod rings;
 mod shard;
 
 use std::ops::Range;
@@ -66,6 +67,14 @@ pub(crate) struct PackedRun {
     pub block: BlockId,
     /// The height of the first block above the run, counted from the world's floor.
     pub end: u16,
+}
+
+impl PackedRun {
+    /// A run as a kernel writes it.
+    #[inline(always)]
+    pub fn from_word(word: u32) -> Self {
+        Self { block: BlockId(word as u16), end: (word >> 16) as u16 }
+    }
 }
 
 /// Gives the runs of one column their true heights.

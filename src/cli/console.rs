@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 use terrane::Progress;
@@ -26,6 +27,10 @@ pub struct Console {
 }
 
 impl Console {
+    pub fn is_quiet(&self) -> bool {
+        self.quiet
+    }
+
     pub fn notice(&self, text: impl Display) {
         if !self.quiet {
             let _ = writeln!(io::stderr(), "{text}");
@@ -57,7 +62,7 @@ impl Console {
         let style = style.expect("the template is valid").with_key("rate", rate);
         let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length().with_style(style) };
         let result = job(&bar, &|progress| {
-            if bar.length().is_none() {
+            if bar.length() != Some(progress.total) {
                 bar.set_length(progress.total);
             }
             bar.set_position(progress.done);
@@ -71,4 +76,9 @@ impl Console {
 /// Such as "1 chunk" or "1,024 chunks".
 pub fn count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(number), if number == 1 { "" } else { "s" })
+}
+
+/// A path as one word of a command that is offered to the user.
+pub fn quoted(path: &Path) -> String {
+    terrane::typed::shell_word(&path.to_string_lossy())
 }

@@ -42,9 +42,17 @@ macro_rules! failures {
     )*};
 }
 
-/// What to do about a damaged file of chunks.
+/// What to do about a file of chunks that is damaged, wrong or lost.
 pub fn remedy(error: &StoreError) -> Option<&'static str> {
-    let (StoreError::DamagedFile { path, .. } | StoreError::DamagedChunk { path, .. }) = error else { return None };
+    let path = match error {
+        StoreError::WrongChunk { .. } => return Some("`terrane verify --repair` makes every generated chunk again"),
+        StoreError::Outdated { .. } => return Some("run `terrane generate` with `--refresh`, alone or for each shard"),
+        StoreError::Lost { .. } => {
+            return Some("restore it from a backup, or have `terrane verify --repair` let the world go on without it");
+        }
+        StoreError::DamagedFile { path, .. } | StoreError::DamagedChunk { path, .. } => path,
+        _ => return None,
+    };
     match path.extension()?.to_str()? {
         "region" => Some("a .region file can always be made again: run `terrane verify --repair` on its world"),
         "edits" => Some(

@@ -11,9 +11,11 @@ mod subject;
 mod values;
 mod world;
 
+use std::env;
 use std::io::{self, Write};
 
 use clap::Parser;
+use terrane::typed;
 
 use commands::Command;
 use options::Options;
@@ -29,16 +31,24 @@ struct Arguments {
 }
 
 fn main() {
-    let Arguments { command, options } = Arguments::parse();
-    end(command.run(&options).map_or_else(failure::Failure::report, |()| 0));
+    interrupt::survive_large_files();
+    let code = match Arguments::try_parse() {
+        Ok(Arguments { command, options }) => command.run(&options).map_or_else(failure::Failure::report, |()| 0),
+        Err(refusal) => {
+            let _ = refusal.print();
+            refusal.exit_code() as u8
+        }
+    };
+    if let Some(flag) = env::args_os().find_map(|word| typed::pasted_flag(word.to_str()?)).filter(|_| code == 2) {
+        let _ = writeln!(io::stderr(), "help: write `{flag}` with the keyboard's hyphens, not with a dash");
+    }
+    end(code);
 }
 
 /// Ends the process without the drivers' exit handlers, which take a while and can crash a device that is starting.
+#[allow(unsafe_code, reason = "the standard library has no such exit")]
 fn end(code: u8) -> ! {
-    #[allow(unsafe_code, reason = "the standard library has no such exit")]
-    unsafe extern "C" {
-        safe fn _exit(code: i32) -> !;
-    }
     let _ = io::stdout().flush();
-    _exit(code.into())
+    // SAFETY: it takes any number, and never returns.
+    unsafe { libc::_exit(code.into()) }
 }

@@ -1,24 +1,27 @@
 //! The options that every command takes, and the generator that they ask for.
 
-use parking_lot::Mutex;
-use terrane::{ChunkSource, DeviceError, DeviceSelection, Generator, SavedWorld, Seed};
+use std::path::Path;
 
-use crate::console::Console;
+use parking_lot::Mutex;
+use terrane::{ChunkSource, DeviceError, DeviceSelection, Generator, SavedWorld, Seed, SeedError};
+
+use crate::console::{Console, quoted};
 use crate::failure::{Failure, Outcome};
+use crate::values::count_to;
 use crate::world::Opened;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Options {
     /// An integer, 0x and hex digits, or any text [default: a saved world's own, or else random]
-    #[arg(long, global = true, allow_negative_numbers = true)]
-    pub seed: Option<Seed>,
+    #[arg(long, global = true, allow_negative_numbers = true, value_parser = typed_seed)]
+    seed: Option<(Seed, String)>,
     /// auto, cpu, gpu, opencl, all or reference; an index or name from `terrane devices`; or a comma list of these
     #[arg(long, global = true, default_value = "auto")]
     pub device: String,
     /// Worker threads [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
+    #[arg(long, global = true, value_name = "N", value_parser = count_to::<1024>)]
+    threads: Option<u32>,
     #[command(flatten)]
     pub console: Console,
     /// The failures of devices that the user has been told of.
@@ -26,10 +29,40 @@ pub struct Options {
     told: Mutex<Vec<DeviceError>>,
 }
 
+fn typed_seed(text: &str) -> Result<(Seed, String), SeedError> {
+    Ok((text.parse()?, text.into()))
+}
+
 impl Options {
+    pub fn seed(&self) -> Option<Seed> {
+        self.seed.as_ref().map(|typed| typed.0)
+    }
+
+    pub fn seed_text(&self) -> Option<&str> {
+        self.seed.as_ref().map(|typed| typed.1.as_str())
+    }
+
+    pub fn threads(&self) -> Option<usize> {
+        self.threads.map(|threads| threads as usize)
+    }
+
+    /// Says what has been corrected since `saved` was made, if anything.
+    pub fn tell_of_corrections(&self, saved: &SavedWorld, folder: &Path) -> Outcome {
+        let corrections = saved.newer_corrections()?;
+        if !corrections.is_empty() {
+            self.console.notice(format_args!(
+                "An earlier release made this world, and its saved chunks lack corrections that new ones have: {}. \
+                 `terrane generate --refresh --out {}` makes them again, and keeps all edits",
+                corrections.join("; "),
+                quoted(folder)
+            ));
+        }
+        Ok(())
+    }
+
     /// `--seed`, or else the `usual` one, or else it draws one and says which.
     pub fn seed_or(&self, usual: Option<Seed>) -> Outcome<Seed> {
-        if let Some(seed) = self.seed.or(usual) {
+        if let Some(seed) = self.seed().or(usual) {
             return Ok(seed);
         }
         let seed = Seed::new(getrandom::u64().map_err(|error| Failure::new(format!("cannot draw a seed: {error}")))?);
@@ -39,7 +72,7 @@ impl Options {
 
     /// Saved chunks belong to one seed.
     pub fn check_seed(&self, saved: &SavedWorld) -> Outcome {
-        match self.seed {
+        match self.seed() {
             Some(seed) if seed != saved.seed() => {
                 Err(Failure::new(format!("the world's seed is {}, not {seed}", saved.seed())))
             }
@@ -49,7 +82,7 @@ impl Options {
 
     pub fn cpu_generator(&self, opened: &Opened) -> Outcome<Generator> {
         let generator = Generator::new(&opened.world, self.seed_or(opened.seed)?)?;
-        Ok(self.threads.map_or_else(|| generator.clone(), |threads| generator.with_threads(threads.into())))
+        Ok(self.threads().map_or_else(|| generator.clone(), |threads| generator.with_threads(threads)))
     }
 
     /// A generator on the devices of `--device`. It says which they are, and why if a GPU was passed over.

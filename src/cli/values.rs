@@ -1,15 +1,20 @@
 //! The values that flags take: lengths, and lists of numbers.
 
+use std::fmt::Display;
 use std::str::FromStr;
 
-use terrane::COORDINATE_LIMIT;
+use terrane::{COORDINATE_LIMIT, typed};
 
 /// A number of blocks, or of chunks, regions or thousands with a suffix.
 pub fn length(text: &str) -> Result<u32, String> {
-    let text = text.trim().to_lowercase();
+    let text = typed::tidy(text).to_lowercase();
     let units = [('c', 16.0), ('r', 512.0), ('k', 1000.0)];
     let (number, unit) =
         units.iter().find_map(|&(suffix, unit)| Some((text.strip_suffix(suffix)?, unit))).unwrap_or((&text, 1.0));
+    // With a unit, 1.500 is surely one and a half.
+    if let Some(digits) = typed::ungrouped(number.trim()).filter(|_| unit == 1.0 || !number.contains('.')) {
+        return Err(typed::grouping_refusal(number.trim(), &digits));
+    }
     let blocks =
         number.trim().parse::<f64>().map_err(|_| "write a number of blocks such as 1024, or 64c, 2r or 1.5k")? * unit;
     if !(1.0..=2.0 * f64::from(COORDINATE_LIMIT)).contains(&blocks) {
@@ -38,8 +43,27 @@ pub fn sizes<const N: usize>(text: &str) -> Result<[u32; N], String> {
 
 /// A width and a height, or one number for both.
 pub fn pixels(text: &str) -> Result<[u32; 2], String> {
-    let both = sizes(text).map(|[side]| [side; 2]).or_else(|_| sizes(&text.replace(['x', 'X', '×'], ",")));
-    both.map_err(|_| "write one whole number, or a width and a height such as 1280x720".into())
+    match typed::list(&text.replace(['x', 'X', '×'], " "))?.len() {
+        1 => sizes(text).map(|[side]| [side; 2]),
+        2 => sizes(&text.replace(['x', 'X', '×'], " ")),
+        _ => Err("write one whole number, or a width and a height such as 1280x720".into()),
+    }
+}
+
+/// One number of any type.
+pub fn number<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
+    let text = typed::tidy(text);
+    text.parse().map_err(|error: T::Err| match typed::ungrouped(&text) {
+        Some(digits) => typed::grouping_refusal(&text, &digits),
+        None => error.to_string(),
+    })
+}
+
+/// A whole number from 1 to `MOST`.
+pub fn count_to<const MOST: u32>(text: &str) -> Result<u32, String> {
+    number(text).and_then(|count| {
+        Some(count).filter(|it| (1..=MOST).contains(it)).ok_or(format!("it must be from 1 to {MOST}"))
+    })
 }
 
 pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
@@ -47,8 +71,9 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
 }
 
 fn list<T: FromStr, const N: usize>(text: &str, what: &str) -> Result<[T; N], String> {
-    let numbers: Option<Vec<T>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-    numbers
-        .and_then(|numbers| numbers.try_into().ok())
-        .ok_or_else(|| format!("write {N} {what} with commas between them"))
+    let words = typed::list(text)?;
+    let refusal = |word: &String| typed::ungrouped(word).map(|digits| typed::grouping_refusal(word, &digits));
+    let numbers: Option<Vec<T>> = words.iter().map(|word| word.parse().ok()).collect();
+    let usage = || words.iter().find_map(refusal).unwrap_or(format!("write {N} {what} with commas between them"));
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(usage)
 }

@@ -69,6 +69,9 @@ impl Opened {
         if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
             return Err(Failure::new(format!("cannot write {}: its folder does not exist", path.display())));
         }
+        if path.metadata().is_ok_and(|found| found.permissions().readonly()) {
+            return Err(Failure::new(format!("cannot write {}: it is read-only", path.display())));
+        }
         if path.canonicalize().is_ok_and(|path| self.images.contains(&path)) {
             return Err(Failure::usage(format!(
                 "{} is one of the world's own images; choose another name",
@@ -80,6 +83,10 @@ impl Opened {
 }
 
 impl WorldArgument {
+    pub fn is_saved(&self) -> bool {
+        self.world.as_deref().is_some_and(|path| path.is_dir() && !is_preset(path))
+    }
+
     pub fn open(&self, options: &Options) -> Outcome<Opened> {
         self.world.as_deref().map_or_else(|| Opened::preset(DEFAULT_WORLD), |path| open(path, options))
     }
@@ -96,10 +103,11 @@ pub fn open(path: &Path, options: &Options) -> Outcome<Opened> {
         }
         Opened::preset(&name)
     } else if path.is_dir() {
-        Ok(SavedWorld::open(path)?.into())
+        let saved = SavedWorld::open(path)?;
+        options.tell_of_corrections(&saved, path).map(|()| saved.into())
     } else if name.contains(['.', '/', '\\']) || path.exists() {
         let (world, folder) = (World::load(path)?, path.parent().unwrap_or(path));
-        let images = world.images().filter_map(|image| folder.join(image).canonicalize().ok()).collect();
+        let images = world.image_paths(folder).filter_map(|image| image.canonicalize().ok()).collect();
         Ok(Opened { images, ..world.into() })
     } else if path.with_extension("toml").exists() {
         Err(Failure::usage(format!("there is no preset or folder called `{name}`"))

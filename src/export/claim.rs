@@ -4,12 +4,12 @@
 //! is never touched. One with only the note is an export's own, and can be resumed.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{Read, Write};
+use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::{LockFile, StoreError, create_folder, file_names};
+use crate::store::{LockFile, StoreError, create_folder, file_names, sweep};
 use crate::world::Seed;
 
 const NOTE: &str = "unfinished-export.json";
@@ -23,6 +23,18 @@ pub struct Note {
     /// These two are hashes.
     pub world: String,
     pub mapping: String,
+    /// The corrections that its chunks have. A note of format 1 has none.
+    #[serde(default)]
+    pub edition: u16,
+}
+
+/// What a folder holds of an export.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Found {
+    Nothing,
+    Unfinished,
+    /// The start of the same export by another release, whose regions would not fit this one's.
+    Outdated,
 }
 
 impl Note {
@@ -34,8 +46,8 @@ impl Note {
         Self::read(folder)?.seed.parse().ok()
     }
 
-    /// Refuses a `folder` that holds anything but this very export, unfinished. Returns whether it holds that.
-    pub fn check(&self, folder: &Path, key_file: &str) -> Result<bool, StoreError> {
+    /// Refuses a `folder` that holds anything but this very export, unfinished.
+    pub fn check(&self, folder: &Path, key_file: &str) -> Result<Found, StoreError> {
         let is_held = |note: LockFile| matches!(note.0.try_lock_shared(), Err(TryLockError::WouldBlock));
         if File::open(folder.join(NOTE)).map(LockFile).is_ok_and(is_held) {
             return Err(StoreError::Exporting { folder: folder.into() });
@@ -43,10 +55,10 @@ impl Note {
         self.compare(folder, key_file, Self::read(folder))
     }
 
-    fn compare(&self, folder: &Path, key_file: &str, found: Option<Self>) -> Result<bool, StoreError> {
+    fn compare(&self, folder: &Path, key_file: &str, found: Option<Self>) -> Result<Found, StoreError> {
         let is_free = || Ok(!folder.is_file() && file_names(folder)?.iter().all(|name| name == NOTE));
         match found {
-            None if !folder.as_os_str().is_empty() && is_free()? => Ok(false),
+            None if !folder.as_os_str().is_empty() && is_free()? => Ok(Found::Nothing),
             Some(old) if !folder.join(key_file).exists() => {
                 let named = [
                     ("format", &old.format, &self.format),
@@ -56,12 +68,15 @@ impl Note {
                 let named = named.into_iter().filter(|(_, old, new)| old != new);
                 let mut differences =
                     Vec::from_iter(named.map(|(it, old, new)| format!("the {it} was {old} and is now {new}")));
-                if differences.is_empty() && old != *self {
+                // Presets and built-in mappings change from one release to the next.
+                if differences.is_empty() && old.edition != self.edition {
+                    return Ok(Found::Outdated);
+                } else if differences.is_empty() && old != *self {
                     differences
                         .push(format!("the {} has changed", if old.world == self.world { "mapping" } else { "world" }));
                 }
                 if differences.is_empty() {
-                    Ok(true)
+                    Ok(Found::Unfinished)
                 } else {
                     Err(StoreError::OtherExport { folder: folder.into(), differences })
                 }
@@ -70,13 +85,19 @@ impl Note {
         }
     }
 
-    /// Takes the folder, or takes it back.
-    pub fn claim(&self, folder: &Path, key_file: &'static str) -> Result<Claim, StoreError> {
+    /// Takes the folder, or takes it back. `clear` removes the regions of an outdated export.
+    pub fn claim(
+        &self,
+        folder: &Path,
+        key_file: &'static str,
+        clear: impl FnOnce() -> Result<(), StoreError>,
+    ) -> Result<Claim, StoreError> {
         self.check(folder, key_file)?;
         create_folder(folder)?;
         let path = folder.join(NOTE);
         let failed = |error| StoreError::io("write", &path)(error);
-        let lock = LockFile(File::options().read(true).append(true).create(true).open(&path).map_err(failed)?);
+        let lock =
+            LockFile(File::options().read(true).write(true).create(true).truncate(false).open(&path).map_err(failed)?);
         let mut file = &lock.0;
         file.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => StoreError::Exporting { folder: folder.into() },
@@ -85,10 +106,17 @@ impl Note {
         // Another export may have come and gone since the first look.
         let mut text = Vec::new();
         file.read_to_end(&mut text).map_err(failed)?;
-        if !self.compare(folder, key_file, serde_json::from_slice(&text).ok())? {
-            let text = serde_json::to_vec_pretty(self).expect("it is all text");
-            file.set_len(0).and_then(|()| file.write_all(&text)).and_then(|()| file.sync_all()).map_err(failed)?;
+        let found = self.compare(folder, key_file, serde_json::from_slice(&text).ok())?;
+        if found == Found::Outdated {
+            clear()?;
         }
+        if found != Found::Unfinished {
+            // One write covers the old note, so a kill leaves that or the new one.
+            let mut new = serde_json::to_vec_pretty(self).expect("it is all text");
+            new.resize(new.len().max(text.len()), b' ');
+            file.rewind().and_then(|()| file.write_all(&new)).and_then(|()| file.sync_all()).map_err(failed)?;
+        }
+        sweep(folder);
         Ok(Claim { _lock: lock, folder: folder.into(), key_file })
     }
 }
@@ -121,8 +149,8 @@ mod tests {
     fn a_stopped_export_frees_its_folder_while_a_starting_process_shares_the_note() {
         let folder = tempfile::tempdir().unwrap();
         let [format, world, seed, area, mapping] = ["anvil", "hills", "1", "all", "plain"].map(String::from);
-        let note = Note { format, world, seed, area, mapping };
-        let claim = || note.claim(folder.path(), "level.dat");
+        let note = Note { format, world, seed, area, mapping, edition: 0 };
+        let claim = || note.claim(folder.path(), "level.dat", || Ok(()));
         let first = claim().unwrap();
         assert!(matches!(claim(), Err(StoreError::Exporting { .. })));
 

@@ -116,6 +116,9 @@ pub trait Game: Send + Sync {
     /// The regions of `area` that an earlier run has saved in `folder`.
     fn saved_regions(&self, folder: &Path, area: Area) -> Result<BTreeSet<RegionPos>, StoreError>;
 
+    /// Removes them all.
+    fn clear(&self, folder: &Path) -> Result<(), StoreError>;
+
     fn writer(&self, folder: &Path) -> Result<RegionWriter<'_>, StoreError>;
 
     /// Writes all else, and the key file last.

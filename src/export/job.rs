@@ -8,13 +8,14 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::claim::Note;
+use super::claim::{Claim, Found, Note};
 use super::game::{Encoded, Game, Level};
 use super::{Mapping, SaveFormat, spawn, warnings};
 use crate::backend::Pool;
 use crate::chunk::{Area, BlockPos, RegionPos};
 use crate::job::{ChunkSource, JobError, Meter, Progress};
-use crate::store::{StoreError, check_room};
+use crate::store::{Layer, StoreError, check_room};
+use crate::terrain::Edition;
 use crate::world::Seed;
 
 /// Further choices for an [`Export`]. Start from the default, and set fields.
@@ -96,17 +97,22 @@ impl Export {
             area: format!("a {} of radius {} around {}", area.shape(), area.radius(), area.center()),
             world: blake3::Hash::from(source.fingerprint()).to_string(),
             mapping: blake3::hash(game.targets().to_string().as_bytes()).to_string(),
+            edition: Edition::CURRENT.0,
         };
-        let saved =
-            if note.check(folder, facts.key_file)? { game.saved_regions(folder, area)? } else { BTreeSet::new() };
-        let safe = spawn::on_dry_ground(source, area)?;
+        let saved = match note.check(folder, facts.key_file)? {
+            Found::Unfinished => finished_regions(source, &*game, folder, area)?,
+            Found::Nothing | Found::Outdated => BTreeSet::new(),
+        };
+        // The few chunks that planning needs are not worth starting a device for.
+        let on_cpu = &source.on_cpu();
+        let safe = spawn::on_dry_ground(on_cpu, area)?;
         let mut warnings = source.saved.as_ref().map_or(Ok(Vec::new()), |saved| warnings::left_out(saved, area))?;
         warnings.extend(game.warning().into_iter().chain(warnings::unused_keys(world, mappings)));
         warnings.extend(safe.is_none().then(|| spawn::warning(source)));
         Ok(Self {
-            spawn: safe.map_or_else(|| spawn::on_anything(source, area), Ok)?,
+            spawn: safe.map_or_else(|| spawn::on_anything(on_cpu, area), Ok)?,
             is_spawn_safe: safe.is_some(),
-            bytes_per_chunk: sample_size(source, &*game, area)?,
+            bytes_per_chunk: sample_size(on_cpu, &*game, area)?,
             warnings,
             source: source.clone(),
             folder: folder.into(),
@@ -161,25 +167,22 @@ impl Export {
 
     /// Like [`run`](Self::run), but calls `progress` from its threads. If that breaks,
     /// the job stops, and keeps the regions that are whole.
+    ///
+    /// If a device is found wrong, every region is taken out again. Any other devices then start afresh.
     pub fn run_with(&self, progress: impl Fn(Progress) -> ControlFlow<()> + Sync) -> Result<ExportReport, JobError> {
         let (started, key_file) = (Instant::now(), self.format.facts().key_file);
         self.check_room()?;
-        let claim = self.note.claim(&self.folder, key_file)?;
-        let saved = self.game.saved_regions(&self.folder, self.area)?;
-        let missing = missing(self.area, &saved);
-        let (write, meter) = (self.game.writer(&self.folder)?, Meter::new(missing, &progress));
-        let (encoders, bytes) = (Pool::default(), AtomicU64::new(0));
-        let encode = |chunk| {
-            let encoded: Encoded = encoders.lend_or(|| self.game.encoder())(&chunk);
-            bytes.fetch_add(self.game.stored_bytes(&encoded), Relaxed);
-            meter.add(1).map(|()| encoded)
+        let claim = self.note.claim(&self.folder, key_file, || self.game.clear(&self.folder))?;
+        let meter = Meter::new(0, &progress);
+        let (exported, bytes) = loop {
+            match self.write_regions(&claim, &meter) {
+                Err(error) if error.is_wrong_result() => {
+                    claim.check().and_then(|()| self.game.clear(&self.folder))?;
+                    self.source.generator.as_ref().filter(|generator| generator.has_devices()).ok_or(error)?;
+                }
+                written => break written?,
+            }
         };
-        self.source.for_each_region(self.area, &saved, encode, |region, mut chunks| {
-            chunks.sort_by_key(|chunk| chunk.position.slot());
-            claim.check()?;
-            write(region, &chunks)
-        })?;
-        drop(write);
         claim.check()?;
 
         let folder = self.folder.canonicalize().unwrap_or(self.folder.clone());
@@ -187,8 +190,38 @@ impl Export {
         let (seed, sea_level) = (self.source.seed(), self.source.world().sea_level());
         self.game.finish(&self.folder, &Level { name: &name, seed, sea_level, spawn: self.spawn })?;
         claim.release()?;
-        Ok(ExportReport { exported: missing, bytes: bytes.into_inner(), elapsed: started.elapsed() })
+        Ok(ExportReport { exported, bytes, elapsed: started.elapsed() })
     }
+
+    /// Returns how many chunks and bytes it has written.
+    fn write_regions(&self, claim: &Claim, meter: &Meter<'_>) -> Result<(u64, u64), JobError> {
+        let finished = finished_regions(&self.source, &*self.game, &self.folder, self.area)?;
+        let (write, missing) = (self.game.writer(&self.folder)?, missing(self.area, &finished));
+        meter.expect(missing);
+        let (encoders, bytes) = (Pool::default(), AtomicU64::new(0));
+        let encode = |chunk| {
+            let encoded: Encoded = encoders.lend_or(|| self.game.encoder())(&chunk);
+            bytes.fetch_add(self.game.stored_bytes(&encoded), Relaxed);
+            meter.add(1).map(|()| encoded)
+        };
+        self.source.for_each_region(self.area, &finished, encode, |region, mut chunks| {
+            chunks.sort_by_key(|chunk| chunk.position.slot());
+            claim.check()?;
+            write(region, &chunks)
+        })?;
+        Ok((missing, bytes.into_inner()))
+    }
+}
+
+/// The regions that an earlier run has written, except those with edits, which may have changed since.
+fn finished_regions(
+    source: &ChunkSource,
+    game: &dyn Game,
+    folder: &Path,
+    area: Area,
+) -> Result<BTreeSet<RegionPos>, StoreError> {
+    let edited = source.saved.as_ref().map_or(Ok(Vec::new()), |saved| saved.regions(Layer::Edits))?;
+    Ok(&game.saved_regions(folder, area)? - &BTreeSet::from_iter(edited))
 }
 
 fn missing(area: Area, saved: &BTreeSet<RegionPos>) -> u64 {
@@ -206,7 +239,7 @@ fn sample_size(source: &ChunkSource, game: &dyn Game, area: Area) -> Result<u64,
 /// The same for an export without a mapping of its own, unless that would be refused.
 pub(crate) fn bytes_per_chunk(source: &ChunkSource, format: SaveFormat, area: Area) -> Result<u64, JobError> {
     format.facts().check(source.world(), area)?;
-    sample_size(source, &*format.game(source.world(), [&source.world().file.mapping; 2])?, area)
+    sample_size(&source.on_cpu(), &*format.game(source.world(), [&source.world().file.mapping; 2])?, area)
 }
 
 impl fmt::Debug for Export {

@@ -84,7 +84,7 @@ impl Array {
             format!("{description:<0$}\n", length - 1).as_bytes(),
         ]
         .concat();
-        let mut file = NewFile::create(path)?;
+        let mut file = NewFile::output(path)?;
         file.write(|file| file.write_all(&header))?;
         Ok(Self { file, header_length: header.len() as u64, grid, fields: fields.unwrap_or(1) })
     }

@@ -30,4 +30,4 @@ pub use reference::Reference;
 pub use stencil::{Cell, Stencil, Tap};
 pub use syntax::Expression;
 pub use tape::{Lattice, Lookup, Tape};
-pub use token::is_name;
+pub use token::{check_grouping, is_name};

@@ -140,11 +140,6 @@ impl<'a> Parser<'a> {
 
     /// Reads operands joined by operators that bind tighter than `floor`.
     fn expression(&mut self, floor: u8) -> Result<(), Mistake> {
-        self.nesting += 1;
-        if self.nesting > MOST_NESTING {
-            let message = format!("the expression is nested more than {MOST_NESTING} deep");
-            return Err(Mistake::new(&self.here(), message).help("move a part of it to a field of its own"));
-        }
         let start = self.here().start;
         self.operand()?;
         let mut compared = false;
@@ -158,6 +153,17 @@ impl<'a> Parser<'a> {
             self.expression(binding)?;
             self.push(start, Term::Infix(infix));
         }
+        Ok(())
+    }
+
+    /// The same within a bracket or a sign.
+    fn nested(&mut self, floor: u8) -> Result<(), Mistake> {
+        if self.nesting == MOST_NESTING {
+            let message = format!("the expression is nested more than {MOST_NESTING} deep");
+            return Err(Mistake::new(&self.here(), message).help("move a part of it to a field of its own"));
+        }
+        self.nesting += 1;
+        self.expression(floor)?;
         self.nesting -= 1;
         Ok(())
     }
@@ -176,11 +182,11 @@ impl<'a> Parser<'a> {
                 Term::Call { name: Spanned { value: name.into(), span: span.clone() }, arguments }
             }
             Token::Name(name) => Term::Name(name.into()),
-            Token::Symbol("not") => self.expression(NOT).map(|()| Term::Not)?,
-            Token::Symbol("-") => self.expression(SIGN).map(|()| Term::Negate)?,
-            Token::Symbol("+") => return self.expression(SIGN),
+            Token::Symbol("not") => self.nested(NOT).map(|()| Term::Not)?,
+            Token::Symbol("-") => self.nested(SIGN).map(|()| Term::Negate)?,
+            Token::Symbol("+") => return self.nested(SIGN),
             Token::Symbol(_) => {
-                self.expression(0)?;
+                self.nested(0)?;
                 return if self.eat(")") { Ok(()) } else { Err(self.expected("an operator or `)`")) };
             }
         };
@@ -192,13 +198,13 @@ impl<'a> Parser<'a> {
     fn arguments(&mut self, pairs: bool) -> Result<usize, Mistake> {
         let mut count = 0;
         while !self.eat(")") {
-            self.expression(0)?;
+            self.nested(0)?;
             count += 1;
             if pairs && count > 1 {
                 if !self.eat(":") {
                     return Err(self.expected("`:`").help("a spline looks like `spline(v, -1: 40, 0: 64, 1: 120)`"));
                 }
-                self.expression(0)?;
+                self.nested(0)?;
                 count += 1;
             }
             if !self.eat(",") && self.peek() != Some(Token::Symbol(")")) {

@@ -5,6 +5,7 @@ use std::fmt;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::{Mistake, Spanned};
+use crate::typed;
 
 /// Longer symbols come before those that they start with.
 const SYMBOLS: [&str; 14] = ["<=", ">=", "==", "!=", "<", ">", "+", "-", "*", "/", "(", ")", ",", ":"];
@@ -67,6 +68,17 @@ pub fn tokens(text: &str) -> Result<Vec<Spanned<Token<'_>>>, Mistake> {
     Ok(tokens)
 }
 
+/// Refuses a number such as `10,000`, which a function would take for two arguments.
+pub fn check_grouping(text: &str) -> Result<(), Mistake> {
+    let tokens = tokens(text).unwrap_or_default();
+    let suspects = tokens.windows(3).filter(|three| text[three[2].span.clone()].starts_with('0'));
+    suspects.map(|three| three[0].span.start..three[2].span.end).try_for_each(|span| {
+        let number = &text[span.clone()];
+        typed::ungrouped(number)
+            .map_or(Ok(()), |digits| Err(Mistake::new(&span, typed::grouping_refusal(number, &digits))))
+    })
+}
+
 fn number(digits: &str, start: usize) -> Result<Token<'static>, Mistake> {
     let span = start..start + digits.len();
     match digits.replace('_', "").parse::<f64>() {
@@ -88,8 +100,8 @@ fn stray(character: char, start: usize) -> Mistake {
         '^' => mistake.help("write a power as a product, such as `a * a`"),
         '%' => mistake.help("write a remainder as `a - b * floor(a / b)`"),
         '?' => mistake.help("write `if(condition, a, b)`"),
-        '−' | '–' | '—' => mistake.help("write the keyboard's minus, `-`"),
         '×' | '·' => mistake.help("write `*`"),
-        _ => mistake,
+        '÷' => mistake.help("write `/`"),
+        _ => Mistake { help: typed::advice(character), ..mistake },
     }
 }

@@ -33,6 +33,13 @@ pub enum JobError {
     NotSaved(ChunkPos),
 }
 
+impl JobError {
+    /// Whether a device was found wrong, so that what the job has written cannot be kept.
+    pub(crate) fn is_wrong_result(&self) -> bool {
+        matches!(self, Self::Device(error) if error.is_wrong_result())
+    }
+}
+
 impl From<GenerateError> for JobError {
     fn from(error: GenerateError) -> Self {
         match error {

@@ -3,6 +3,7 @@
 
 mod error;
 mod gather;
+mod identity;
 mod progress;
 mod regions;
 mod source;

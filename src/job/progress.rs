@@ -12,7 +12,7 @@ use super::JobError;
 pub struct Progress {
     /// The work that is done. It never falls from one call to the next.
     pub done: u64,
-    /// All the work of this run.
+    /// All the work of this run. It grows if the work of a device that was found wrong has to be done again.
     pub total: u64,
 }
 
@@ -37,13 +37,16 @@ impl<'a> Meter<'a> {
         Self::new(0, &|_| ControlFlow::Continue(()))
     }
 
-    pub fn done(&self) -> u64 {
-        self.progress.lock().done
+    /// Notes that this much work is left, whatever was thought before.
+    pub fn expect(&self, work: u64) {
+        let mut progress = self.progress.lock();
+        progress.total = progress.done + work;
     }
 
     pub fn add(&self, work: u64) -> Result<(), JobError> {
         let mut progress = self.progress.lock();
         progress.done += work;
+        progress.total = progress.total.max(progress.done);
         if (self.listener)(*progress).is_break() { Err(JobError::Stopped) } else { Ok(()) }
     }
 }

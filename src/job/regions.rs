@@ -1,6 +1,6 @@
 //! A source's chunks, gathered into whole regions for an export.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use parking_lot::Mutex;
 
@@ -23,15 +23,15 @@ impl ChunkSource {
         for (saved, layer) in self.saved.iter().flat_map(|saved| Layer::ALL.map(|layer| (saved, layer))) {
             stored.extend(saved.regions(layer)?);
         }
-        let regions = || area.regions().filter(|region| area.touches(*region) && !done.contains(region));
+        let regions = || area.regions().filter(|region| !done.contains(region));
         let is_read = |region: &RegionPos| self.generator.is_none() || stored.contains(region);
         for region in regions().filter(is_read) {
-            let converted = Mutex::new(Vec::new());
+            let converted = Mutex::new(BTreeMap::new());
             self.for_each(area.chunks_in(region), |chunk| {
-                let one = convert(chunk);
-                converted.lock().push(one);
+                let (position, one) = (chunk.position(), convert(chunk));
+                converted.lock().insert(position, one);
             })?;
-            take(region, converted.into_inner().into_iter().collect::<Result<_, _>>()?)?;
+            take(region, converted.into_inner().into_values().collect::<Result<_, _>>()?)?;
         }
 
         // The rest is one job, so that devices stay busy from one region to the next.

@@ -5,9 +5,10 @@ use std::cmp;
 use parking_lot::Mutex;
 
 use super::JobError;
-use crate::chunk::{Chunk, ChunkPos};
+use crate::backend::Device;
+use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos};
 use crate::scheduler::{Generator, all_cores, in_parallel};
-use crate::store::{Identity, Reader, SavedWorld, StoreError};
+use crate::store::{Reader, SavedWorld, StoreError};
 use crate::world::{Seed, World};
 
 /// The saved chunks that a thread reads with one opening of their files.
@@ -37,7 +38,8 @@ impl From<SavedWorld> for ChunkSource {
 impl ChunkSource {
     /// Chunks from `saved`, and from `generator` where it has none. Both must be of the same world and seed.
     pub fn both(saved: SavedWorld, generator: Generator) -> Result<Self, StoreError> {
-        saved.check_identity(&Identity::of(&generator))?;
+        let generator = generator.for_save(&saved)?;
+        saved.check_edits_folder()?;
         // One of them may have more of a game's blocks.
         let world = cmp::max_by_key(saved.world(), generator.world(), |world| world.blocks().len()).clone();
         Ok(Self { world, saved: Some(saved), ..generator.into() })
@@ -53,11 +55,20 @@ impl ChunkSource {
         self.seed
     }
 
+    /// One block, with any edit. Above and below the world there is air.
+    pub fn block(&self, position: BlockPos) -> Result<BlockId, JobError> {
+        position.column().check()?;
+        let found = Mutex::new(None);
+        self.for_each([position.chunk()], |chunk| *found.lock() = chunk.block(position))?;
+        Ok(found.into_inner().unwrap_or(BlockId::AIR))
+    }
+
     pub(crate) fn threads(&self) -> usize {
         self.generator.as_ref().map_or_else(all_cores, |generator| generator.threads)
     }
 
-    /// Hands each of `chunks` to `take`, on a worker thread and in no set order.
+    /// Hands each of `chunks` to `take`, on a worker thread and in no set order. After a device has been found wrong, a
+    /// chunk may come again, and must then replace the earlier one.
     pub(crate) fn for_each(
         &self,
         chunks: impl IntoIterator<Item = ChunkPos>,
@@ -94,10 +105,14 @@ impl ChunkSource {
         Self { generator: self.generator.as_ref().map(|generator| generator.with_threads(threads)), ..self.clone() }
     }
 
+    pub(crate) fn on_cpu(&self) -> Self {
+        Self { generator: self.generator.as_ref().map(|generator| generator.on(Device::cpu())), ..self.clone() }
+    }
+
     pub(crate) fn fingerprint(&self) -> [u8; 32] {
         match (&self.saved, &self.generator) {
             (Some(saved), _) => saved.fingerprint(),
-            (None, generator) => Identity::of(generator.as_ref().expect("a source has one or both")).fingerprint(),
+            (None, generator) => generator.as_ref().expect("a source has one or both").identity().fingerprint(),
         }
     }
 }

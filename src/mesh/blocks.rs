@@ -1,6 +1,6 @@
 //! The blocks style: greedy quads of real chunks, found by `block-mesh`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use block_mesh::ndshape::{RuntimeShape, Shape};
@@ -8,7 +8,7 @@ use block_mesh::{GreedyQuadsBuffer, MergeVoxel, RIGHT_HANDED_Y_UP_CONFIG, Voxel,
 use parking_lot::Mutex;
 
 use super::{MeshPart, Vertex};
-use crate::chunk::{BlockId, Chunk, ChunkPos, ColumnPos, Grid};
+use crate::chunk::{BlockId, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid};
 use crate::job::{ChunkSource, JobError};
 use crate::world::{BlockKind, World};
 
@@ -19,8 +19,6 @@ pub const CELLS: u32 = 32;
 const BATCH_BLOCKS: u32 = 512;
 
 const WATER_OPACITY: u8 = 190;
-
-const HAS_RIM: &str = "the mesher has checked that the box has room for a rim";
 
 #[derive(Clone, Copy, PartialEq)]
 struct Cell(BlockId, VoxelVisibility);
@@ -46,6 +44,11 @@ pub fn batches(cells: Grid) -> impl Iterator<Item = Grid> {
     cells.boxes([side, u32::MAX, side])
 }
 
+/// A rim past the coordinate limit repeats the last column within it.
+fn within_limit(ColumnPos { x, z }: ColumnPos) -> ColumnPos {
+    ColumnPos::new(x.clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT), z.clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT))
+}
+
 /// The chunks of a batch and of its rim.
 pub struct Loaded<'a> {
     world: &'a World,
@@ -57,7 +60,14 @@ pub struct Loaded<'a> {
 impl<'a> Loaded<'a> {
     pub fn new(source: &'a ChunkSource, batch: Grid) -> Result<Self, JobError> {
         let (world, chunks) = (source.world(), Mutex::new(HashMap::new()));
-        source.for_each(batch.padded(1).expect(HAS_RIM).chunks(), |chunk| {
+        let [xs, _, zs] = batch.with_rim().coordinates().map(|mut blocks| {
+            blocks.dedup_by_key(|block| block.div_euclid(CHUNK_SIDE as i32));
+            blocks
+        });
+        let wanted = BTreeSet::from_iter(
+            zs.iter().flat_map(|&z| xs.iter().map(move |&x| within_limit(ColumnPos::new(x, z)).chunk())),
+        );
+        source.for_each(wanted, |chunk| {
             chunks.lock().insert(chunk.position(), chunk);
         })?;
         let cells = world.blocks().map(|block| match block.kind() {
@@ -71,6 +81,7 @@ impl<'a> Loaded<'a> {
 
     /// A column's runs from the top down. A plant is taken for the air or water that it stands in.
     fn column(&self, column: ColumnPos) -> impl Iterator<Item = (Cell, Range<i32>)> {
+        let column = within_limit(column);
         self.chunks[&column.chunk()].runs(column).rev().scan(EMPTY, |around, run| {
             let cell = self.cells[run.block.index()].unwrap_or(*around);
             *around = if cell.1 == VoxelVisibility::Opaque { EMPTY } else { cell };
@@ -80,7 +91,7 @@ impl<'a> Loaded<'a> {
 
     /// Meshes some `cells` of the box `grid`.
     pub fn mesh(&self, grid: Grid, is_closed: bool, cells: Grid, part: &mut MeshPart) {
-        let padded = cells.padded(1).expect(HAS_RIM);
+        let padded = cells.with_rim();
         let (shape, mut voxels) = (RuntimeShape::<u32, 3>::new(padded.size()), vec![EMPTY; padded.count() as usize]);
         let ([xs, _, zs], stride) = (padded.coordinates(), padded.size()[0] as usize);
         for ((x, &east), (z, &south)) in zs.iter().enumerate().flat_map(|z| xs.iter().enumerate().map(move |x| (x, z)))

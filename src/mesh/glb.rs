@@ -66,7 +66,7 @@ pub struct GlbFile {
 
 impl GlbFile {
     pub fn create(path: &Path, origin: BlockPos, welds: bool) -> Result<Self, JobError> {
-        let mut file = NewFile::create(path)?;
+        let mut file = NewFile::output(path)?;
         file.write(|file| file.seek(SeekFrom::Start(HEAD_BYTES as u64)))?;
         let triangles = [(file.scratch()?, 0), (file.scratch()?, 0)];
         Ok(Self {

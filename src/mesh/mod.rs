@@ -97,7 +97,6 @@ impl Mesher {
 
     /// The faces of the real blocks, merged into large rectangles. Plants are left out, and water is translucent.
     pub fn blocks(source: &ChunkSource, grid: Grid) -> Result<Self, JobError> {
-        grid.padded(1)?;
         Self::new(Style::Blocks(source.clone()), grid)
     }
 
@@ -109,7 +108,6 @@ impl Mesher {
     /// The same mesh with walls where the box cuts through what is solid, as a 3D printer needs. Without them, the
     /// meshes of neighbouring boxes join. A height field cannot be closed.
     pub fn closed(self) -> Result<Self, JobError> {
-        self.grid.padded(1)?;
         match self.style {
             Style::Heightfield(..) => {
                 Err(JobError::Refused("a height field is one sheet; for a closed mesh, use the smooth style".into()))
@@ -160,7 +158,7 @@ impl Mesher {
     /// The cells that may have triangles.
     fn cells(&self) -> Grid {
         match self.style {
-            Style::Smooth(..) if self.is_closed => self.grid.padded(1).expect("it was checked when it was closed"),
+            Style::Smooth(..) if self.is_closed => self.grid.with_rim(),
             Style::Heightfield(..) => self.grid.sheet(),
             _ => self.grid,
         }

@@ -32,6 +32,9 @@ use crate::chunk::{Grid, RangeError};
 use crate::job::JobError;
 use crate::store::{NewFile, StoreError};
 
+/// The blocks of rock that it takes to roof a cave. A bough, or the roof of a house, is thinner.
+const THINNEST_ROOF: usize = 3;
+
 /// The pixels along a side of a picture.
 const SIDES: RangeInclusive<i64> = 1..=16_384;
 
@@ -58,7 +61,7 @@ impl Picture {
 
     /// Writes a PNG file, whole or not at all.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<(), StoreError> {
-        let mut file = NewFile::create(path.as_ref())?;
+        let mut file = NewFile::output(path.as_ref())?;
         file.write(|file| file.write_all(&self.to_png()))?;
         file.commit()
     }

@@ -67,14 +67,10 @@ impl Spot {
     /// From a survey. Trees are too small to draw, so the ground takes on the colour of as many as would cover it.
     pub fn of_record(world: &World, record: &Record<'_>, stack: &Stack) -> Self {
         let biome = record.biome(&world.file);
-        let Some(Surface { y, block, cover }) = stack.surface(&world.file) else {
-            let sea = (world.sea_level() >= world.file.min_y).then_some((BlockId::WATER, i32::from(i16::MAX)));
-            return Self::new(world, biome, None, sea);
+        let Some(Surface { y, block, cover: BlockId::AIR }) = stack.surface(&world.file) else {
+            return Self::of_runs(world, biome, stack.runs().rev());
         };
         let mut color = linear(world.block(block).color());
-        if cover != BlockId::AIR {
-            return Self::new(world, biome, Some((y, color)), Some((cover, world.sea_level() - y)));
-        }
         for placement in world.file.features.values() {
             if let Form::Tree(tree) = &placement.form
                 && placement.biomes.contains(biome)

@@ -1,46 +1,102 @@
-//! Cuts through the world, from floor to ceiling.
+//! A cut through the world from floor to ceiling.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use parking_lot::Mutex;
 
-use super::Picture;
 use super::color::{encode, linear, speckle};
-use crate::chunk::{BlockId, Chunk, ColumnPos};
+use super::{Picture, THINNEST_ROOF};
+use crate::chunk::{CHUNK_SIDE, Chunk, ColumnPos, Run};
 use crate::job::{ChunkSource, JobError};
 use crate::world::{BlockKind, World};
 
 const CAVE: [u8; 3] = [0x16, 0x14, 0x1c];
 
-/// These `columns` side by side, with a row for each block of height.
+/// One column of a slice.
+#[derive(Clone, Default)]
+struct Cut {
+    runs: Vec<Run>,
+    gaps: Vec<Gap>,
+}
+
+/// A stretch of a column that is neither solid nor liquid.
+#[derive(Clone)]
+struct Gap {
+    y: Range<i32>,
+    /// Whether it has rock above it, and is not open to the void below.
+    is_roofed: bool,
+    /// Whether it is known to be joined to the sky.
+    is_open: bool,
+}
+
+/// These `columns` side by side, with a row for each block of height. Air is drawn as sky where it is open to the sky,
+/// through the slice or through its own chunk, and is dark where it is shut in or is a cave that has been carved.
 pub fn slice(source: &ChunkSource, columns: &[ColumnPos]) -> Result<Picture, JobError> {
     let (world, mut places) = (source.world(), HashMap::<_, Vec<_>>::new());
     columns.iter().enumerate().for_each(|(n, column)| places.entry(column.chunk()).or_default().push(n));
-    let cuts = Mutex::new(vec![Vec::new(); columns.len()]);
+    let cuts = Mutex::new(vec![Cut::default(); columns.len()]);
     source.for_each(places.keys().copied(), |chunk| {
+        let mut gaps = Vec::from_iter(chunk.columns().map(|column| gaps_in(world, &chunk, column)));
+        flood(&mut gaps, CHUNK_SIDE);
         for &n in &places[&chunk.position()] {
-            let pixels = cut(world, &chunk, columns[n]);
-            cuts.lock()[n] = pixels;
+            cuts.lock()[n] = Cut { runs: chunk.runs(columns[n]).collect(), gaps: gaps[columns[n].index()].clone() };
         }
     })?;
-    let cuts = cuts.into_inner();
-    let pixels = (0..world.file.height()).flat_map(|row| cuts.iter().map(move |cut| cut[row]));
+    let (runs, mut gaps): (Vec<_>, Vec<_>) = cuts.into_inner().into_iter().map(|cut| (cut.runs, cut.gaps)).unzip();
+    flood(&mut gaps, columns.len());
+    let drawn = Vec::from_iter((0..columns.len()).map(|n| draw(source, columns[n], &runs[n], &gaps[n])));
+    let pixels = (0..world.file.height()).flat_map(|row| drawn.iter().map(move |column| column[row]));
     Ok(Picture { size: [columns.len() as u32, world.file.height() as u32], pixels: pixels.collect() })
 }
 
-/// A column's pixels, from the ceiling down. Air between two bodies of rock is dark.
-fn cut(world: &World, chunk: &Chunk, column: ColumnPos) -> Vec<[u8; 3]> {
-    let (mut pixels, mut rock_above) = (Vec::new(), 0);
-    for run in chunk.runs(column).rev() {
-        let block = world.block(run.block);
-        // A bough or a roof is too thin to make a cave.
-        let is_cave = run.block == BlockId::AIR && rock_above > 2 && run.y.start > world.file.min_y;
-        pixels.extend(run.y.clone().rev().map(|y| match block.kind() {
-            BlockKind::Air if is_cave => CAVE,
-            BlockKind::Air | BlockKind::Liquid => block.color(),
-            _ => encode(linear(block.color()) * (0.94 + 0.12 * speckle([column.x, y, column.z]))),
-        }));
-        rock_above += if block.kind() == BlockKind::Solid { run.y.len() } else { 0 };
+/// A column's gaps, from the ceiling down.
+fn gaps_in(world: &World, chunk: &Chunk, column: ColumnPos) -> Vec<Gap> {
+    let (mut gaps, mut rock_above) = (Vec::<Gap>::new(), 0);
+    for Run { block, y } in chunk.runs(column).rev() {
+        match world.block(block).kind() {
+            BlockKind::Solid => rock_above += y.len(),
+            BlockKind::Liquid => {}
+            _ => {
+                let end = gaps.pop_if(|above| above.y.start == y.end).map_or(y.end, |above| above.y.end);
+                let is_roofed = rock_above >= THINNEST_ROOF && y.start > world.file.min_y;
+                gaps.push(Gap { y: y.start..end, is_roofed, is_open: !is_roofed });
+            }
+        }
     }
-    pixels
+    gaps
+}
+
+/// Opens every gap that a chain of gaps joins to an open one. `columns` are in rows of this `width`.
+fn flood(columns: &mut [Vec<Gap>], width: usize) {
+    let open = |(n, gaps): (usize, &Vec<Gap>)| {
+        Vec::from_iter(gaps.iter().filter(|gap| gap.is_open).map(|gap| (n, gap.y.clone())))
+    };
+    let mut front = Vec::from_iter(columns.iter().enumerate().flat_map(open));
+    while let Some((n, y)) = front.pop() {
+        let along = [n.wrapping_sub(1), n + 1].into_iter().filter(|other| other / width == n / width);
+        for other in along.chain([n.wrapping_sub(width), n + width]) {
+            let gaps = columns.get_mut(other).into_iter().flatten();
+            for gap in gaps.filter(|gap| !gap.is_open && gap.y.start < y.end && y.start < gap.y.end) {
+                gap.is_open = true;
+                front.push((other, gap.y.clone()));
+            }
+        }
+    }
+}
+
+/// A column's pixels, from the ceiling down.
+fn draw(source: &ChunkSource, column: ColumnPos, runs: &[Run], gaps: &[Gap]) -> Vec<[u8; 3]> {
+    let terrain = source.generator.as_ref().map(|generator| &generator.terrain);
+    let is_doubtful = gaps.iter().any(|gap| gap.is_roofed && gap.is_open);
+    let carved = terrain.filter(|_| is_doubtful).map_or(Vec::new(), |terrain| terrain.carved_heights(column));
+    let is_cave =
+        |y: i32| gaps.iter().any(|gap| gap.y.contains(&y) && gap.is_roofed && (!gap.is_open || carved.contains(&y)));
+    let blocks = runs.iter().rev().flat_map(|run| run.y.clone().rev().map(|y| (y, source.world().block(run.block))));
+    let pixels = blocks.map(|(y, block)| match block.kind() {
+        BlockKind::Air if is_cave(y) => CAVE,
+        BlockKind::Air | BlockKind::Liquid => block.color(),
+        _ => encode(linear(block.color()) * (0.94 + 0.12 * speckle([column.x, y, column.z]))),
+    });
+    pixels.collect()
 }

@@ -101,7 +101,7 @@ impl<'a> Sides<'a> {
         let mut named: Vec<_> = generator.world().file.fields.iter().map(|(name, &id)| (id, name.as_str())).collect();
         named.sort_by_key(|&(id, _)| id);
         let (ids, names): (Vec<_>, _) = named.into_iter().unzip();
-        let generators = devices.map(|device| generator.on(device.clone()));
+        let generators = devices.map(|device| generator.unchecked_on(device));
         Self {
             devices,
             fields: generators.each_ref().map(|generator| generator.nodes(&generator.world().file.scope.graph, &ids)),

@@ -7,102 +7,155 @@ use std::time::Instant;
 use std::{panic, thread};
 
 use crossbeam_channel::Sender;
+use parking_lot::Mutex;
 
-use super::plan::missing_in;
+use super::needs::Needs;
 use super::{Pregen, PregenReport};
-use crate::chunk::RegionPos;
+use crate::chunk::{Chunk, RegionPos};
 use crate::job::{Gathering, JobError, Meter, Progress};
 use crate::profile::{self, Profile, Stage};
-use crate::scheduler::{Batch, DeviceShare, in_parallel};
-use crate::store::{Chunks, Encoder, SavedWorld, StoreError, stored_bytes};
+use crate::scheduler::{Batch, Client, DeviceShare, Listed, in_parallel, try_spawn};
+use crate::store::{Chunks, Encoded, Encoder, SavedWorld, StoreError, stored_bytes};
 
 /// Writers mostly wait for the disk to sync, so even two workers keep two busy. Each holds a region in memory.
 const WRITERS: RangeInclusive<usize> = 2..=8;
 
+/// One go at a plan. There is another only after a device has been found wrong.
 struct Filling<'a> {
     plan: &'a Pregen,
-    saved: SavedWorld,
+    saved: &'a SavedWorld,
+    meter: &'a Meter<'a>,
+    profile: Option<&'a Profile>,
     open: Gathering<Chunks>,
-    meter: Meter<'a>,
+    /// The regions that it has begun to save.
+    written: Mutex<Vec<RegionPos>>,
+    generated: AtomicU64,
     bytes: AtomicU64,
-    stopping: AtomicBool,
-    profile: Option<Profile>,
+    stopping: &'a AtomicBool,
+}
+
+/// A filling as its workers see it.
+struct Workers<'a> {
+    filling: &'a Filling<'a>,
+    /// `None` if the system gave no thread for writing, so that the workers do that too.
+    to_disk: Option<Sender<(RegionPos, Chunks)>>,
 }
 
 pub fn fill(
     plan: &Pregen,
-    saved: SavedWorld,
+    saved: &SavedWorld,
     started: Instant,
     progress: &(dyn Fn(Progress) -> ControlFlow<()> + Sync),
 ) -> Result<PregenReport, JobError> {
-    let filling = Filling {
-        plan,
-        saved,
-        open: Gathering::default(),
-        meter: Meter::new(plan.missing(), progress),
-        bytes: 0.into(),
-        stopping: false.into(),
-        profile: plan.is_profiled.then(Profile::default),
-    };
-    let writers = (plan.generator.threads / 2).clamp(*WRITERS.start(), *WRITERS.end());
-    // With no room in the channel, workers wait for the disk, and finished regions never pile up.
-    let (to_disk, from_workers) = crossbeam_channel::bounded(0);
-    let write_all = || in_parallel(writers, from_workers.into_iter(), |(region, chunks)| filling.write(region, chunks));
-    let (made, written) = thread::scope(|scope| {
-        let writing = scope.spawn(write_all);
-        (filling.make(to_disk), writing.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
-    });
-    written?;
-    let (devices, finished) = made?;
-    Ok(PregenReport {
-        generated: filling.meter.done(),
-        bytes: filling.bytes.into_inner(),
-        elapsed: started.elapsed(),
-        devices,
-        finished,
-        profile: filling.profile.as_ref().map_or(Vec::new(), Profile::stages),
-    })
+    let (meter, profile) = (&Meter::new(plan.missing(), progress), plan.is_profiled.then(Profile::default));
+    let (stopping, mut later_needs) = (&AtomicBool::new(false), None);
+    loop {
+        let (open, written, generated, bytes) = Default::default();
+        let filling =
+            Filling { plan, saved, meter, profile: profile.as_ref(), open, written, generated, bytes, stopping };
+        match filling.run(later_needs.as_ref().unwrap_or(&plan.needs)) {
+            Err(error) if error.is_wrong_result() => {
+                filling.retract()?;
+                if !plan.generator.has_devices() {
+                    return Err(error);
+                }
+                meter.expect(later_needs.insert(plan.order.needs(Some(saved))?).to_make);
+            }
+            ended => {
+                let (devices, finished) = ended?;
+                return Ok(PregenReport {
+                    generated: filling.generated.into_inner(),
+                    bytes: filling.bytes.into_inner(),
+                    elapsed: started.elapsed(),
+                    devices,
+                    finished,
+                    profile: profile.as_ref().map_or(Vec::new(), Profile::stages),
+                });
+            }
+        }
+    }
 }
 
 impl Filling<'_> {
     /// Returns each device's share, and whether every region was begun.
-    fn make(&self, to_disk: Sender<(RegionPos, Chunks)>) -> Result<(Vec<DeviceShare>, bool), JobError> {
-        let mut whole = true;
-        let regions = self.plan.regions()?.take_while(|_| {
+    fn run(&self, needs: &Needs) -> Result<(Vec<DeviceShare>, bool), JobError> {
+        let writers = (self.plan.generator.threads / 2).clamp(*WRITERS.start(), *WRITERS.end());
+        // With no room in the channel, workers wait for the disk, and finished regions never pile up.
+        let (to_disk, from_workers) = crossbeam_channel::bounded(0);
+        let write_all =
+            || in_parallel(writers, from_workers.into_iter(), |(region, chunks)| self.write(region, chunks));
+        thread::scope(|scope| {
+            let writing = try_spawn(scope, 0, write_all).ok();
+            let made = self.make(needs, Workers { filling: self, to_disk: writing.is_some().then_some(to_disk) });
+            let written = writing.map_or(Ok(()), |it| it.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
+            made.and_then(|made| Ok(written.map(|()| made)?))
+        })
+    }
+
+    fn make(&self, needs: &Needs, workers: Workers<'_>) -> Result<(Vec<DeviceShare>, bool), JobError> {
+        let (generator, mut regions, mut whole) =
+            (&self.plan.generator, self.plan.order.regions(needs)?.peekable(), true);
+        // A resumed job may have millions of finished regions to pass, and no worker should wait for that.
+        regions.peek();
+        let regions = regions.take_while(|_| {
             whole = !self.stopping.load(Relaxed);
             whole
         });
-        let batches = regions.flat_map(|region| match self.begin(region) {
-            Ok(batches) => batches.into_iter().map(Ok).collect(),
-            Err(error) => vec![Err(JobError::from(error))],
+        let batches = regions.flat_map(|(region, chunks)| {
+            let batches = generator.batches(chunks.into_iter(), needs.to_make);
+            self.open.begin(region, batches.len());
+            batches
         });
-        let devices =
-            self.plan.generator.run(batches, self.plan.missing(), self.profile.as_ref(), &|batch, chunks| {
-                let _stage = profile::enter(|| Stage::Encoding);
-                let (mut encoder, region) = (Encoder::new(), batch[0].region());
-                let encoded: Vec<_> = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(&chunk))).collect();
-                self.bytes.fetch_add(encoded.iter().map(|(_, chunk)| stored_bytes(chunk)).sum(), Relaxed);
-                let _stage = profile::enter(|| Stage::WaitingForDisk);
-                // The writers hang up only after an error, which is reported from their side.
-                let refused =
-                    self.open.add(region, encoded).is_some_and(|chunks| to_disk.send((region, chunks)).is_err());
-                self.stopping.fetch_or(self.meter.add(batch.len() as u64).is_err() || refused, Relaxed);
-                Ok(())
-            })?;
-        Ok((devices, whole || self.meter.done() == self.plan.missing()))
+        let devices = generator.serve(Listed::new(batches.map(Ok), needs.to_make), &workers, self.profile)?;
+        Ok((devices, whole))
     }
 
     fn write(&self, region: RegionPos, chunks: Chunks) -> Result<(), StoreError> {
-        profile::recording(self.profile.as_ref(), profile::HOST, || {
+        self.written.lock().push(region);
+        profile::recording(self.profile, profile::HOST, || {
             let _stage = profile::enter(|| Stage::Writing);
             self.saved.add_chunks(region, chunks)
         })
     }
 
-    fn begin(&self, region: RegionPos) -> Result<Vec<Batch>, StoreError> {
-        let missing = missing_in(&self.saved, &self.plan.areas, region)?;
-        let batches = self.plan.generator.batches(missing.into_iter(), self.plan.missing());
-        self.open.begin(region, batches.len());
-        Ok(batches)
+    /// Takes out every chunk that it may have saved.
+    fn retract(&self) -> Result<(), StoreError> {
+        let (order, written) = (&self.plan.order, self.written.lock().clone());
+        let retract = |region| self.saved.retract(region, |chunk| order.may_make(chunk));
+        in_parallel(*WRITERS.end(), written.into_iter(), retract)
+    }
+}
+
+impl Workers<'_> {
+    /// Adds a batch to its region, and saves that if it is now whole.
+    fn gather(&self, region: RegionPos, encoded: Vec<(u16, Encoded)>) -> Result<(), StoreError> {
+        let Some(chunks) = self.filling.open.add(region, encoded).filter(|all| !all.is_empty()) else { return Ok(()) };
+        let Some(to_disk) = &self.to_disk else { return self.filling.write(region, chunks) };
+        // The writers hang up only after an error, which is reported from their side.
+        self.filling.stopping.fetch_or(to_disk.send((region, chunks)).is_err(), Relaxed);
+        Ok(())
+    }
+}
+
+impl Client<JobError> for Workers<'_> {
+    fn sift(&self, batch: Batch) -> Result<Batch, JobError> {
+        let region = batch[0].region();
+        let lacking = self.filling.plan.order.lacking(self.filling.saved, region, batch)?;
+        if lacking.is_empty() {
+            self.gather(region, Vec::new())?;
+        }
+        Ok(lacking)
+    }
+
+    fn deliver(&self, batch: &Batch, chunks: &mut dyn Iterator<Item = Chunk>) -> Result<(), JobError> {
+        let (Filling { generated, bytes, meter, stopping, .. }, mut encoder) = (self.filling, Encoder::new());
+        let _stage = profile::enter(|| Stage::Encoding);
+        let encoded: Vec<_> = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(&chunk))).collect();
+        bytes.fetch_add(encoded.iter().map(|(_, chunk)| stored_bytes(chunk)).sum(), Relaxed);
+        generated.fetch_add(batch.len() as u64, Relaxed);
+        let _stage = profile::enter(|| Stage::WaitingForDisk);
+        self.gather(batch[0].region(), encoded)?;
+        stopping.fetch_or(meter.add(batch.len() as u64).is_err(), Relaxed);
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 mod compare;
 mod digest;
 mod filling;
+mod needs;
 mod plan;
 mod repair;
 mod verify;

@@ -1,6 +1,5 @@
-//! Works out what a folder lacks of an area.
+//! The job of filling a folder, as its caller sees it.
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
@@ -8,12 +7,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::filling;
+use super::needs::{Needs, Order, Redo};
 use crate::backend::{Device, DeviceError};
-use crate::chunk::{Area, Areas, ChunkPos, RangeError, RegionPos, Shard};
+use crate::chunk::{Area, Areas, Shard};
 use crate::job::{JobError, Progress};
 use crate::profile::StageTime;
 use crate::scheduler::{DeviceShare, Generator};
-use crate::store::{Encoder, Identity, Layer, SavedWorld, StoreError, check_room, stored_bytes};
+use crate::store::{Encoder, Layer, SavedWorld, StoreError, check_room, stored_bytes};
 
 /// What a [`Pregen`] did.
 #[derive(Clone, Debug)]
@@ -50,73 +50,57 @@ pub struct PregenReport {
 pub struct Pregen {
     pub(super) generator: Generator,
     folder: PathBuf,
-    pub(super) areas: Areas,
-    /// The one area, if the job is only a shard of it.
-    shard: Option<(Area, Shard)>,
-    chunks: u64,
-    missing: u64,
+    pub(super) order: Order,
+    pub(super) needs: Needs,
     bytes_per_chunk: u64,
     pub(super) is_profiled: bool,
 }
 
 impl Pregen {
     /// Works out what is left to do, and writes nothing. The folder must be new, empty, or hold this very world.
+    /// One that an earlier release made from the same preset goes on with its own text.
     pub fn plan(generator: &Generator, folder: impl AsRef<Path>, area: Area) -> Result<Self, JobError> {
-        Self::plan_areas(generator, folder.as_ref(), Areas::new(vec![area]), None)
+        Self::new(generator, folder.as_ref(), Order { areas: Areas::new(vec![area]), shard: None, redo: Redo::Nothing })
     }
 
     /// Like [`plan`](Self::plan), for one `shard` of an area whose radius is at most 2,000,000. Shards can fill one
     /// folder at the same time, or each its own, whose `regions` can then be copied together.
+    ///
+    /// Shards must agree, so in a world with [newer corrections](SavedWorld::newer_corrections) one runs only if it is
+    /// [`refreshing`](Self::refreshing).
     pub fn plan_shard(
         generator: &Generator,
         folder: impl AsRef<Path>,
         area: Area,
         shard: Shard,
     ) -> Result<Self, JobError> {
-        Self::plan_areas(generator, folder.as_ref(), Areas::new(vec![area]), Some((area, shard)))
+        let order = Order { areas: Areas::new(vec![area]), shard: Some((area, shard)), redo: Redo::Nothing };
+        Self::new(generator, folder.as_ref(), order)
     }
 
     /// Like [`plan`](Self::plan), for every area that the saved world in `folder` was ever asked for.
     pub fn resume(generator: &Generator, folder: impl AsRef<Path>) -> Result<Self, JobError> {
-        Self::plan_areas(generator, folder.as_ref(), Areas::new(SavedWorld::open(&folder)?.areas()?), None)
+        Self::redoing(generator, &SavedWorld::open(folder)?, Redo::Nothing)
     }
 
-    fn plan_areas(
-        generator: &Generator,
-        folder: &Path,
-        areas: Areas,
-        shard: Option<(Area, Shard)>,
-    ) -> Result<Self, JobError> {
-        let saved = SavedWorld::open_if_present(folder)?;
-        saved.iter().try_for_each(|saved| saved.check_identity(&Identity::of(generator)))?;
-        let begun = BTreeSet::from_iter(saved.as_ref().map_or(Ok(Vec::new()), |it| it.regions(Layer::Generated))?);
-        let (chunks, begun) = match shard {
-            None => (areas.chunk_count(), begun),
-            Some((area, shard)) => {
-                let (mut chunks, mut own) = (0, BTreeSet::new());
-                for region in shard.regions(area)? {
-                    chunks += area.chunk_count_in(region);
-                    own.extend(begun.get(&region));
-                }
-                (chunks, own)
-            }
-        };
-        let mut missing = chunks;
-        if let Some(saved) = &saved {
-            for region in begun {
-                missing -= (areas.chunks_in(region).len() - missing_in(saved, &areas, region)?.len()) as u64;
-            }
-        }
-        let bytes_per_chunk = if missing == 0 { 0 } else { sample_size(generator, areas.all()[0])? };
-        let (generator, folder) = (generator.clone(), folder.into());
-        Ok(Self { generator, folder, areas, shard, chunks, missing, bytes_per_chunk, is_profiled: false })
+    pub(super) fn redoing(generator: &Generator, saved: &SavedWorld, redo: Redo) -> Result<Self, JobError> {
+        Self::new(generator, saved.folder(), Order { areas: Areas::new(saved.areas()?), shard: None, redo })
     }
 
-    pub(super) fn regions(&self) -> Result<Box<dyn Iterator<Item = RegionPos> + Send + '_>, RangeError> {
-        Ok(match self.shard {
-            Some((area, shard)) => Box::new(shard.regions(area)?),
-            None => Box::new(self.areas.regions()),
-        })
+    fn new(generator: &Generator, folder: &Path, order: Order) -> Result<Self, JobError> {
+        let (generator, saved) = generator.for_folder(folder)?;
+        let needs = order.needs(saved.as_ref())?;
+        let largest = order.areas.all().first().filter(|_| needs.to_make > 0);
+        let bytes_per_chunk = largest.map_or(Ok(0), |&area| sample_size(&generator, area))?;
+        Ok(Self { generator, folder: folder.into(), order, needs, bytes_per_chunk, is_profiled: false })
+    }
+
+    /// The same job, which also makes again every generated chunk that lacks a
+    /// [correction](SavedWorld::newer_corrections), in any area; or for a shard, in its own regions. Edits stay as they
+    /// are.
+    pub fn refreshing(self) -> Result<Self, JobError> {
+        let plan = Self::new(&self.generator, &self.folder, Order { redo: Redo::Outdated, ..self.order })?;
+        Ok(Self { is_profiled: self.is_profiled, ..plan })
     }
 
     /// The same job, with a [`PregenReport::profile`]. Keeping the times slows it a little.
@@ -127,27 +111,30 @@ impl Pregen {
 
     /// The areas to fill, largest first.
     pub fn areas(&self) -> &[Area] {
-        self.areas.all()
+        self.order.areas.all()
     }
 
     /// The number of chunks in them, or in the job's shard.
     pub fn chunks(&self) -> u64 {
-        self.chunks
+        self.needs.chunks
     }
 
-    /// How many of them the folder lacks.
+    /// How many chunks it has to make: those that the folder lacks, and any that it refreshes.
     pub fn missing(&self) -> u64 {
-        self.missing
+        self.needs.to_make
     }
 
     /// Roughly how many bytes the missing chunks will take, judged from a few across the area.
     pub fn estimated_bytes(&self) -> u64 {
-        self.missing.saturating_mul(self.bytes_per_chunk)
+        self.missing().saturating_mul(self.bytes_per_chunk)
     }
 
     /// Refuses the job if the disk has no room for it, as running it does.
     pub fn check_room(&self) -> Result<(), StoreError> {
-        check_room(&self.folder, u128::from(self.missing) * u128::from(self.bytes_per_chunk))
+        check_room(
+            &self.folder,
+            u128::from(self.needs.to_make - self.needs.to_replace) * u128::from(self.bytes_per_chunk),
+        )
     }
 
     /// Makes and saves the missing chunks, region by region from the center outward.
@@ -157,28 +144,38 @@ impl Pregen {
 
     /// Like [`run`](Self::run), but calls `progress` from its threads as chunks are made. Once that breaks, the
     /// regions under way are finished and saved, and no more are begun.
+    ///
+    /// If a device is found wrong, the regions that this run has saved are taken out again. Any other devices then make
+    /// them anew.
     pub fn run_with(&self, progress: impl Fn(Progress) -> ControlFlow<()> + Sync) -> Result<PregenReport, JobError> {
         let started = Instant::now();
         self.check_room()?;
-        let identity = Identity::of(&self.generator);
+        let identity = self.generator.identity();
         let saved = SavedWorld::create(&self.folder, &identity)?.with_blocks_of(&identity)?;
+        let is_outdated = !saved.newer_corrections()?.is_empty();
+        if is_outdated && self.order.shard.is_some() && self.order.redo == Redo::Nothing {
+            return Err(StoreError::Outdated { path: self.folder.clone() }.into());
+        }
         self.areas().iter().try_for_each(|&area| saved.add_area(area))?;
-        if let Some((area, shard)) = self.shard {
+        if let Some((area, shard)) = self.order.shard {
             saved.add_sharding(area, shard.count())?;
         }
-        filling::fill(self, saved, started, &progress)
+        let report = filling::fill(self, &saved, started, &progress)?;
+        if is_outdated && self.order.redo != Redo::Nothing && is_refreshed(&saved)? {
+            saved.record_current_versions()?;
+        }
+        Ok(report)
     }
 }
 
-pub(super) fn missing_in(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> Result<Vec<ChunkPos>, StoreError> {
-    let mut wanted = areas.chunks_in(region);
-    if !wanted.is_empty()
-        && let Some(file) = saved.region(Layer::Generated, region)?
-    {
-        file.check_length()?;
-        wanted.retain(|&chunk| !file.contains(chunk));
+/// Whether no region lacks a correction.
+fn is_refreshed(saved: &SavedWorld) -> Result<bool, StoreError> {
+    for region in saved.regions(Layer::Generated)? {
+        if saved.region(Layer::Generated, region)?.is_some_and(|file| !file.edition.is_current(&saved.world().file)) {
+            return Ok(false);
+        }
     }
-    Ok(wanted)
+    Ok(true)
 }
 
 /// The mean size of a few chunks across `area`. They are made on the CPU, which needs no time to start.

@@ -1,18 +1,19 @@
 //! Makes a damaged world sound again.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
+use super::needs::Redo;
+use super::{Pregen, Verification};
 use crate::chunk::{Areas, ChunkPos, RegionPos};
 use crate::job::JobError;
 use crate::scheduler::{Generator, all_cores, in_parallel};
-use crate::store::{Chunks, Encoder, Identity, Layer, RegionFile, SavedWorld, StoreError};
+use crate::store::{Chunks, Encoder, Layer, Lock, RegionFile, SavedWorld, StoreError};
 
 /// The job of mending what a [`Verifier`](super::Verifier) finds damaged. Each step can be stopped and repeated at any
-/// point. Chunks that are only missing are left to [`Pregen::resume`](super::Pregen::resume).
+/// point. Chunks that are missing, or sound but wrong, are left to the job that [`plan`](Self::plan) gives.
 ///
 /// It goes by checksums. A chunk that matches its own and still cannot be read is left alone, since the fault is then
 /// elsewhere, such as in a lost `blocks.json`.
@@ -42,10 +43,18 @@ pub struct SetAsideEdits {
     /// The chunks that are as generated again. It is `None` if both of the file's indexes were damaged: all of the
     /// region are. With one, nothing is lost.
     pub chunks: Option<Vec<ChunkPos>>,
+    /// Whether the file was another world's. Then only those edits are lost that it was copied over, if any.
+    pub is_foreign: bool,
 }
 
-/// A region, and its damaged chunks, or `None` if it is an index that is damaged.
-type Damage = (RegionPos, Option<Vec<ChunkPos>>);
+/// What is wrong with a file.
+enum Damage {
+    Chunks(Vec<ChunkPos>),
+    Index,
+    /// It is sound, but another world's.
+    Foreign,
+    Lost(PathBuf),
+}
 
 impl Repair {
     /// A repair of `saved`. Nothing is changed until one of its steps is called.
@@ -55,10 +64,11 @@ impl Repair {
 
     /// Generates the damaged ones among the generated chunks again. This loses nothing, and can run beside a game.
     pub fn rebuild(&self, generator: &Generator) -> Result<RebuildReport, JobError> {
-        self.saved.check_identity(&Identity::of(generator))?;
+        let generator = generator.for_save(&self.saved)?;
         let (areas, mut rebuilt) = (Areas::new(self.saved.areas()?), RebuildReport::default());
-        for (region, chunks) in self.damage_in(Layer::Generated, generator.threads)? {
-            let (chunks, made) = (chunks.unwrap_or_else(|| areas.chunks_in(region)), Mutex::new(Chunks::new()));
+        for (region, damage) in self.damage_in(Layer::Generated, generator.threads)? {
+            let chunks = if let Damage::Chunks(chunks) = damage { chunks } else { areas.chunks_in(region) };
+            let made = Mutex::new(Chunks::new());
             generator.for_each_of(&chunks, |chunk| {
                 let encoded = Encoder::new().encode(&chunk);
                 made.lock().insert(chunk.position().slot(), encoded);
@@ -69,44 +79,74 @@ impl Repair {
         Ok(rebuilt)
     }
 
+    /// The job that makes the chunks which are missing, once those that are damaged have been rebuilt. If a verifier has
+    /// `found` a wrong chunk, any other may be wrong too, so it makes every generated chunk again. If it has found shards
+    /// that disagree, it makes the outdated ones again.
+    pub fn plan(&self, generator: &Generator, found: &Verification) -> Result<Pregen, JobError> {
+        let redo = match &found.problems {
+            all if all.iter().any(|it| matches!(it, StoreError::WrongChunk { .. })) => Redo::Everything,
+            all if all.iter().any(|it| matches!(it, StoreError::Outdated { .. })) => Redo::Outdated,
+            _ => Redo::Nothing,
+        };
+        Pregen::redoing(generator, &self.saved, redo)
+    }
+
+    /// Lets the world go on without the files and folders that have gone from it, and calls `tell` for each. Chunks
+    /// whose edits have gone are as generated again. A game that has the world open refuses that.
+    pub fn give_up_lost(&self, mut tell: impl FnMut(PathBuf)) -> Result<(), StoreError> {
+        self.saved.give_up_lost_folders()?.into_iter().for_each(&mut tell);
+        self.mend_edits(|lock, region, damage| match damage {
+            Damage::Lost(path) => self.saved.give_up_edits(lock, region).map(|()| tell(path)),
+            _ => Ok(()),
+        })
+    }
+
     /// Takes damaged edits out of the world, after copying their files to the folder `damaged`. It calls `tell` for
     /// each at once, so that a later error hides no loss. If there are any, a game that has the world open refuses it.
     pub fn set_aside_edits(&self, mut tell: impl FnMut(SetAsideEdits)) -> Result<(), StoreError> {
+        self.mend_edits(|lock, region, damage| {
+            if !matches!(damage, Damage::Lost(_)) {
+                let (kept, chunks) = self.saved.salvage_edits(lock, region)?;
+                tell(SetAsideEdits { region, kept, chunks, is_foreign: matches!(damage, Damage::Foreign) });
+            }
+            Ok(())
+        })
+    }
+
+    fn mend_edits(
+        &self,
+        mut mend: impl FnMut(&Lock, RegionPos, Damage) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
         if self.damage_in(Layer::Edits, all_cores())?.is_empty() {
             return Ok(());
         }
         // Until it is locked, a game could still change what was found.
         let lock = self.saved.lock_edits()?;
-        for (region, _) in self.damage_in(Layer::Edits, all_cores())? {
-            let (kept, chunks) = self.saved.salvage_edits(&lock, region)?;
-            tell(SetAsideEdits { region, kept, chunks });
-        }
-        Ok(())
+        self.damage_in(Layer::Edits, all_cores())?
+            .into_iter()
+            .try_for_each(|(region, damage)| mend(&lock, region, damage))
     }
 
     /// A file that the system will not read may be sound, so that is an error.
-    fn damage_in(&self, layer: Layer, threads: usize) -> Result<Vec<Damage>, StoreError> {
-        let (regions, found, foreign) = (self.saved.regions(layer)?, Mutex::new(Vec::new()), AtomicUsize::new(0));
-        in_parallel(threads, regions.iter().copied(), |region| {
-            let check = |mut file: RegionFile| file.check_spare_index(layer).map(|()| file);
-            let damaged = match self.saved.region(layer, region).and_then(|file| file.map(check).transpose()) {
-                Ok(file) => Some(file.map_or(Ok(Vec::new()), |mut file| file.failed_checksums())?),
-                Err(error) if error.is_damage() => {
-                    foreign.fetch_add(error.is_foreign_file().into(), Relaxed);
-                    None
-                }
+    fn damage_in(&self, layer: Layer, threads: usize) -> Result<BTreeMap<RegionPos, Damage>, StoreError> {
+        let found = Mutex::new(BTreeMap::new());
+        in_parallel(threads, self.saved.regions(layer)?.into_iter(), |region| {
+            let check = |mut file: RegionFile| file.check_spare_index(layer).and_then(|()| file.failed_checksums());
+            let damage = match self.saved.region(layer, region).and_then(|file| file.map_or(Ok(Vec::new()), check)) {
+                Ok(chunks) if chunks.is_empty() => return Ok(()),
+                Ok(chunks) => Damage::Chunks(chunks),
+                Err(StoreError::Lost { path }) => Damage::Lost(path),
+                Err(error) if error.is_foreign_file() => Damage::Foreign,
+                Err(error) if error.is_damage() => Damage::Index,
                 Err(error) => return Err(error),
             };
-            if damaged.as_ref().is_none_or(|chunks| !chunks.is_empty()) {
-                found.lock().push((region, damaged));
-            }
+            found.lock().insert(region, damage);
             Ok(())
         })?;
-        if 2 * foreign.into_inner() > regions.len() {
-            return Err(self.saved.doubt_manifest());
+        let found = found.into_inner();
+        if found.values().any(|damage| matches!(damage, Damage::Foreign)) {
+            self.saved.check_manifest_belongs()?;
         }
-        let mut found = found.into_inner();
-        found.sort();
         Ok(found)
     }
 }

@@ -1,4 +1,4 @@
-//! Reads a whole saved world, and says what is there, missing or damaged.
+//! Reads a whole saved world, and says what is there, missing, damaged or wrong.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::ControlFlow;
@@ -6,11 +6,14 @@ use std::ops::ControlFlow;
 use parking_lot::Mutex;
 
 use super::Digest;
-use super::plan::missing_in;
+use super::needs::{Order, Redo};
 use crate::chunk::{Areas, ChunkPos, RegionPos, Shard};
 use crate::job::{JobError, Meter, Progress};
-use crate::scheduler::{all_cores, in_parallel};
-use crate::store::{Decoder, Layer, SavedWorld, StoreError};
+use crate::scheduler::{Generator, all_cores, in_parallel};
+use crate::store::{Decoder, Layer, RegionFile, SavedWorld, StoreError};
+
+/// How many chunks are generated again at least. A larger world gives one from each region.
+const LEAST_SAMPLE: usize = 128;
 
 /// The state of a saved world.
 #[derive(Debug, Default)]
@@ -28,28 +31,47 @@ pub struct Verification {
     pub unfinished_shards: Vec<Shard>,
     /// The chunks that cannot be read, in order.
     pub damaged: Vec<ChunkPos>,
-    /// The first thing that is wrong with each damaged file.
+    /// How many chunks the CPU generated again, to compare them with the saved ones. Without the world's plug-ins it is 0.
+    pub compared: u64,
+    /// The first thing that is wrong with each file that is damaged, lost, or has a chunk that the CPU makes otherwise.
     pub problems: Vec<StoreError>,
 }
 
 impl Verification {
-    /// Whether nothing is missing or damaged.
+    /// Whether nothing is missing, damaged or wrong.
     pub fn is_whole(&self) -> bool {
         self.missing == 0 && self.problems.is_empty()
     }
+
+    /// Takes damage as a problem, and passes any other error on.
+    fn note<T>(&mut self, result: Result<T, StoreError>) -> Result<Option<T>, StoreError> {
+        match result {
+            Err(problem) if problem.is_damage() => self.problems.push(problem),
+            other => return other.map(Some),
+        }
+        Ok(None)
+    }
 }
 
-/// The job of reading and checking every chunk of a saved world.
+/// The job of reading and checking every chunk of a saved world. It also generates a sample of them again on the CPU,
+/// since a chunk that a faulty GPU has made has a sound checksum.
 #[derive(Clone, Debug)]
 pub struct Verifier {
     saved: SavedWorld,
+    generator: Option<Generator>,
     threads: usize,
 }
 
 impl Verifier {
     /// A verifier of `saved`, on all cores.
     pub fn new(saved: &SavedWorld) -> Self {
-        Self { saved: saved.clone(), threads: all_cores() }
+        let generator = Generator::new(saved.world(), saved.seed()).ok();
+        Self { saved: saved.clone(), generator, threads: all_cores() }
+    }
+
+    /// The same, with a generator that has the world's plug-ins. Without one, no chunk of such a world is compared.
+    pub fn with_generator(self, generator: &Generator) -> Result<Self, StoreError> {
+        Ok(Self { generator: Some(generator.for_save(&self.saved)?), ..self })
     }
 
     /// The same, on this many threads.
@@ -58,7 +80,8 @@ impl Verifier {
         Self { threads, ..self }
     }
 
-    /// Reads the world, and changes nothing. Damage is part of the result, not an error.
+    /// Reads the world, and changes nothing. Damage is part of the result. A file that the system will not read is an
+    /// error, since it may be sound.
     pub fn run(&self) -> Result<Verification, JobError> {
         self.run_with(|_| ControlFlow::Continue(()))
     }
@@ -66,18 +89,24 @@ impl Verifier {
     /// Like [`run`](Self::run), but calls `progress` from its threads after each region, and stops if that breaks.
     pub fn run_with(&self, progress: impl Fn(Progress) -> ControlFlow<()> + Sync) -> Result<Verification, JobError> {
         let areas = Areas::new(self.saved.areas()?);
-        let total = Mutex::new(Verification { missing: areas.chunk_count(), ..Default::default() });
+        let mut total = Verification { missing: areas.chunk_count(), ..Default::default() };
+        total.note(self.saved.check_edits_folder())?;
+        total.note(self.saved.check_areas_folder())?;
+        let (total, is_current) = (Mutex::new(total), self.saved.newer_corrections()?.is_empty());
         let mut regions = BTreeSet::new();
         for layer in Layer::ALL {
             regions.extend(self.saved.regions(layer)?);
         }
         let meter = Meter::new(regions.len() as u64, &progress);
+        let check =
+            RegionCheck { verifier: self, areas, is_current, sample: LEAST_SAMPLE.div_ceil(regions.len().max(1)) };
         in_parallel(self.threads, regions.into_iter(), |region| {
-            let (part, accounted_for) = verify_region(&self.saved, &areas, region);
+            let (part, accounted_for) = check.run(region)?;
             let mut total = total.lock();
             total.chunks += part.chunks;
             total.edited += part.edited;
             total.digest += part.digest;
+            total.compared += part.compared;
             total.missing -= accounted_for;
             total.damaged.extend(part.damaged);
             total.problems.extend(part.problems);
@@ -95,10 +124,12 @@ impl Verifier {
     fn unfinished_shards(&self) -> Result<Vec<Shard>, StoreError> {
         let (begun, mut unfinished) = (HashSet::<_>::from_iter(self.saved.regions(Layer::Generated)?), BTreeSet::new());
         for (area, count) in self.saved.shardings()? {
-            let (Ok(regions), areas) = (Shard::deal(area, count), Areas::new(vec![area])) else { continue };
+            let Ok(regions) = Shard::deal(area, count) else { continue };
+            let order = Order { areas: Areas::new(vec![area]), shard: None, redo: Redo::Nothing };
             let mut is_known = vec![false; count as usize];
             for (region, shard) in regions {
-                let lacks_any = || missing_in(&self.saved, &areas, region).is_ok_and(|missing| !missing.is_empty());
+                let lacking = || order.lacking(&self.saved, region, area.chunks_in(region).collect());
+                let lacks_any = || lacking().is_ok_and(|lacking| !lacking.is_empty());
                 if !is_known[shard.index() as usize] && (!begun.contains(&region) || lacks_any()) {
                     is_known[shard.index() as usize] = true;
                     unfinished.insert(shard);
@@ -109,33 +140,77 @@ impl Verifier {
     }
 }
 
-/// Also returns how many of the chunks that were asked for have been generated, whether or not they are still sound.
-fn verify_region(saved: &SavedWorld, areas: &Areas, region: RegionPos) -> (Verification, u64) {
-    let (mut found, mut decoder) = (Verification::default(), Decoder::new(saved.world()));
-    // What a reader gets of each chunk, or `None` for an error. It looks in the edits first, so they go in last.
-    let mut read = BTreeMap::new();
-    let [generated, edited] = [Layer::Generated, Layer::Edits].map(|layer| match saved.region(layer, region) {
-        Ok(None) => Vec::new(),
-        Ok(Some(mut file)) => {
-            let mut first_problem = None;
-            for position in file.chunks() {
-                let chunk = file.chunk(position, &mut decoder).map_err(|problem| first_problem.get_or_insert(problem));
-                read.insert(position, chunk.ok().flatten().map(|chunk| Digest::of(saved.world(), &chunk)));
-            }
-            found.problems.extend(first_problem.or_else(|| file.check_spare_index(layer).err()));
-            file.chunks()
-        }
-        // Without its index, a file could hold any chunk.
-        Err(problem) => {
-            found.problems.push(problem);
+/// What is the same for every region of one run.
+struct RegionCheck<'a> {
+    verifier: &'a Verifier,
+    areas: Areas,
+    /// Whether the folder says that it lacks no correction.
+    is_current: bool,
+    /// How many of a region's chunks are generated again.
+    sample: usize,
+}
+
+impl RegionCheck<'_> {
+    /// Also returns how many of the chunks that were asked for have been generated, whether or not they are still sound.
+    fn run(&self, region: RegionPos) -> Result<(Verification, u64), StoreError> {
+        let (mut found, mut read) = (Verification::default(), BTreeMap::new());
+        // A reader looks in the edits first, so they go in last.
+        let generated = self.read(Layer::Generated, region, &mut found, &mut read)?;
+        let edited = self.read(Layer::Edits, region, &mut found, &mut read)?;
+        found.chunks = read.values().flatten().count() as u64;
+        found.edited = edited.iter().filter_map(|position| read[position]).count() as u64;
+        found.digest = read.values().flatten().copied().sum();
+        found.damaged =
+            read.into_iter().filter_map(|(position, digest)| digest.is_none().then_some(position)).collect();
+        Ok((found, generated.into_iter().filter(|&chunk| self.areas.contains(chunk)).count() as u64))
+    }
+
+    /// Enters in `read` what a reader gets of each chunk of one file, or `None` for an error. Returns those chunks.
+    fn read(
+        &self,
+        layer: Layer,
+        region: RegionPos,
+        found: &mut Verification,
+        read: &mut BTreeMap<ChunkPos, Option<Digest>>,
+    ) -> Result<Vec<ChunkPos>, StoreError> {
+        let saved = &self.verifier.saved;
+        let Some(file) = found.note(saved.region(layer, region))? else {
+            // Without its index, a file could hold any chunk.
             read.values_mut().for_each(|digest| *digest = None);
-            read.extend(areas.chunks_in(region).into_iter().map(|position| (position, None)));
-            areas.chunks_in(region)
+            read.extend(self.areas.chunks_in(region).into_iter().map(|position| (position, None)));
+            return Ok(self.areas.chunks_in(region));
+        };
+        let Some(mut file) = file else { return Ok(Vec::new()) };
+        let (mut decoder, earlier_problems) = (Decoder::new(saved.world()), found.problems.len());
+        for position in file.chunks() {
+            let chunk = found.note(file.chunk(position, &mut decoder))?.flatten();
+            read.insert(position, chunk.map(|chunk| Digest::of(saved.world(), &chunk)));
         }
-    });
-    found.chunks = read.values().flatten().count() as u64;
-    found.edited = edited.iter().filter_map(|position| read[position]).count() as u64;
-    found.digest = read.values().flatten().copied().sum();
-    found.damaged = read.into_iter().filter_map(|(position, digest)| digest.is_none().then_some(position)).collect();
-    (found, generated.into_iter().filter(|&chunk| areas.contains(chunk)).count() as u64)
+        found.note(file.check_spare_index(layer))?;
+        found.problems.truncate(earlier_problems + 1);
+        if let Layer::Generated = layer {
+            self.compare(region, &mut file, &mut decoder, found);
+        }
+        Ok(file.chunks())
+    }
+
+    /// Holds a sample of a file's sound chunks to the CPU's.
+    fn compare(&self, region: RegionPos, file: &mut RegionFile, decoder: &mut Decoder<'_>, found: &mut Verification) {
+        if self.is_current && !file.edition.is_current(&self.verifier.saved.world().file) {
+            found.problems.push(StoreError::Outdated { path: file.path.clone() });
+        }
+        let Some(generator) = &self.verifier.generator else { return };
+        // The sample is spread over the region, from a start that differs from one region to the next.
+        let (chunks, start) =
+            (file.chunks(), crc32fast::hash([region.x, region.z].map(i32::to_le_bytes).as_flattened()));
+        let step = (chunks.len() / self.sample).saturating_sub(1) | 1;
+        for n in 0..self.sample.min(chunks.len()) {
+            let position = chunks[(start as usize + n * step) % chunks.len()];
+            let Ok(Some(chunk)) = file.chunk(position, decoder) else { continue };
+            found.compared += 1;
+            if !generator.terrain.could_have_made(&chunk, file.edition) {
+                return found.problems.push(StoreError::WrongChunk { position, path: file.path.clone() });
+            }
+        }
+    }
 }

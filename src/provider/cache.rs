@@ -35,7 +35,6 @@ impl Cache {
         self.slots.get(position)
     }
 
-    #[cfg(test)]
     pub fn slots(&self) -> impl Iterator<Item = (ChunkPos, &Slot)> {
         self.slots.iter()
     }
@@ -65,6 +64,11 @@ impl Cache {
 
     pub fn unsaved(&self) -> Vec<Arc<Chunk>> {
         self.indexes.unsaved.iter().filter_map(|&position| self.slot(position)?.chunk().cloned()).collect()
+    }
+
+    pub fn without_unsaved_edits(&self) -> BTreeMap<ChunkPos, Arc<Chunk>> {
+        let slots = self.slots().filter(|(_, slot)| !slot.is_unsaved);
+        slots.filter_map(|(position, slot)| Some((position, slot.chunk()?.clone()))).collect()
     }
 
     pub fn set_budget(&mut self, bytes: usize) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::pinned::Pinned;
-use super::slot::{Outcome, Told};
+use super::slot::Outcome;
 use super::{Provider, ProviderError};
 use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos, RangeError};
 
@@ -68,19 +68,12 @@ impl Provider {
 
     /// False if `old` is no longer the latest version.
     fn replace(&self, old: &Arc<Chunk>, new: Chunk) -> bool {
-        let (differs, mut ledger) = (**old != new, self.shared().lock());
-        let is_latest = ledger.cache.slot(old.position()).is_some_and(|slot| slot.has(old));
-        if is_latest && differs {
-            ledger.edits += 1;
-            let outdated = Told::OldChunk(ledger.edits);
-            ledger.cache.update(old.position(), |slot| {
-                (slot.state, slot.is_unsaved) = (Ok(Arc::new(new)).into(), true);
-                slot.told = if slot.told == Told::Chunk { outdated } else { slot.told };
-            });
-            drop(ledger);
-            self.shared().edited.notify_one();
+        if **old == new {
+            return self.shared().lock().is_latest(old);
         }
-        is_latest
+        let is_replaced = self.shared().lock().replace_chunk(old, new, |slot| slot.is_unsaved = true);
+        self.shared().edited.notify_one();
+        is_replaced
     }
 
     /// Saves every edit made so far, and returns once they would survive a power cut. It waits for the disk, so call

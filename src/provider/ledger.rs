@@ -4,6 +4,7 @@
 //! whose search is nearest goes first.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
 
@@ -12,7 +13,7 @@ use super::cache::Cache;
 use super::interest::Interest;
 use super::rectangle::Rectangle;
 use super::slot::{Claimant, Slot, State, Told};
-use crate::chunk::ChunkPos;
+use crate::chunk::{Chunk, ChunkPos};
 use crate::scheduler::{Batch, batch};
 
 /// Stands for an [`Interest`]. Older ones are lower, and go first among equals.
@@ -33,8 +34,8 @@ pub struct Ledger {
     /// How many chunks have been loaded each way.
     pub generated: u64,
     pub read: u64,
-    /// How many edits have been made.
-    pub edits: u64,
+    /// How many times a chunk has been replaced.
+    edits: u64,
     pub save_delay: Duration,
     pub is_closed: bool,
 }
@@ -64,6 +65,25 @@ impl Ledger {
 
     pub fn remove(&mut self, ticket: Ticket) {
         self.take(ticket).held.chunks().for_each(|chunk| self.cache.update(chunk, |slot| slot.holds -= 1));
+    }
+
+    pub fn is_latest(&self, chunk: &Arc<Chunk>) -> bool {
+        self.cache.slot(chunk.position()).is_some_and(|slot| slot.has(chunk))
+    }
+
+    /// Puts `new` in the place of `old` and `mark`s its slot, unless `old` is no longer the latest version. Returns
+    /// whether it did.
+    pub fn replace_chunk(&mut self, old: &Arc<Chunk>, new: Chunk, mark: impl FnOnce(&mut Slot)) -> bool {
+        let is_latest = self.is_latest(old);
+        if is_latest {
+            self.edits += 1;
+            self.cache.update(old.position(), |slot| {
+                slot.state = Ok(Arc::new(new)).into();
+                slot.told = if slot.told == Told::Chunk { Told::OldChunk(self.edits) } else { slot.told };
+                mark(slot);
+            });
+        }
+        is_latest
     }
 
     /// Has a chunk that failed loaded again, unless a blocking call is at it anyway.

@@ -2,6 +2,8 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Condvar;
 
@@ -9,9 +11,9 @@ use super::ProviderError;
 use super::interest::WIDEST_BATCH;
 use super::shared::{Origin, Shared};
 use super::slot::Claimant;
-use crate::backend::DeviceError;
+use crate::backend::{Device, DeviceError};
 use crate::chunk::{Chunk, ChunkPos};
-use crate::scheduler::{Backlog, Batch, Client, Generator};
+use crate::scheduler::{Backlog, Batch, Client, Generator, batch};
 use crate::store::{Reader, SavedWorld};
 
 pub struct Loader {
@@ -20,23 +22,26 @@ pub struct Loader {
     pub saved: Option<SavedWorld>,
     /// The side of the widest batch.
     pub widest: i32,
+    /// How many devices have had their chunks recalled.
+    recalls: AtomicUsize,
 }
 
 impl Loader {
     pub fn new(shared: Arc<Shared>, generator: Generator, saved: Option<SavedWorld>) -> Self {
-        Self { widest: generator.batch_side(u64::MAX).min(WIDEST_BATCH), shared, generator, saved }
+        Self { widest: generator.batch_side(u64::MAX).min(WIDEST_BATCH), shared, generator, saved, recalls: 0.into() }
     }
 
     /// Runs a job of the scheduler whenever anything is wanted, until the provider is dropped.
     pub fn serve(&self) {
         while self.await_work(&self.shared.wanted, u32::MAX) {
-            // A job that ends early has lost its last device, or met a panic in an input. Going on here finds out
-            // which chunks that fails, and still gets the others.
+            // A job that ends early has lost its last device, found one wrong, or met a panic in an input. Going on
+            // here finds out which chunks that fails, and still gets the others.
             if !matches!(catch(|| self.generator.serve(self, self, None)), Ok(Ok(_))) {
                 let stranded = self.shared.lock().cache.claimed_by_job();
                 stranded.into_iter().for_each(|chunk| self.load(vec![chunk]));
                 self.load_next(u32::MAX);
             }
+            self.recall();
         }
     }
 
@@ -66,9 +71,45 @@ impl Loader {
 
     /// Loads a batch that has been claimed, on this thread.
     pub fn load(&self, batch: Batch) {
-        let unsaved = self.sift(batch);
+        let unsaved = self.read(batch);
         if !unsaved.is_empty() {
             self.generate(&unsaved);
+        }
+        // Without a device, no job may ever come to do this.
+        if !self.generator.has_devices() {
+            self.recall();
+        }
+    }
+
+    /// Settles the chunks that the folder has, and returns the others.
+    fn read(&self, mut batch: Batch) -> Batch {
+        let Some(mut reader) = self.saved.as_ref().map(Reader::new) else { return batch };
+        batch.retain(|&position| {
+            let Some(found) = reader.chunk(position).transpose() else { return true };
+            self.shared.settle(position, Origin::Folder, found.map(Arc::new).map_err(Into::into));
+            false
+        });
+        batch
+    }
+
+    /// If a device has been found wrong, the CPU makes every generated chunk in memory again. The game hears of those
+    /// that differ as it does of an edit.
+    fn recall(&self) {
+        let wrong_devices = self.generator.wrong_devices();
+        if self.recalls.fetch_max(wrong_devices, Relaxed) >= wrong_devices {
+            return;
+        }
+        let (mut suspects, cpu) = (self.shared.lock().cache.without_unsaved_edits(), self.generator.on(Device::cpu()));
+        if let Some(mut reader) = self.saved.as_ref().map(Reader::new) {
+            suspects.retain(|&position, _| matches!(reader.chunk(position), Ok(None)));
+        }
+        for batch in batch::group_densely(suspects.keys().copied(), self.widest) {
+            for right in catch(|| cpu.make(&batch)).into_iter().flatten().flatten() {
+                let old = &suspects[&right.position()];
+                if **old != right {
+                    self.shared.lock().replace_chunk(old, right, |_| {});
+                }
+            }
         }
     }
 
@@ -111,14 +152,8 @@ impl Backlog for &Loader {
 }
 
 impl Client<DeviceError> for Loader {
-    fn sift(&self, mut batch: Batch) -> Batch {
-        let Some(mut reader) = self.saved.as_ref().map(Reader::new) else { return batch };
-        batch.retain(|&position| {
-            let Some(found) = reader.chunk(position).transpose() else { return true };
-            self.shared.settle(position, Origin::Folder, found.map(Arc::new).map_err(Into::into));
-            false
-        });
-        batch
+    fn sift(&self, batch: Batch) -> Result<Batch, DeviceError> {
+        Ok(self.read(batch))
     }
 
     fn deliver(&self, batch: &Batch, chunks: &mut dyn Iterator<Item = Chunk>) -> Result<(), DeviceError> {

@@ -42,7 +42,7 @@ pub use viewer::Viewer;
 
 use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos, ColumnPos, RangeError};
 use crate::scheduler::Generator;
-use crate::store::{EditWriter, Identity, SavedWorld, StoreError};
+use crate::store::{EditWriter, SavedWorld, StoreError};
 use crate::world::World;
 
 const DEFAULT_BUDGET: usize = 256 << 20;
@@ -94,9 +94,11 @@ impl Provider {
     /// A provider for the saved world in `folder`, which is made if it is new or empty. A chunk comes from its edits,
     /// or else from what was generated into it beforehand, or else from `generator`. Only edits are written.
     ///
-    /// A folder with another world or seed is refused, and so is one that another provider has open.
+    /// A folder with another world or seed is refused, and so is one that another provider has open. One that an
+    /// earlier release made from the same preset goes on with its own text, as [`generator`](Self::generator) does.
     pub fn open(generator: &Generator, folder: impl AsRef<Path>) -> Result<Self, StoreError> {
-        Ok(Self::start(generator, Some(EditWriter::open(folder.as_ref(), &Identity::of(generator))?)))
+        let generator = &generator.for_folder(folder.as_ref())?.0;
+        Ok(Self::start(generator, Some(EditWriter::open(folder.as_ref(), &generator.identity())?)))
     }
 
     fn start(generator: &Generator, writer: Option<EditWriter>) -> Self {

@@ -36,7 +36,6 @@ impl Pages {
     }
 
     /// Those that are not blank.
-    #[cfg(test)]
     pub fn iter(&self) -> impl Iterator<Item = (ChunkPos, &Slot)> {
         let all = self.0.iter().flat_map(|(&[x, z], slots)| {
             (0..).map(move |index| ChunkPos::new(x * SIDE + index / SIDE, z * SIDE + index % SIDE)).zip(slots.iter())

@@ -6,7 +6,7 @@ use super::Batch;
 use crate::chunk::Chunk;
 
 /// The batches that a job has yet to take. More may arrive while it runs. All of the job's threads wait during a
-/// call, so each should be short.
+/// call, so each should be short, and none may read a file. That is for [`Client::sift`].
 pub trait Backlog: Send {
     type Error;
 
@@ -28,8 +28,8 @@ pub trait Backlog: Send {
 /// Whom a job works for. Any number of its threads call this at once.
 pub trait Client<E>: Sync {
     /// The chunks of `batch` that have to be made. The client sees to the others itself.
-    fn sift(&self, batch: Batch) -> Batch {
-        batch
+    fn sift(&self, batch: Batch) -> Result<Batch, E> {
+        Ok(batch)
     }
 
     /// Takes a batch's chunks, which are built as it asks for them.

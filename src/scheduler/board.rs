@@ -38,6 +38,8 @@ pub struct Board<'a, B: Backlog> {
     pub waiting: VecDeque<Finished>,
     /// Chunks delivered, for each device.
     pub delivered: Vec<u64>,
+    /// For each device, whether it has launches that the job has given up.
+    pub is_behind: Vec<bool>,
     pub stopped: bool,
     pub error: Option<B::Error>,
 }
@@ -54,6 +56,7 @@ impl<'a, B: Backlog> Board<'a, B> {
             paces: vec![Pace::default(); members],
             waiting: VecDeque::new(),
             delivered: vec![0; members],
+            is_behind: vec![false; members],
             stopped: false,
             error: None,
         }
@@ -99,11 +102,11 @@ impl<'a, B: Backlog> Board<'a, B> {
 
     /// The other devices that can be counted on: the host, and those that have finished a batch.
     fn others(&self, member: usize) -> impl Iterator<Item = usize> {
-        let crew = &self.assignment.crew;
+        let (assignment, crew) = (self.assignment, &self.assignment.crew);
         let counts = |other: usize| {
-            Some(other) == crew.host() || (!crew.members[other].is_host() && self.paces[other].is_measured())
+            Some(other) == assignment.host() || (!crew.members[other].is_host() && self.paces[other].is_measured())
         };
-        crew.in_service().filter(move |&other| other != member && counts(other))
+        assignment.in_service().filter(move |&other| other != member && counts(other))
     }
 
     fn needs(&self, member: usize, chunks: usize) -> Duration {
@@ -115,12 +118,12 @@ impl<'a, B: Backlog> Board<'a, B> {
     fn others_finish_within(&self, member: usize, size: usize, time: Duration) -> bool {
         let (mut soonest, mut batches_per_second) = (Duration::MAX, 0.0);
         for other in self.others(member) {
-            let lanes = if Some(other) == self.assignment.crew.host() { self.threads } else { 1 };
+            let lanes = if Some(other) == self.assignment.host() { self.threads } else { 1 };
             soonest = soonest.min(self.needs(other, size));
             batches_per_second += lanes as f64 / self.needs(other, size).as_secs_f64();
         }
         let mut left = self.untaken() as f64 / size as f64;
-        if Some(member) == self.assignment.crew.host() {
+        if Some(member) == self.assignment.host() {
             left = left.min(OUTCLASSED * self.threads as f64);
         }
         time > soonest && time.as_secs_f64() * batches_per_second > left
@@ -141,6 +144,6 @@ impl<'a, B: Backlog> Board<'a, B> {
     pub fn is_worth_a_gpu(&self) -> bool {
         let unbuilt = self.backlog.chunks() + self.under_way;
         let left = |host: usize| self.paces[host].time_for(unbuilt as f64 / self.threads as f64);
-        self.assignment.crew.host().is_none_or(|host| left(host).is_some_and(|left| left > GPU_START))
+        self.assignment.host().is_none_or(|host| left(host).is_some_and(|left| left > GPU_START))
     }
 }

@@ -1,17 +1,23 @@
 //! A generator's devices, and which of them are in service.
 
+use std::io;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 
-use crate::backend::{Device, DeviceError, DeviceKind, DeviceSelection, Opener};
+use crate::backend::{Device, DeviceError, DeviceSelection, Opener};
 
 pub struct Member {
     /// How to get the device, if that is put off until a job is long enough.
     on_demand: Option<Opener>,
     device: OnceLock<Result<Device, DeviceError>>,
-    failure: OnceLock<DeviceError>,
+    failure: Mutex<Option<DeviceError>>,
+    /// Why single programs could not run on it.
+    program_failures: Mutex<Vec<DeviceError>>,
+    /// Whether any chunk has been built from its surveys.
+    pub is_relied_on: AtomicBool,
 }
 
 impl Member {
@@ -23,7 +29,7 @@ impl Member {
     /// The device, which this may have to start.
     pub fn open(&self) -> Result<&Device, DeviceError> {
         let opened = self.device.get_or_init(|| self.on_demand.as_ref().expect("the others are open")());
-        opened.as_ref().map_err(Clone::clone)
+        opened.as_ref().map_err(Clone::clone).inspect_err(|error| self.retire(error.clone()))
     }
 
     pub fn is_on_demand(&self) -> bool {
@@ -35,18 +41,29 @@ impl Member {
         self.device().is_some_and(Device::is_host)
     }
 
-    pub fn serves(&self) -> bool {
-        self.failure.get().is_none()
+    /// Why the device is out of service for every program, if it is.
+    pub fn failure(&self) -> Option<DeviceError> {
+        self.failure.lock().clone()
     }
 
-    /// Takes the device out of service for good.
+    pub fn note_program_failure(&self, error: DeviceError) {
+        let mut failures = self.program_failures.lock();
+        if !failures.contains(&error) {
+            failures.push(error);
+        }
+    }
+
+    /// Takes the device out of service for good. A wrong result outweighs any other reason.
     pub fn retire(&self, error: DeviceError) {
-        self.failure.get_or_init(|| error);
+        let mut failure = self.failure.lock();
+        *failure = failure.take().filter(|old| old.is_wrong_result() || !error.is_wrong_result()).or(Some(error));
     }
 }
 
 pub struct Crew {
     pub members: Vec<Arc<Member>>,
+    /// Whether its devices' results are taken as they come, so that a comparison can show how they differ.
+    pub is_unchecked: bool,
     /// Threads that start devices and build their kernels. No job waits for one, but a driver that is at work when the
     /// program ends can crash it, so the crew does.
     background: Mutex<Vec<JoinHandle<()>>>,
@@ -56,33 +73,29 @@ impl Crew {
     pub fn new(selection: &DeviceSelection) -> Self {
         let open = selection.devices().iter().map(|device| (None, OnceLock::from(Ok(device.clone()))));
         let on_demand = selection.on_demand().map(|opener| (Some(opener), OnceLock::new()));
-        let member = |(on_demand, device)| Arc::new(Member { on_demand, device, failure: OnceLock::new() });
-        Self { members: open.chain(on_demand).map(member).collect(), background: Mutex::default() }
+        let member = |(on_demand, device)| {
+            Arc::new(Member {
+                on_demand,
+                device,
+                failure: Mutex::default(),
+                program_failures: Mutex::default(),
+                is_relied_on: false.into(),
+            })
+        };
+        Self { members: open.chain(on_demand).map(member).collect(), is_unchecked: false, background: Mutex::default() }
     }
 
-    pub fn in_service(&self) -> impl Iterator<Item = usize> {
-        (0..self.members.len()).filter(|&member| self.members[member].serves())
+    pub fn failures(&self) -> Vec<DeviceError> {
+        let of = |member: &Arc<Member>| member.program_failures.lock().clone().into_iter().chain(member.failure());
+        self.members.iter().flat_map(of).collect()
     }
 
-    /// The device that the host's threads compute on. Beside the CPU, the reference is never used.
-    pub fn host(&self) -> Option<usize> {
-        let hosts = self.in_service().filter(|&member| self.members[member].is_host());
-        hosts.min_by_key(|&member| self.members[member].device().map(Device::kind) != Some(DeviceKind::Cpu))
-    }
-
-    /// The first device in service, or else why the last one failed.
-    pub fn first(&self) -> Result<usize, DeviceError> {
-        self.in_service().next().ok_or_else(|| self.failures().last().expect("only failures empty a crew").clone())
-    }
-
-    pub fn failures(&self) -> impl Iterator<Item = &DeviceError> {
-        self.members.iter().filter_map(|member| member.failure.get())
-    }
-
-    pub fn in_background(&self, work: impl FnOnce() + Send + 'static) {
+    /// Fails if the system gives no thread.
+    pub fn in_background(&self, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
         let mut threads = self.background.lock();
         threads.retain(|thread| !thread.is_finished());
-        threads.push(thread::spawn(work));
+        threads.push(thread::Builder::new().spawn(work)?);
+        Ok(())
     }
 }
 

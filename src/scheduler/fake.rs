@@ -22,6 +22,14 @@ pub enum Fault {
     WrongValue,
     /// The first column loses its lowest rock.
     WrongMask,
+    /// After this many batches, every column loses its lowest rock.
+    WrongAfter(usize),
+    /// The same, except in trials.
+    WrongBatchesAfter(usize),
+    /// After this many batches, every column has a biome that the world has not.
+    NonsenseAfter(usize),
+    /// Programs of plain values cannot be built.
+    BuildValues,
     /// No survey ever ends.
     Stall,
     /// A survey takes this long, on the thread that advances it.
@@ -92,9 +100,13 @@ pub fn broken() -> DeviceError {
 impl Backend for Fake {
     fn load(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
         assert!(self.fault != Fault::Panic, "on purpose");
-        let values = program.values();
+        let (values, masks) = (program.values(), program.masks);
         let loaded = Some((Device::cpu().backend.load(program)?, values));
-        if self.fault == Fault::Build { Err(broken()) } else { Ok(Arc::new(Self { loaded, ..self.clone() })) }
+        if self.fault == Fault::Build || (self.fault == Fault::BuildValues && masks == 0) {
+            Err(broken())
+        } else {
+            Ok(Arc::new(Self { loaded, ..self.clone() }))
+        }
     }
 }
 
@@ -116,13 +128,25 @@ impl Sampler for Fake {
     }
 
     fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
-        let ((cpu, values), earlier) = (self.loaded.as_ref().unwrap(), self.counts.launched.fetch_add(1, SeqCst));
-        if matches!(self.fault, Fault::Launch(after) if earlier >= after) {
-            return Err(broken());
+        let (cpu, values) = self.loaded.as_ref().unwrap();
+        // Only batches are counted and delayed, and only they fail. A trial's columns are scattered.
+        let is_trial = axes[0].windows(2).any(|pair| pair[1] - pair[0] > 1);
+        let earlier = self.counts.launched.fetch_add((!is_trial).into(), SeqCst);
+        let mut words = cpu.survey(axes)?.wait()?.to_vec();
+        let records = words.chunks_exact_mut(cpu.layout(axes[1].len()).words());
+        match self.fault {
+            Fault::WrongMask => words[*values] ^= 1,
+            Fault::WrongAfter(after) if earlier >= after => records.for_each(|record| record[*values] ^= 1),
+            Fault::WrongBatchesAfter(after) if earlier >= after && !is_trial => records.for_each(|it| it[*values] ^= 1),
+            Fault::NonsenseAfter(after) if earlier >= after => records.for_each(|record| record[..*values].fill(99)),
+            Fault::Launch(after) if earlier >= after && !is_trial => return Err(broken()),
+            _ => {}
+        }
+        if is_trial {
+            return Ok(Box::new(Launch { result: Ok(Records::new(words)), fault: Fault::None, steps: 0 }));
         }
         self.counts.most_held.fetch_max(self.counts.held.fetch_add(1, SeqCst) + 1, SeqCst);
-        let mut held = Held(cpu.survey(axes)?.wait()?.to_vec(), self.counts.clone());
-        held.0[*values] ^= u32::from(self.fault == Fault::WrongMask);
+        let held = Held(words, self.counts.clone());
         let fails = matches!(self.fault, Fault::Wait(after) if earlier >= after);
         Ok(Box::new(Launch {
             result: if fails { Err(broken()) } else { Ok(Records::new(held)) },

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use ::noise::NoiseFn;
 
 use super::Generator;
-use super::queries::{NEVER_FAILS, on_cpu};
 use crate::backend::Sampler;
 use crate::chunk::COORDINATE_LIMIT;
+use crate::terrain::{NEVER_FAILS, on_cpu};
 use crate::world::WorldError;
 
 impl Generator {

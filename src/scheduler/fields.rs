@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::assignment::{Assignment, Share};
+use super::trial::ValueTrial;
 use super::{GenerateError, Generator, in_parallel};
 use crate::backend::{DeviceError, Sampler};
 use crate::chunk::{Grid, RangeError};
@@ -49,7 +50,8 @@ impl Generator {
     }
 
     pub(crate) fn nodes(&self, graph: &Graph, ids: &[Id]) -> Fields {
-        let assignment = Assignment::new(self.assignment.crew.clone(), self.terrain.program_of(graph, ids));
+        let program = self.terrain.program_of(graph, ids);
+        let assignment = Assignment::new(self.assignment.crew.clone(), program.clone(), Arc::new(ValueTrial(program)));
         Fields { assignment: Arc::new(assignment), count: ids.len(), threads: self.threads }
     }
 }
@@ -100,9 +102,9 @@ impl Fields {
         &self,
         whole: Grid,
         part: Grid,
-        work: impl FnMut(&dyn Sampler) -> Result<T, DeviceError>,
+        mut work: impl FnMut(&dyn Sampler) -> Result<T, DeviceError>,
     ) -> Result<T, DeviceError> {
-        self.assignment.attempt(Share::of(part, whole, self.threads), work)
+        self.assignment.attempt(Share::of(part, whole, self.threads), |_, sampler| work(sampler))
     }
 }
 

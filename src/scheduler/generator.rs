@@ -11,8 +11,9 @@ use super::backlog::{Backlog, Client, Deliver, Listed};
 use super::crew::Crew;
 use super::pipeline::Job;
 use super::queries::Queries;
+use super::trial::ColumnTrial;
 use super::{Batch, all_cores, batch};
-use crate::backend::{Device, DeviceError, DeviceSelection, Sampler};
+use crate::backend::{Device, DeviceError, DeviceSelection};
 use crate::chunk::{Area, Chunk, ChunkPos, RangeError};
 use crate::profile::Profile;
 use crate::terrain::{PluginError, Plugins, Terrain};
@@ -72,18 +73,35 @@ impl Generator {
 
     /// A generator on all the CPU's cores, for a world that may name any of `plugins`.
     pub fn with_plugins(world: &World, seed: Seed, plugins: &Plugins) -> Result<Self, PluginError> {
-        Ok(Self::assemble(Arc::new(Terrain::new(world, seed, plugins)?), &Device::cpu().into(), all_cores()))
+        Ok(Self::assemble(
+            Arc::new(Terrain::new(world, seed, plugins)?),
+            Crew::new(&Device::cpu().into()).into(),
+            all_cores(),
+        ))
     }
 
-    fn assemble(terrain: Arc<Terrain>, devices: &DeviceSelection, threads: usize) -> Self {
-        let assignment = Arc::new(Assignment::new(Arc::new(Crew::new(devices)), terrain.program.clone()));
+    fn assemble(terrain: Arc<Terrain>, crew: Arc<Crew>, threads: usize) -> Self {
+        let assignment = Arc::new(Assignment::new(crew, terrain.program.clone(), ColumnTrial::new(terrain.clone())));
         Self { terrain, assignment, queries: Arc::default(), threads }
     }
 
     /// The same generator on other devices: a [`Device`], or a [`DeviceSelection`] such as [`DeviceSelection::auto`].
     #[must_use]
     pub fn on(&self, devices: impl Into<DeviceSelection>) -> Self {
-        Self::assemble(self.terrain.clone(), &devices.into(), self.threads)
+        Self::assemble(self.terrain.clone(), Crew::new(&devices.into()).into(), self.threads)
+    }
+
+    /// The same generator on one device, whose results it takes as they come.
+    pub(crate) fn unchecked_on(&self, device: &Device) -> Self {
+        let mut crew = Crew::new(&device.clone().into());
+        crew.is_unchecked = true;
+        Self::assemble(self.terrain.clone(), crew.into(), self.threads)
+    }
+
+    /// A generator with the same seed, devices and threads, for another `world` that names no plug-ins.
+    pub(crate) fn of_world(&self, world: &World) -> Result<Self, PluginError> {
+        let terrain = Terrain::new(world, self.seed(), &Plugins::new())?;
+        Ok(Self::assemble(terrain.into(), self.assignment.crew.clone(), self.threads))
     }
 
     /// The same generator with this many worker threads for each job, from 1 to 1,024.
@@ -107,9 +125,23 @@ impl Generator {
         self.assignment.crew.members.iter().filter_map(|member| member.device()).cloned().collect()
     }
 
-    /// Why devices could not start, or were taken out of service. Any that were left did their work.
+    /// Why devices could not start, could not run one of its programs, or were taken out of service. Any that were left
+    /// did their work.
     pub fn failures(&self) -> Vec<DeviceError> {
-        self.assignment.crew.failures().cloned().collect()
+        self.assignment.crew.failures()
+    }
+
+    /// How many of its devices have been found wrong after chunks were built from their surveys.
+    pub(crate) fn wrong_devices(&self) -> usize {
+        let members = self.assignment.crew.members.iter().enumerate();
+        members
+            .filter(|(n, member)| member.is_relied_on.load(Relaxed) && self.assignment.check_trust(*n).is_err())
+            .count()
+    }
+
+    /// Whether any device is left to make chunks.
+    pub(crate) fn has_devices(&self) -> bool {
+        self.assignment.first().is_ok()
     }
 
     /// Makes one chunk, on the calling thread. For many, [`for_each_chunk`](Self::for_each_chunk) is much faster.
@@ -120,16 +152,22 @@ impl Generator {
 
     /// Makes one batch on the calling thread. Someone is waiting for it, so the host does it if it can.
     pub(crate) fn make(&self, batch: &[ChunkPos]) -> Result<Vec<Chunk>, DeviceError> {
-        let survey = |sampler: &dyn Sampler| self.terrain.survey(sampler, batch)?.wait();
-        let surveyed = match self.assignment.crew.host() {
-            Some(host) => survey(self.assignment.sampler(host)?),
-            None => self.assignment.attempt(Share::alone(batch.len()), survey),
+        let Self { terrain, assignment, .. } = self;
+        let surveyed = match assignment.host() {
+            Some(host) => terrain.survey(assignment.sampler(host)?, batch)?.wait(),
+            None => assignment.attempt(Share::alone(batch.len()), |member, sampler| {
+                let surveyed = terrain.survey(sampler, batch)?.wait()?;
+                assignment.spot_check(member, terrain, &surveyed).map(|()| surveyed)
+            }),
         };
         Ok(self.terrain.build(&surveyed?, batch).collect())
     }
 
     /// Makes every chunk of `area`, roughly from its center outward, and hands each to `take` on a worker thread. Once
     /// `take` breaks, no thread is given another.
+    ///
+    /// If a device is found to be wrong after some of its chunks have been taken, this ends with
+    /// [`DeviceError::Untrusted`], and they should be thrown away. Another call goes on without that device.
     pub fn for_each_chunk(
         &self,
         area: Area,
@@ -145,19 +183,25 @@ impl Generator {
         })
     }
 
-    /// [`Self::for_each_chunk`] for any chunks within the coordinate limit.
+    /// [`Self::for_each_chunk`] for any chunks within the coordinate limit. If a device is found to be wrong, the others
+    /// start again, so `take` must let a chunk replace an earlier one of its position.
     pub(crate) fn for_each_of(&self, chunks: &[ChunkPos], take: impl Fn(Chunk) + Sync) -> Result<(), DeviceError> {
-        let batches = self.batches(chunks.iter().copied(), chunks.len() as u64).into_iter();
         let deliver: &Deliver<'_, DeviceError> = &|_, chunks| {
             chunks.for_each(&take);
             Ok(())
         };
-        self.run(batches.map(Ok), chunks.len() as u64, None, deliver).map(drop)
+        loop {
+            let batches = self.batches(chunks.iter().copied(), chunks.len() as u64).into_iter();
+            match self.run(batches.map(Ok), chunks.len() as u64, None, deliver) {
+                Err(error) if error.is_wrong_result() && self.has_devices() => {}
+                ended => return ended.map(drop),
+            }
+        }
     }
 
     /// Builds the first device's kernels now, rather than in the first job.
     pub(crate) fn load(&self) -> Result<(), DeviceError> {
-        self.assignment.sampler(self.assignment.crew.first()?).map(drop)
+        self.assignment.sampler(self.assignment.first()?).map(drop)
     }
 
     /// The side of the widest batches for a `job` of this many chunks.
@@ -189,10 +233,10 @@ impl Generator {
         profile: Option<&Profile>,
     ) -> Result<Vec<DeviceShare>, E> {
         let Self { terrain, assignment, threads, .. } = self;
-        let listed: Vec<_> =
-            assignment.crew.members.iter().map(|member| member.serves() && !member.is_on_demand()).collect();
+        let listed = Vec::from_iter(assignment.in_service().filter(|&it| !assignment.crew.members[it].is_on_demand()));
         let delivered = Job { terrain, assignment, threads: *threads, client, profile }.run(backlog)?;
-        let shares = delivered.into_iter().enumerate().filter(|&(member, chunks)| chunks > 0 || listed[member]);
+        let shares =
+            delivered.into_iter().enumerate().filter(|&(member, chunks)| chunks > 0 || listed.contains(&member));
         let share = |(member, chunks): (usize, u64)| {
             Some(DeviceShare { name: assignment.crew.members[member].device()?.name().into(), chunks })
         };

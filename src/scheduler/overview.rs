@@ -1,6 +1,9 @@
 //! Columns without their caves and features, for looking at much ground from afar.
 
+use std::sync::Arc;
+
 use super::assignment::{Assignment, Share};
+use super::trial::ColumnTrial;
 use super::{Generator, batch};
 use crate::backend::DeviceError;
 use crate::chunk::{CHUNK_SIDE, Grid};
@@ -8,7 +11,7 @@ use crate::terrain::{Record, Stack, Terrain};
 use crate::world::World;
 
 pub struct Overview {
-    terrain: Terrain,
+    terrain: Arc<Terrain>,
     assignment: Assignment,
     threads: usize,
 }
@@ -16,8 +19,9 @@ pub struct Overview {
 impl Generator {
     /// For columns that are `step` apart.
     pub(crate) fn overview(&self, step: u32) -> Overview {
-        let terrain = self.terrain.overview(step);
-        let assignment = Assignment::new(self.assignment.crew.clone(), terrain.program.clone());
+        let terrain = Arc::new(self.terrain.overview(step));
+        let assignment =
+            Assignment::new(self.assignment.crew.clone(), terrain.program.clone(), ColumnTrial::new(terrain.clone()));
         Overview { terrain, assignment, threads: self.threads }
     }
 }
@@ -37,7 +41,7 @@ impl Overview {
         mut describe: impl FnMut(&World, &Record<'_>, &Stack) -> T,
     ) -> Result<Vec<T>, DeviceError> {
         let (terrain, mut columns) = (&self.terrain, Vec::new());
-        self.assignment.attempt(Share::of(part, whole, self.threads), |sampler| {
+        self.assignment.attempt(Share::of(part, whole, self.threads), |_, sampler| {
             terrain.columns(sampler, part, |record, stack| columns.push(describe(&terrain.world, record, stack)))
         })?;
         Ok(columns)

@@ -5,6 +5,7 @@
 //! work only when they have room for it, so memory does not grow with the job.
 
 use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use super::assignment::Assignment;
 use super::backlog::{Backlog, Client};
 use super::board::{Board, Finished};
-use super::{Batch, all_cores};
+use super::{Batch, all_cores, try_spawn};
 use crate::backend::{DeviceError, Headway};
 use crate::profile::{self, Profile, Stage};
 use crate::terrain::{PendingSurvey, Surveyed, Terrain};
@@ -69,24 +70,34 @@ struct Pipeline<'a, B: Backlog> {
 
 impl<E: From<DeviceError> + Send> Job<'_, E> {
     /// Makes batches until none is under way and `backlog` is empty. Returns how many chunks each device surveyed.
+    ///
+    /// If a device turns out to be wrong after any of its chunks were delivered, the job ends with that error, even if
+    /// other devices are left. The client then has to take back what it was given.
     pub fn run(self, backlog: impl Backlog<Error = E>) -> Result<Vec<u64>, E> {
-        let crew = &self.assignment.crew;
-        crew.first()?;
-        let board = Mutex::new(Board::new(self.assignment, self.threads, backlog));
+        let assignment = self.assignment;
+        assignment.first()?;
+        let board = Mutex::new(Board::new(assignment, self.threads, backlog));
         let pipeline = Pipeline { job: self, board, changed: Condvar::new() };
         thread::scope(|scope| {
             let pipeline = &pipeline;
-            for member in crew.in_service().filter(|&member| !crew.members[member].is_host()) {
-                scope.spawn(move || pipeline.drive(member));
+            for member in assignment.in_service().filter(|&member| !assignment.crew.members[member].is_host()) {
+                if let Err(error) = try_spawn(scope, 0, move || pipeline.drive(member)) {
+                    assignment.fail_for_want_of_thread(member, &error);
+                }
             }
             let work = |yields| profile::recording(pipeline.job.profile, profile::HOST, || pipeline.work(yields));
             let last_core = all_cores() - 1;
             for worker in 1..pipeline.job.threads {
-                scope.spawn(move || work(worker >= last_core));
+                if try_spawn(scope, worker, move || work(worker >= last_core)).is_err() {
+                    break;
+                }
             }
             work(false);
         });
         let board = pipeline.board.into_inner();
+        (0..board.delivered.len())
+            .filter(|&it| board.delivered[it] > 0)
+            .try_for_each(|it| assignment.check_trust(it))?;
         board.error.map_or(Ok(board.delivered), Err)
     }
 }
@@ -94,16 +105,39 @@ impl<E: From<DeviceError> + Send> Job<'_, E> {
 impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
     /// A worker that `yields` leaves its core to a driver that is starting, which otherwise takes twice as long.
     fn work(&self, yields: bool) {
-        let (_leaving, mut own) = (Leaving(self), None);
+        let (Job { terrain, assignment, .. }, _leaving, mut own) = (&self.job, Leaving(self), None);
         while let Some((member, batch, surveyed)) = self.next_survey(&mut own, yields) {
-            let delivered = self.job.client.deliver(&batch, &mut self.job.terrain.build(&surveyed, &batch));
-            let mut board = self.board.lock();
-            board.retire(batch.len());
-            match delivered {
-                Ok(()) => board.delivered[member] += batch.len() as u64,
-                Err(error) => board.stop(error),
+            // A device that fails is no longer trusted, which is what counts below.
+            drop(assignment.spot_check(member, terrain, &surveyed));
+            if self.admit(member, &batch) {
+                let delivered = self.deliver(member, &batch, &surveyed);
+                let mut board = self.board.lock();
+                board.retire(batch.len());
+                delivered.unwrap_or_else(|error| board.stop(error));
             }
         }
+    }
+
+    /// Counts a batch as its device's, or hands it back if that has been found wrong.
+    fn admit(&self, member: usize, batch: &Batch) -> bool {
+        let mut board = self.board.lock();
+        if self.job.assignment.check_trust(member).is_err() {
+            board.hand_back(batch.clone());
+            self.changed.notify_all();
+            return false;
+        }
+        board.delivered[member] += batch.len() as u64;
+        true
+    }
+
+    /// Building trusts a survey, and can panic on nonsense. So a panic is a reason to check all of it.
+    fn deliver(&self, member: usize, batch: &Batch, surveyed: &Surveyed) -> Result<(), B::Error> {
+        let Job { terrain, assignment, client, .. } = self.job;
+        let deliver = AssertUnwindSafe(|| client.deliver(batch, &mut terrain.build(surveyed, batch)));
+        panic::catch_unwind(deliver).unwrap_or_else(|panic| {
+            assignment.check(member, terrain, surveyed, 0..surveyed.places[1].len())?;
+            panic::resume_unwind(panic)
+        })
     }
 
     /// A survey that is waiting, or else one that this thread makes.
@@ -128,12 +162,12 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
                 if let Some(survey) = self.advance(&mut board, own) {
                     return Some(survey);
                 }
-            } else if let Some(host) = self.job.assignment.crew.host()
+            } else if let Some(host) = self.job.assignment.host()
                 && let Some(batch) = board.take(host, 0)
             {
                 let begun = self.begin(&mut board, host, batch);
                 *own = begun.map(|(batch, pending)| Own { host, batch, pending, busy: Duration::ZERO, put_off: 0 });
-            } else if let Err(error) = self.job.assignment.crew.first() {
+            } else if let Err(error) = self.job.assignment.first() {
                 board.stop(error.into());
             } else {
                 self.changed.wait_for(&mut board, IDLE_POLL);
@@ -180,13 +214,24 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
                 }
             });
         }
+        self.vouch_for(member);
+    }
+
+    /// A driver can go wrong after the last spot check, so a device that has delivered ends with its trial again.
+    /// One that is behind with its work is spared that, since the job would have to wait for it.
+    fn vouch_for(&self, member: usize) {
+        let (assignment, mut board) = (self.job.assignment, self.board.lock());
+        if board.delivered[member] > 0 && assignment.serves(member) && !board.is_behind[member] {
+            MutexGuard::unlocked(&mut board, || assignment.try_again(member));
+        }
+        board.stopped |= board.delivered[member] > 0 && assignment.check_trust(member).is_err();
     }
 
     /// False if the job ends or the device fails first.
     fn await_readiness(&self, member: usize) -> bool {
         let (assignment, mut board) = (self.job.assignment, self.board.lock());
         let device = &assignment.crew.members[member];
-        while device.serves() && !board.is_over() {
+        while assignment.serves(member) && !board.is_over() {
             if assignment.is_ready(member) {
                 return true;
             }
@@ -199,13 +244,12 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
     }
 
     fn keep_busy(&self, member: usize) {
-        let device = &self.job.assignment.crew.members[member];
         let most_waiting = MOST_WAITING + self.job.threads / WORKERS_PER_WAITING;
         let mut in_flight: VecDeque<Begun> = VecDeque::new();
         // When the device could begin on the first of those.
         let mut begun = Instant::now();
         let mut board = self.board.lock();
-        while device.serves() && !board.is_over() {
+        while self.job.assignment.serves(member) && !board.is_over() {
             let has_room = in_flight.len() < IN_FLIGHT && board.waiting.len() < most_waiting;
             let ahead = in_flight.iter().map(|(batch, _)| batch.len()).sum();
             let has_ended = |(_, pending): &mut (_, Result<PendingSurvey, _>)| {
@@ -224,12 +268,14 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
                 && board.is_overdue(member, batch, begun.elapsed())
             {
                 board.paces[member].note_at_least(begun.elapsed(), batch.len() as f64);
+                board.is_behind[member] = true;
                 in_flight.drain(..).for_each(|(batch, _)| board.hand_back(batch));
                 self.changed.notify_all();
             } else {
                 self.changed.wait_for(&mut board, if in_flight.is_empty() { STARTING_POLL } else { SURVEY_POLL });
             }
         }
+        board.is_behind[member] |= !in_flight.is_empty();
         in_flight.into_iter().for_each(|(batch, _)| board.hand_back(batch));
     }
 
@@ -237,11 +283,14 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
     fn begin(&self, board: &mut MutexGuard<'_, Board<'a, B>>, member: usize, batch: Batch) -> Option<Begun> {
         let (Job { terrain, assignment, client, .. }, taken) = (&self.job, batch.len());
         let begun = MutexGuard::unlocked(board, || {
-            let batch = Some(client.sift(batch)).filter(|left| !left.is_empty())?;
+            let left = Some(client.sift(batch)?).filter(|left| !left.is_empty());
             let _stage = profile::enter(|| Stage::Launching);
-            let pending = assignment.sampler(member).and_then(|sampler| terrain.survey(sampler, &batch));
-            Some((batch, pending))
+            Ok(left.map(|batch| {
+                let pending = assignment.sampler(member).and_then(|sampler| terrain.survey(sampler, &batch));
+                (batch, pending)
+            }))
         });
+        let begun = begun.map_err(|error| board.stop(error)).ok().flatten();
         board.retire(taken - begun.as_ref().map_or(0, |(batch, _)| batch.len()));
         begun
     }
@@ -255,10 +304,11 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Pipeline<'a, B> {
         surveyed: Result<Surveyed, DeviceError>,
         elapsed: Duration,
     ) -> Option<Finished> {
-        let device = &self.job.assignment.crew.members[member];
+        let assignment = self.job.assignment;
         self.changed.notify_all();
-        match surveyed.map_err(|error| device.retire(error)) {
-            Ok(surveyed) if device.serves() => {
+        match surveyed.map_err(|error| assignment.fail(member, error)) {
+            Ok(surveyed) if assignment.serves(member) => {
+                board.is_behind[member] = false;
                 board.paces[member].note(elapsed, batch.len() as f64);
                 Some((member, batch, surveyed))
             }

@@ -3,10 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Generator;
-use crate::backend::{Device, Sampler};
+use crate::backend::Sampler;
 use crate::chunk::{BiomeId, BlockPos, COORDINATE_LIMIT, ColumnPos, Grid, RangeError};
-use crate::field::Program;
-use crate::terrain::{Record, Stack, Surface};
+use crate::terrain::{NEVER_FAILS, Record, Stack, Surface, on_cpu};
 
 /// Searches look at squares that double from the first of these radii to the last.
 const SEARCH_RADII: std::ops::RangeInclusive<u32> = 7..=17;
@@ -17,12 +16,6 @@ const SPAWN_SEARCH: u32 = 32;
 
 /// How many blocks inside a biome or a coast a find should lie.
 const INSET: u32 = 24;
-
-pub(super) const NEVER_FAILS: &str = "the CPU does not fail";
-
-pub(super) fn on_cpu(program: Arc<Program>) -> Arc<dyn Sampler> {
-    Device::cpu().backend.load(program).expect(NEVER_FAILS)
-}
 
 /// Squares of `side` columns around `center`, each twice as wide as the last, with their radii.
 fn widening(center: ColumnPos, side: u32) -> impl Iterator<Item = (Grid, i32)> {
@@ -54,10 +47,6 @@ fn ranked(grid: Grid, wanted: &[bool], center: ColumnPos) -> Vec<(ColumnPos, boo
 }
 
 impl Generator {
-    fn cpu(&self) -> &dyn Sampler {
-        &**self.queries.terrain.get_or_init(|| on_cpu(self.terrain.program.clone()))
-    }
-
     fn biomes_over(&self, grid: Grid) -> Vec<f32> {
         let world = &self.world().file;
         let sampler = self
@@ -81,7 +70,7 @@ impl Generator {
     /// ```
     pub fn surface(&self, column: ColumnPos) -> Result<Option<Surface>, RangeError> {
         column.check()?;
-        Ok(self.terrain.surface(self.cpu(), column).expect(NEVER_FAILS))
+        Ok(self.terrain.surface(column))
     }
 
     /// The height of a column's [`surface`](Self::surface).
@@ -131,9 +120,9 @@ impl Generator {
                 dry.push(stack.surface(world).is_some_and(|surface| surface.is_dry_land(world, record)));
             };
             overview.columns(&*sampler, grid, note).expect(NEVER_FAILS);
-            let open = ranked(grid, &dry, origin).into_iter().find_map(|(column, inland)| {
-                Some((column.at(self.terrain.open_ground(self.cpu(), column).expect(NEVER_FAILS)?.y + 1), inland))
-            });
+            let open = ranked(grid, &dry, origin)
+                .into_iter()
+                .find_map(|(column, inland)| Some((column.at(self.terrain.open_ground(column)?.y + 1), inland)));
             match open {
                 Some((feet, true)) => return Some(feet),
                 Some((feet, false)) => fringe = fringe.or(Some(feet)),
@@ -144,10 +133,9 @@ impl Generator {
     }
 }
 
-/// The programs that queries run, each loaded when it is first needed, and the spawn once it is found.
+/// The program that gives biomes, loaded when it is first needed, and the spawn once it is found.
 #[derive(Default)]
 pub(super) struct Queries {
-    terrain: OnceLock<Arc<dyn Sampler>>,
     biome: OnceLock<Arc<dyn Sampler>>,
     spawn: OnceLock<Option<BlockPos>>,
 }

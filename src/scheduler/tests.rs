@@ -201,7 +201,7 @@ fn a_mismatch_names_the_position_the_field_or_stage_and_both_values() {
 
 #[test]
 fn a_job_ends_when_another_sees_its_only_device_fail() {
-    let generator = generator().on(fake(Fault::Launch(usize::MAX)).0).with_threads(1);
+    let generator = generator().on(fake(Fault::WrongValue).0).with_threads(1);
     let (fields, grid) = (generator.fields(&["h"]).unwrap(), Grid::new(BlockPos::new(0, 0, 0), [8, 1, 1]).unwrap());
     let fail_elsewhere = |chunk: Chunk| {
         if chunk.position() == ChunkPos::new(0, 0) {
@@ -211,7 +211,105 @@ fn a_job_ends_when_another_sees_its_only_device_fail() {
         }
         Continue(())
     };
-    assert_eq!(generator.for_each_chunk(area(), fail_elsewhere), Err(broken().into()));
+    assert!(generator.for_each_chunk(area(), fail_elsewhere).unwrap_err().to_string().contains("its value at"));
+}
+
+#[test]
+fn a_program_that_cannot_run_on_a_gpu_leaves_it_to_the_others() {
+    let grid = Grid::new(BlockPos::new(0, 0, 0), [8, 1, 1]).unwrap();
+    for fault in [Fault::BuildValues, Fault::Launch(usize::MAX)] {
+        let generator = generator().on(fake(fault).0);
+        assert_eq!(generator.fields(&["h"]).unwrap().sample(grid, &mut [0.0; 8]), Err(broken().into()));
+        assert_eq!(make(&generator).unwrap().1, [4096]);
+        assert_eq!(generator.failures(), [broken()]);
+    }
+}
+
+#[test]
+fn a_gpu_that_fails_its_trial_is_given_no_batch() {
+    let (gpu, counts) = fake(Fault::WrongAfter(0));
+    let shared = beside_host(Duration::from_millis(20), gpu.clone());
+    assert!(make(&shared).unwrap().0 == make(&generator()).unwrap().0);
+    assert!(shared.failures()[0].to_string().contains("differs from the CPU's"));
+    assert!(matches!(
+        generator().on(gpu).chunk(ChunkPos::new(0, 0)),
+        Err(GenerateError::Device(DeviceError::Untrusted { .. }))
+    ));
+    assert_eq!(counts.launched.load(SeqCst), 0);
+}
+
+#[test]
+fn spot_checks_find_a_gpu_that_passes_every_trial() {
+    let wide = Area::square(ColumnPos::new(0, 0), 2048).unwrap();
+    for (after, most_batches) in [(0, 8), (20, 70)] {
+        let (gpu, counts) = fake(Fault::WrongBatchesAfter(after));
+        let ended = generator().on(gpu).for_each_chunk(wide, |_| Continue(()));
+        assert!(matches!(ended, Err(GenerateError::Device(DeviceError::Untrusted { .. }))), "{ended:?}");
+        assert!(counts.launched.load(SeqCst) <= most_batches);
+    }
+}
+
+/// Two GPUs, of which the first goes wrong in one of several ways once it has made some batches well. No host is among
+/// them, and the second is slower, so the first surely gets those batches.
+fn going_wrong() -> [(Generator, Generator); 2] {
+    let biomes = format!("{}\nbiomes = {{ a.where = 'h > 16', b = {{}} }}", generator().world().text());
+    let sound = Generator::new(&World::parse(&biomes).unwrap(), Seed::new(1)).unwrap().with_threads(2);
+    [Fault::WrongAfter(3), Fault::NonsenseAfter(3)].map(|fault| {
+        let devices = DeviceSelection::from(fake(fault).0).and(fake(Fault::Delay(Duration::from_millis(50))).0);
+        (sound.on(devices), sound.on(fake(fault).0))
+    })
+}
+
+#[test]
+fn a_world_is_made_again_without_a_gpu_that_goes_wrong_or_else_keeps_none_of_its_chunks() {
+    let verify = |folder: &std::path::Path| Verifier::new(&SavedWorld::open(folder).unwrap()).run().unwrap();
+    for (shared, alone) in going_wrong() {
+        let [sound, remade, stopped] = [(); 3].map(|()| tempfile::tempdir().unwrap());
+        let cpu = alone.on(Device::cpu());
+        Pregen::plan(&cpu, &sound, area()).unwrap().run().unwrap();
+        let report = Pregen::plan(&shared, &remade, area()).unwrap().run().unwrap();
+        assert_eq!((report.generated, shared.failures().len()), (4096, 1));
+        assert_eq!(verify(remade.path()).digest, verify(sound.path()).digest);
+
+        // This chunk is in a region of the area, but not in the area.
+        let smaller = Area::square(ColumnPos::new(0, 0), 496).unwrap();
+        Pregen::plan(&cpu, &stopped, Area::square(ColumnPos::new(504, 8), 8).unwrap()).unwrap().run().unwrap();
+        assert!(Pregen::plan(&alone, &stopped, smaller).unwrap().run().unwrap_err().is_wrong_result());
+        assert_eq!(verify(stopped.path()).chunks, 1);
+    }
+}
+
+#[test]
+#[cfg(feature = "export")]
+fn an_export_is_made_again_without_a_gpu_that_goes_wrong_or_else_keeps_none_of_its_regions() {
+    let [(shared, alone), _] = going_wrong();
+    let export = |generator: &Generator| {
+        let folder = tempfile::tempdir().unwrap();
+        let ended =
+            export::Export::plan(&generator.clone().into(), export::SaveFormat::Anvil, &folder, area()).unwrap().run();
+        let files = std::fs::read_dir(folder.path().join("region")).unwrap().map(|file| file.unwrap().path());
+        (ended.is_ok(), std::collections::BTreeSet::from_iter(files.map(|file| std::fs::read(file).unwrap())))
+    };
+    assert!(export(&shared) == export(&alone.on(Device::cpu())) && shared.failures().len() == 1);
+    assert_eq!(export(&alone), (false, [].into()));
+}
+
+#[test]
+fn a_game_is_given_the_right_chunks_in_place_of_those_from_a_gpu_that_went_wrong() {
+    let (gpu, counts) = fake(Fault::WrongAfter(2));
+    let (provider, sound) = (Provider::new(&generator().on(gpu)), generator());
+    let (_viewer, mut chunks) = (provider.viewer(ColumnPos::new(0, 0), 12).unwrap(), HashMap::new());
+    let is_right = |chunk: &Arc<Chunk>| **chunk == sound.chunk(chunk.position()).unwrap();
+    let started = std::time::Instant::now();
+    while provider.generator().failures().is_empty() || chunks.len() < 20 || !chunks.values().all(is_right) {
+        assert!(started.elapsed().as_secs() < 120, "{} chunks", chunks.len());
+        for event in provider.poll(usize::MAX) {
+            if let ProviderEvent::Loaded(chunk) | ProviderEvent::Changed(chunk) = event {
+                chunks.insert(chunk.position(), chunk);
+            }
+        }
+    }
+    assert!(counts.launched.load(SeqCst) > 2);
 }
 
 #[test]

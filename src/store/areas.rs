@@ -4,7 +4,7 @@
 use super::{SavedWorld, StoreError, durable, file_names};
 use crate::chunk::{Area, ColumnPos, Shape};
 
-const AREAS: &str = "areas";
+pub const AREAS: &str = "areas";
 const SHARDS: &str = "shards";
 
 fn name_of(area: Area) -> String {
@@ -24,7 +24,8 @@ impl SavedWorld {
     }
 
     pub(crate) fn add_area(&self, area: Area) -> Result<(), StoreError> {
-        durable::write_once(&self.folder.join(AREAS).join(name_of(area)), &[])
+        durable::mark(&self.folder.join(AREAS), [name_of(area)])?;
+        self.take_stock([AREAS.into()])
     }
 
     /// The areas that have been made in shards, and in how many.
@@ -34,6 +35,6 @@ impl SavedWorld {
     }
 
     pub(crate) fn add_sharding(&self, area: Area, count: u32) -> Result<(), StoreError> {
-        durable::write_once(&self.folder.join(SHARDS).join(format!("{}.{count}", name_of(area))), &[])
+        durable::mark(&self.folder.join(SHARDS), [format!("{}.{count}", name_of(area))])
     }
 }

@@ -8,8 +8,11 @@ use tempfile::NamedTempFile;
 
 use super::StoreError;
 
-/// How the name of a file that is still being written ends.
-pub const UNFINISHED: &str = ".partial";
+/// How the name of a file that is still being written starts and ends. Its writer holds a lock on it.
+const UNFINISHED: [&str; 2] = ["terrane-", ".partial"];
+
+/// As many links as Linux follows.
+const MOST_LINKS: usize = 40;
 
 /// A file that is written beside its place, and removed unless it is committed.
 pub struct NewFile {
@@ -18,35 +21,48 @@ pub struct NewFile {
 }
 
 impl NewFile {
+    /// If `path` is a link, the new file takes the place of what that leads to.
     pub fn create(path: &Path) -> Result<Self, StoreError> {
-        Self::with_random_name(path, 6, |temporary| File::create_new(temporary))
-    }
-
-    /// For a caller that holds a lock on `path`. The temporary name is always the same, so crashes leave no pile.
-    pub fn create_locked(path: &Path) -> Result<Self, StoreError> {
-        Self::with_random_name(path, 0, |temporary| File::create(temporary))
-    }
-
-    fn with_random_name(path: &Path, letters: usize, open: fn(&Path) -> io::Result<File>) -> Result<Self, StoreError> {
         let create = || {
-            let name = path.file_name().filter(|_| !path.metadata().is_ok_and(|found| !found.is_file()));
-            let name = name.ok_or_else(|| io::Error::other("it is not a plain file"))?;
-            tempfile::Builder::new().prefix(name).rand_bytes(letters).suffix(UNFINISHED).make_in(folder_of(path), open)
+            let path = follow_links(path)?;
+            if path.file_name().is_none() || path.metadata().is_ok_and(|found| !found.is_file()) {
+                return Err(io::Error::other("it is not a plain file"));
+            }
+            let [prefix, suffix] = UNFINISHED;
+            let temporary = tempfile::Builder::new().prefix(prefix).suffix(suffix).make_in(folder_of(&path), claim)?;
+            Ok(Self { temporary, path })
         };
-        Ok(Self { temporary: create().map_err(StoreError::io("write", path))?, path: path.into() })
+        create().map_err(StoreError::io("write", path))
     }
 
-    /// Writes a whole file, for a caller that holds a lock on `path`.
+    /// For a file that the user has named. One that is there passes its permissions on, unless they forbid writing.
+    pub fn output(path: &Path) -> Result<Self, StoreError> {
+        Self::further_output(path).inspect(|file| sweep(folder_of(&file.path)))
+    }
+
+    /// The same, without looking through the folder for litter again.
+    pub fn further_output(path: &Path) -> Result<Self, StoreError> {
+        let mut file = Self::create(path)?;
+        if let Ok(permissions) = path.metadata().map(|old| old.permissions()) {
+            file.write(|file| match permissions.readonly() {
+                true => Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only")),
+                false => File::options().write(true).open(path).and_then(|_| file.set_permissions(permissions)),
+            })?;
+        }
+        Ok(file)
+    }
+
+    /// Writes a whole file.
     pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
-        let mut file = Self::create_locked(path)?;
+        let mut file = Self::create(path)?;
         file.write(|file| file.write_all(bytes))?;
         file.commit()
     }
 
-    /// Tries whether a file could be made at `path`, and returns the one spelling of that path.
+    /// Tries whether an output could be made at `path`, and returns the one spelling of that path.
     pub fn check(path: &Path) -> Result<PathBuf, StoreError> {
-        drop(Self::create(path)?);
-        let folder = folder_of(path).canonicalize().map_err(StoreError::io("write", path))?;
+        let path = Self::output(path)?.path;
+        let folder = folder_of(&path).canonicalize().map_err(StoreError::io("write", &path))?;
         Ok(folder.join(path.file_name().unwrap_or_default()))
     }
 
@@ -78,6 +94,71 @@ impl NewFile {
         let renamed = temporary.as_file().sync_all().and_then(|()| rename(temporary, &path));
         renamed.and_then(|()| sync_folder(folder_of(&path))).map_err(StoreError::io("write", &path))
     }
+}
+
+/// Makes and locks a temporary file. If a sweep takes it in between, `tempfile` is told to try another name.
+fn claim(temporary: &Path) -> io::Result<File> {
+    let file = File::create_new(temporary)?;
+    // On a file system without locks, nothing is ever swept.
+    if file.lock().is_ok() && !temporary.try_exists()? {
+        return Err(io::ErrorKind::AlreadyExists.into());
+    }
+    Ok(file)
+}
+
+pub fn is_unfinished(name: &str) -> bool {
+    name.starts_with(UNFINISHED[0]) && name.ends_with(UNFINISHED[1])
+}
+
+/// Removes the unfinished files that killed processes have left in `folder`. One that stays does no harm.
+pub fn sweep(folder: &Path) {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| is_unfinished(&entry.file_name().to_string_lossy())) {
+        let is_plain = entry.file_type().is_ok_and(|kind| kind.is_file());
+        if let Some(Ok(file)) = is_plain.then(|| File::options().write(true).open(entry.path()))
+            && file.try_lock().is_ok()
+        {
+            drop(fs::remove_file(entry.path()));
+        }
+    }
+}
+
+/// Where `path` leads, even if nothing is there yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let steps = std::iter::successors(Some(path.to_owned()), |link| Some(folder_of(link).join(link.read_link().ok()?)));
+    steps
+        .take(MOST_LINKS)
+        .find(|step| !step.is_symlink())
+        .ok_or_else(|| io::Error::other("its links go round in a circle"))
+}
+
+/// Turns a file or folder that is not there into `None`. A link that leads nowhere stays an error, since what it stands
+/// for may only be on a disk that is not mounted.
+pub fn if_present<T>(path: &Path, opened: io::Result<T>) -> io::Result<Option<T>> {
+    match opened {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            match path.ancestors().take(2).find(|step| step.is_symlink() && !step.exists()) {
+                Some(link) => Err(io::Error::other(format!("{} is a link that leads nowhere", link.display()))),
+                None => Ok(None),
+            }
+        }
+        opened => opened.map(Some),
+    }
+}
+
+/// Makes the `folder` and the empty files with these `names` in it, where they are not there yet. Either way they then
+/// survive a power cut.
+pub fn mark(folder: &Path, names: impl IntoIterator<Item = String>) -> Result<(), StoreError> {
+    create_folder(folder)?;
+    for path in names.into_iter().map(|name| folder.join(name)).filter(|path| !path.exists()) {
+        File::create(&path).and_then(|file| file.sync_all()).map_err(StoreError::io("write", &path))?;
+    }
+    sync_folder(folder).map_err(StoreError::io("sync", folder))
+}
+
+/// Removes a file, so that it stays away after a power cut.
+pub fn remove(path: &Path) -> Result<(), StoreError> {
+    fs::remove_file(path).and_then(|()| sync_folder(folder_of(path))).map_err(StoreError::io("remove", path))
 }
 
 /// Writes a file, and its folder, unless it exists. Either way it then survives a power cut.

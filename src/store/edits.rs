@@ -21,7 +21,8 @@ impl EditWriter {
         let folder = path::absolute(folder).map_err(StoreError::io("open", folder))?;
         let (saved, lock) = (SavedWorld::create(&folder, identity)?, Lock::edits(&folder)?);
         let saved = saved.with_blocks_of(identity)?;
-        saved.known_edits.lock().extend(saved.regions(Layer::Edits)?);
+        // Another game may have edited more until the lock was taken.
+        saved.update_inventory()?;
         Ok(Self { saved, lock })
     }
 
@@ -35,7 +36,10 @@ impl EditWriter {
         let encoded = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(chunk))).collect();
         self.lock.check_in_place()?;
         self.saved.merge(Layer::Edits, region, encoded)?;
-        self.saved.known_edits.lock().insert(region);
+        if !self.saved.known_edits.lock().contains(&region) {
+            self.saved.take_stock([Layer::Edits.file_name(region)])?;
+            self.saved.known_edits.lock().insert(region);
+        }
         Ok(())
     }
 }

@@ -89,6 +89,29 @@ pub enum StoreError {
         /// What is wrong with it.
         reason: String,
     },
+    /// A file or folder that the world has had is no longer there.
+    #[error("{} has gone", .path.display())]
+    #[non_exhaustive]
+    Lost {
+        /// Where it was.
+        path: PathBuf,
+    },
+    /// A chunk is as it was written, but is not the one that the world file gives.
+    #[error("chunk {position} in {} is not what the CPU makes of this world; a faulty GPU or driver may have made it", .path.display())]
+    #[non_exhaustive]
+    WrongChunk {
+        /// The chunk.
+        position: ChunkPos,
+        /// Its file.
+        path: PathBuf,
+    },
+    /// Shards of one world would not agree, since a file or the whole world was made before a correction.
+    #[error("{} was made by an earlier release than other shards, and lacks their corrections", .path.display())]
+    #[non_exhaustive]
+    Outdated {
+        /// The file, or the world's folder.
+        path: PathBuf,
+    },
     /// The job would not fit on the disk.
     #[error("this needs about {}, but the disk of {} has {} free", Bytes(*.needed), .path.display(), Bytes((*.free).into()))]
     #[non_exhaustive]
@@ -108,9 +131,9 @@ impl StoreError {
         move |error| Self::Io { action, path: path.into(), error }
     }
 
-    /// Whether a file was read, and found wrong.
+    /// Whether a file was read and found wrong, or has gone. One that the system will not read may be sound.
     pub(crate) fn is_damage(&self) -> bool {
-        matches!(self, Self::DamagedFile { .. } | Self::DamagedChunk { .. })
+        matches!(self, Self::DamagedFile { .. } | Self::DamagedChunk { .. } | Self::Lost { .. })
     }
 
     pub(crate) fn is_foreign_file(&self) -> bool {

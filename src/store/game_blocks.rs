@@ -1,13 +1,12 @@
 //! `blocks.json`: the blocks that a game has added to its world. The list only ever grows, so ids keep their meaning.
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::{fs, iter};
 
 use serde::{Deserialize, Serialize};
 
 use super::StoreError;
-use super::durable::NewFile;
+use super::durable::{NewFile, if_present};
 use super::locks::Lock;
 use crate::world::{Block, BlockKind, World};
 
@@ -34,9 +33,8 @@ fn checksum(blocks: &[Entry]) -> u32 {
 /// Adds the folder's blocks to its `world`.
 pub fn read(folder: &Path, world: World) -> Result<World, StoreError> {
     let path = folder.join(FILE);
-    let bytes = match fs::read(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(world),
-        bytes => bytes.map_err(StoreError::io("read", &path))?,
+    let Some(bytes) = if_present(&path, fs::read(&path)).map_err(StoreError::io("read", &path))? else {
+        return Ok(world);
     };
     let listing: Listing = serde_json::from_slice(&bytes).map_err(|error| StoreError::damaged(&path, error))?;
     if checksum(&listing.blocks) != listing.checksum {
@@ -60,9 +58,7 @@ pub fn extend(folder: &Path, world: &World) -> Result<(), StoreError> {
         |block: &Block| Entry { name: block.name().into(), kind: block.kind().name().into(), color: block.color() };
     let blocks: Vec<_> = world.game_blocks().map(entry).collect();
     let bytes = serde_json::to_vec(&Listing { checksum: checksum(&blocks), blocks }).expect("the keys are text");
-    let mut file = NewFile::create_locked(&folder.join(FILE))?;
-    file.write(|file| file.write_all(&bytes))?;
-    file.commit()
+    NewFile::replace(&folder.join(FILE), &bytes)
 }
 
 /// The first id that stands for one block in `saved` and for another in `new`.

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::{StoreError, durable};
+use super::{StoreError, durable, file_names};
 use crate::chunk::RegionPos;
 
 const LOCKS: &str = "locks";
+const EDITS: &str = "edits";
 
 /// Regions this far apart share a lock. That bounds the number of lock files, and neighbours never wait for each other.
 const PERIOD: i32 = 8;
@@ -38,13 +39,23 @@ impl Lock {
 
     /// The right to write a world's edits. Two games would undo each other's changes, so the second is refused.
     pub fn edits(folder: &Path) -> Result<Self, StoreError> {
-        let path = folder.join(LOCKS).join("edits");
+        let path = folder.join(LOCKS).join(EDITS);
         let file = open(&path)?;
         match file.0.try_lock() {
             Ok(()) => Ok(Self(file, path)),
             Err(TryLockError::WouldBlock) => Err(StoreError::InUse(folder.into())),
             Err(TryLockError::Error(error)) => Err(StoreError::io("lock", &path)(error)),
         }
+    }
+
+    /// Whether the right to write edits has ever been taken.
+    pub fn has_had_game(folder: &Path) -> bool {
+        folder.join(LOCKS).join(EDITS).exists()
+    }
+
+    /// Whether the right to write a region has.
+    pub fn has_had_generation(folder: &Path) -> Result<bool, StoreError> {
+        Ok(file_names(&folder.join(LOCKS))?.iter().any(|name| name.starts_with(|first: char| first.is_ascii_digit())))
     }
 
     /// Fails if the folder has been moved or replaced, since the lock then guards nothing.

@@ -8,17 +8,16 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::{StoreError, durable};
-use crate::scheduler::Generator;
-use crate::world::{Seed, World};
+use super::{StoreError, durable, versions};
+use crate::world::{ImageFile, Origin, Seed, World};
 
 pub const MANIFEST: &str = "world.json";
 pub const IMAGES: &str = "images";
 
-/// The version of the folder's layout and of its files.
-pub const FORMAT: u32 = 1;
+/// The version of the folder's layout and of its files. Every earlier one is read too.
+pub const FORMAT: u16 = 2;
 
-/// The version of the way from a world file to blocks.
+/// Part of every fingerprint, so it never changes. Corrections are counted in `versions/` instead.
 const REVISION: u32 = 1;
 
 /// The most differences that a refusal lists.
@@ -61,11 +60,6 @@ fn image_path(folder: &Path, hash: blake3::Hash) -> PathBuf {
 }
 
 impl Identity {
-    pub fn of(generator: &Generator) -> Self {
-        let plugins = generator.terrain.plugins.versions.clone();
-        Self { world: generator.world().clone(), seed: generator.seed(), plugins }
-    }
-
     pub fn fingerprint(&self) -> Fingerprint {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&REVISION.to_le_bytes()).update(&self.seed.bits().to_le_bytes());
@@ -87,7 +81,7 @@ impl Identity {
         let damaged = |reason: &dyn ToString| StoreError::damaged(&path, reason.to_string());
         // A later format may have other keys, so its version is read alone first.
         match serde_json::from_slice(&bytes).map_err(|error| damaged(&error))? {
-            Versions { format: FORMAT, revision: REVISION } => {}
+            Versions { format: format @ 1.., revision: REVISION } if format <= FORMAT.into() => {}
             Versions { format: 0, .. } | Versions { revision: 0, .. } => return Err(damaged(&"versions start at 1")),
             Versions { .. } => return Err(StoreError::TooNew { path }),
         }
@@ -99,11 +93,14 @@ impl Identity {
             let lost = |why: &dyn Display| {
                 StoreError::damaged(&path, format!("{why}; put a copy of the original `{name}` there"))
             };
-            let bytes = fs::read(&path).map_err(|error| lost(&error))?;
-            if blake3::hash(&bytes) != hash {
+            let image = ImageFile::read(&path).map_err(|error| match error.kind() {
+                io::ErrorKind::NotFound | io::ErrorKind::InvalidData => lost(&error),
+                _ => StoreError::io("read", &path)(error),
+            })?;
+            if image.hash != hash {
                 return Err(lost(&"its hash does not match"));
             }
-            images.insert(name.as_str(), bytes);
+            images.insert(name.as_str(), image);
         }
         let changed = || damaged(&"its seed, world or plug-ins have been changed since it was written");
         if manifest.checksum != crc32fast::hash(manifest.world.as_bytes()) {
@@ -115,7 +112,7 @@ impl Identity {
             images.get(name).cloned().ok_or(io::ErrorKind::NotFound.into())
         };
         // The text is as its writer could read it.
-        let world = World::read("its world file", &manifest.world, &read_image).map_err(|error| {
+        let world = World::read("its world file", &manifest.world, Origin::Saved, &read_image).map_err(|error| {
             if lacks_image.get() { damaged(&error) } else { StoreError::TooNew { path: path.clone() } }
         })?;
         let seed = manifest.seed.parse().map_err(|error| damaged(&error))?;
@@ -126,16 +123,16 @@ impl Identity {
         Ok(identity)
     }
 
-    /// Writes the images and then the manifest, unless another process has just done so.
+    /// Writes the images and versions and then the manifest, unless another process has just done so.
     pub fn write(&self, folder: &Path) -> Result<(), StoreError> {
         let mut images = BTreeMap::new();
-        for (name, bytes) in &self.world.file.inputs.files {
-            let hash = blake3::hash(bytes);
-            durable::write_once(&image_path(folder, hash), bytes)?;
-            images.insert(name.clone(), hash.to_string());
+        for (name, image) in &self.world.file.inputs.files {
+            durable::write_once(&image_path(folder, image.hash), &image.bytes)?;
+            images.insert(name.clone(), image.hash.to_string());
         }
+        versions::record_current(folder, &self.world)?;
         let manifest = Manifest {
-            versions: Versions { format: FORMAT, revision: REVISION },
+            versions: Versions { format: FORMAT.into(), revision: REVISION },
             seed: self.seed.to_string(),
             fingerprint: blake3::Hash::from(self.fingerprint()).to_string(),
             plugins: self.plugins.clone(),

@@ -6,14 +6,28 @@ use std::path::PathBuf;
 use super::locks::Lock;
 use super::{Chunks, Index, Layer, MANIFEST, RegionFile, SavedWorld, StoreError, durable};
 use crate::chunk::{ChunkPos, RegionPos};
+use crate::terrain::Edition;
 
-const DAMAGED: &str = "damaged";
+pub const DAMAGED: &str = "damaged";
 
 impl SavedWorld {
-    /// For when most files disagree with the manifest.
-    pub(crate) fn doubt_manifest(&self) -> StoreError {
-        let reason = "most files of chunks belong to another world than it does; restore it, or else delete those";
-        StoreError::damaged(&self.folder.join(MANIFEST), reason)
+    /// Fails if it is the manifest that seems to come from another world, rather than some files: if most regions
+    /// disagree with it, or there are none and every file of edits does. A single file decides nothing.
+    pub(crate) fn check_manifest_belongs(&self) -> Result<(), StoreError> {
+        let [generated, edits] = [self.regions(Layer::Generated)?, self.regions(Layer::Edits)?];
+        let foreign = |layer, regions: &[RegionPos]| {
+            regions.iter().filter(|&&it| self.region(layer, it).is_err_and(|error| error.is_foreign_file())).count()
+        };
+        let [foreign_generated, foreign_edits] = [foreign(Layer::Generated, &generated), foreign(Layer::Edits, &edits)];
+        let is_outvoted = match generated.len() {
+            0 => foreign_edits == edits.len(),
+            all => 2 * foreign_generated > all,
+        };
+        if is_outvoted && foreign_generated + foreign_edits > 1 {
+            let reason = "most files of chunks belong to another world than it does; restore it, or else delete those";
+            return Err(StoreError::damaged(&self.folder.join(MANIFEST), reason));
+        }
+        Ok(())
     }
 
     /// The right to [`salvage_edits`](Self::salvage_edits), which a running game refuses.
@@ -39,11 +53,17 @@ impl SavedWorld {
             opened => opened,
         };
         let Some(mut file) = open(Index::First)?.map_or_else(|| open(Index::Spare), |file| Ok(Some(file)))? else {
-            return self.replace(Layer::Edits, position, &Chunks::new()).map(|()| (kept_at, None));
+            return self.replace(Layer::Edits, position, &Chunks::new(), Edition::CURRENT).map(|()| (kept_at, None));
         };
         let lost = file.failed_checksums()?;
-        self.replace(Layer::Edits, position, &file.carried_over(|chunk| !lost.contains(&chunk))?)?;
+        self.replace(Layer::Edits, position, &file.carried_over(|chunk| !lost.contains(&chunk))?, file.edition)?;
         Ok((kept_at, Some(lost)))
+    }
+
+    /// Puts a file without edits where one has gone.
+    pub(crate) fn give_up_edits(&self, _: &Lock, position: RegionPos) -> Result<(), StoreError> {
+        durable::create_folder(&self.folder.join(Layer::Edits.folder()))?;
+        self.replace(Layer::Edits, position, &Chunks::new(), Edition::CURRENT)
     }
 
     /// Puts generated `chunks` in a region. A file whose index is damaged may be another world's, so it is kept, and
@@ -54,7 +74,7 @@ impl SavedWorld {
             return self.merge(Layer::Generated, position, chunks).map(|()| None);
         }
         let kept_at = self.copy_aside(Layer::Generated, position)?;
-        self.replace(Layer::Generated, position, &chunks).map(|()| Some(kept_at))
+        self.replace(Layer::Generated, position, &chunks, Edition::CURRENT).map(|()| Some(kept_at))
     }
 
     /// The copy is named by its contents, so no earlier one is replaced, and doing this again adds none.

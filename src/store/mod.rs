@@ -7,6 +7,7 @@ mod durable;
 mod edits;
 mod error;
 mod game_blocks;
+mod inventory;
 mod locks;
 mod manifest;
 mod mend;
@@ -14,20 +15,20 @@ mod reader;
 mod region;
 mod room;
 mod source;
+mod versions;
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
 
 use parking_lot::Mutex;
 
-pub(crate) use codec::{Decoder, Encoder};
-pub(crate) use durable::{NewFile, create_folder};
+pub(crate) use codec::{Decoder, Encoded, Encoder};
+pub(crate) use durable::{NewFile, create_folder, remove, sweep};
 pub(crate) use edits::EditWriter;
 pub use error::StoreError;
-use locks::Lock;
-pub(crate) use locks::LockFile;
+pub(crate) use locks::{Lock, LockFile};
 pub(crate) use manifest::Identity;
 use manifest::{Fingerprint, IMAGES, MANIFEST};
 use region::Index;
@@ -37,6 +38,7 @@ pub(crate) use reader::Reader;
 pub(crate) use region::{Chunks, RegionFile, stored_bytes};
 
 use crate::chunk::{Chunk, ChunkPos, RegionPos};
+use crate::terrain::Edition;
 use crate::world::{Seed, World};
 
 /// A set of region files.
@@ -70,6 +72,12 @@ impl Layer {
             Self::Generated => format!("{x}.{z}.region"),
         }
     }
+
+    /// The region whose file has this name.
+    fn region_of(self, name: &str) -> Option<RegionPos> {
+        let mut numbers = name.split('.').map(|part| part.parse().ok());
+        Some(RegionPos::new(numbers.next()??, numbers.next()??)).filter(|&it| it.exists() && self.file_name(it) == name)
+    }
 }
 
 /// A world in a folder. Any number of threads and processes can read it, also while it is being generated or
@@ -79,7 +87,7 @@ pub struct SavedWorld {
     folder: PathBuf,
     identity: Identity,
     fingerprint: Fingerprint,
-    /// The regions that an [`EditWriter`] knows to have edits. Taking one that has gone for unedited would undo them.
+    /// The regions that are known to have edits. Taking one that has gone for unedited would undo them.
     known_edits: Arc<Mutex<BTreeSet<RegionPos>>>,
 }
 
@@ -92,7 +100,7 @@ impl SavedWorld {
             folder: folder.as_ref().into(),
             fingerprint: identity.fingerprint(),
             identity,
-            known_edits: Arc::default(),
+            known_edits: Arc::new(inventory::edited_regions(folder.as_ref())?.into()),
         })
     }
 
@@ -101,8 +109,7 @@ impl SavedWorld {
         let folder = folder.as_ref();
         // What a crash leaves before the manifest is written does not count, nor what a new disk comes with.
         let is_ours = |name: &String| {
-            [IMAGES, "lost+found"].contains(&name.as_str())
-                || (name.starts_with(MANIFEST) && name.ends_with(durable::UNFINISHED))
+            [IMAGES, versions::VERSIONS, "lost+found"].contains(&name.as_str()) || durable::is_unfinished(name)
         };
         let occupied = folder.as_os_str().is_empty() || folder.is_file() || !file_names(folder)?.iter().all(is_ours);
         match folder.join(MANIFEST).exists() {
@@ -119,8 +126,16 @@ impl SavedWorld {
         }
         let saved = Self::open(folder)?;
         saved.check_identity(identity)?;
+        saved.check_edits_folder()?;
         Layer::ALL.into_iter().try_for_each(|layer| durable::create_folder(&folder.join(layer.folder())))?;
+        saved.update_inventory()?;
+        saved.sweep();
         Ok(saved)
+    }
+
+    fn sweep(&self) {
+        let folders = ["", IMAGES, mend::DAMAGED].into_iter().chain(Layer::ALL.map(Layer::folder));
+        folders.for_each(|name| durable::sweep(&self.folder.join(name)));
     }
 
     /// Records any of a game's blocks that `identity` has and the folder lacks.
@@ -160,18 +175,22 @@ impl SavedWorld {
         Reader::new(self).chunk(position)
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub(crate) fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
     }
 
-    /// The regions that have a file.
+    /// The regions that have a file, or should have one.
     pub(crate) fn regions(&self, layer: Layer) -> Result<Vec<RegionPos>, StoreError> {
-        let parse = |name: &String| {
-            let mut numbers = name.split('.').map(|part| part.parse().ok());
-            Some(RegionPos::new(numbers.next()??, numbers.next()??))
-                .filter(|&region| region.exists() && layer.file_name(region) == *name)
-        };
-        Ok(file_names(&self.folder.join(layer.folder()))?.iter().filter_map(parse).collect())
+        let names = file_names(&self.folder.join(layer.folder()))?;
+        let mut regions = BTreeSet::from_iter(names.iter().filter_map(|name| layer.region_of(name)));
+        if let Layer::Edits = layer {
+            regions.extend(self.known_edits.lock().iter());
+        }
+        Ok(regions.into_iter().collect())
     }
 
     fn region_path(&self, layer: Layer, position: RegionPos) -> PathBuf {
@@ -181,7 +200,7 @@ impl SavedWorld {
     pub(crate) fn region(&self, layer: Layer, position: RegionPos) -> Result<Option<RegionFile>, StoreError> {
         let must_exist = matches!(layer, Layer::Edits) && self.known_edits.lock().contains(&position);
         match RegionFile::open(self.region_path(layer, position), position, &self.fingerprint, Index::First)? {
-            None if must_exist => Err(StoreError::damaged(&self.region_path(layer, position), "it has gone")),
+            None if must_exist => Err(StoreError::Lost { path: self.region_path(layer, position) }),
             file => Ok(file),
         }
     }
@@ -195,27 +214,40 @@ impl SavedWorld {
     /// Replaces a file, whose lock the caller holds, by one with `chunks` and its others. A damaged one among those
     /// stays as it is, so that it neither goes unnoticed nor keeps its neighbours from being saved.
     fn merge(&self, layer: Layer, position: RegionPos, mut chunks: Chunks) -> Result<(), StoreError> {
+        let mut edition = Edition::CURRENT;
         if let Some(mut old) = self.region(layer, position)? {
-            chunks.extend(old.carried_over(|chunk| !chunks.contains_key(&chunk.slot()))?);
+            let kept = old.carried_over(|chunk| !chunks.contains_key(&chunk.slot()))?;
+            edition = if kept.is_empty() { edition } else { old.edition };
+            chunks.extend(kept);
         }
-        self.replace(layer, position, &chunks)
+        self.replace(layer, position, &chunks, edition)
+    }
+
+    /// Takes the generated chunks that `is_suspect` picks out of a region.
+    pub(crate) fn retract(&self, position: RegionPos, is_suspect: impl Fn(ChunkPos) -> bool) -> Result<(), StoreError> {
+        let _lock = Lock::region(&self.folder, position)?;
+        let Some(mut old) = self.region(Layer::Generated, position)? else { return Ok(()) };
+        match old.carried_over(|chunk| !is_suspect(chunk))? {
+            kept if kept.is_empty() => durable::remove(&old.path),
+            kept => self.replace(Layer::Generated, position, &kept, old.edition),
+        }
     }
 
     /// The caller holds the file's lock.
-    fn replace(&self, layer: Layer, position: RegionPos, chunks: &Chunks) -> Result<(), StoreError> {
-        region::write(&self.region_path(layer, position), position, &self.fingerprint, chunks, layer.has_spare_index())
+    fn replace(&self, layer: Layer, position: RegionPos, chunks: &Chunks, edition: Edition) -> Result<(), StoreError> {
+        let path = self.region_path(layer, position);
+        region::write(&path, position, &self.fingerprint, chunks, edition, layer.has_spare_index())
     }
 }
 
 /// The names in `folder`, sorted. One that does not exist has none.
 pub(crate) fn file_names(folder: &Path) -> Result<Vec<String>, StoreError> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries,
+    let list = || {
+        let entries = durable::if_present(folder, fs::read_dir(folder))?.into_iter().flatten();
+        entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into())).collect()
     };
-    let names =
-        entries.and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into())).collect());
-    let mut names: Vec<String> = names.map_err(StoreError::io("list", folder))?;
+    let listed: std::io::Result<Vec<String>> = list();
+    let mut names = listed.map_err(StoreError::io("list", folder))?;
     names.sort();
     Ok(names)
 }

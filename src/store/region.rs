@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::codec::{Decoder, Encoded, ZSTD_COLUMNS};
-use super::durable::NewFile;
+use super::durable::{NewFile, if_present};
 use super::manifest::{FORMAT, Fingerprint};
 use super::source::Source;
 use super::{Layer, StoreError};
 use crate::chunk::{Chunk, ChunkPos, RegionPos};
+use crate::terrain::Edition;
 
 const MAGIC: [u8; 8] = *b"TERRANE\n";
 
@@ -24,7 +25,9 @@ const MOST_HEADER_BYTES: usize = 16 << 10;
 #[derive(Serialize, Deserialize)]
 struct Header {
     magic: [u8; 8],
-    format: u32,
+    format: u16,
+    /// That of its oldest chunk.
+    edition: u16,
     fingerprint: Fingerprint,
     position: [i32; 2],
     /// In the order of their slots, which is also the order of the chunks' bytes.
@@ -63,8 +66,10 @@ pub struct RegionFile {
     file: Source,
     /// The bytes of the header, with its checksum.
     header: Vec<u8>,
-    path: PathBuf,
+    pub path: PathBuf,
     position: RegionPos,
+    /// That of its oldest chunk.
+    pub edition: Edition,
     /// Each chunk's entry and where its bytes start.
     index: BTreeMap<u16, (Entry, u64)>,
 }
@@ -77,14 +82,17 @@ impl RegionFile {
         fingerprint: &Fingerprint,
         index: Index,
     ) -> Result<Option<Self>, StoreError> {
-        let mut file = match Source::open(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            opened => opened.map_err(StoreError::io("open", &path))?,
+        let Some(mut file) = if_present(&path, Source::open(&path)).map_err(StoreError::io("open", &path))? else {
+            return Ok(None);
         };
         let mut bytes = header_bytes(&mut file, index).map_err(StoreError::io("read", &path))?;
         let (header, mut offset) =
             read_header(&bytes, position, fingerprint).map_err(|why| StoreError::damaged(&path, why))?;
-        if header.format > FORMAT || header.entries.iter().any(|entry| entry.codec > ZSTD_COLUMNS) {
+        let edition = Edition(header.edition);
+        if header.format > FORMAT
+            || edition > Edition::CURRENT
+            || header.entries.iter().any(|entry| entry.codec > ZSTD_COLUMNS)
+        {
             return Err(StoreError::TooNew { path });
         }
         bytes.truncate(offset as usize);
@@ -92,7 +100,7 @@ impl RegionFile {
             offset += u64::from(entry.length);
             (entry.slot, (entry, offset - u64::from(entry.length)))
         });
-        Ok(Some(Self { index: index.collect(), file, header: bytes, path, position }))
+        Ok(Some(Self { index: index.collect(), file, header: bytes, path, position, edition }))
     }
 
     /// The chunks in the index.
@@ -203,6 +211,7 @@ pub fn write(
     position: RegionPos,
     fingerprint: &Fingerprint,
     chunks: &Chunks,
+    edition: Edition,
     has_spare_index: bool,
 ) -> Result<(), StoreError> {
     let entries = chunks.iter().map(|(&slot, Encoded { codec, bytes, checksum })| Entry {
@@ -214,13 +223,14 @@ pub fn write(
     let header = Header {
         magic: MAGIC,
         format: FORMAT,
+        edition: edition.0,
         fingerprint: *fingerprint,
         position: [position.x, position.z],
         entries: entries.collect(),
     };
     let mut header = bincode::serde::encode_to_vec(&header, config()).expect("a vector takes any bytes");
     header.extend(crc32fast::hash(&header).to_le_bytes());
-    let mut file = NewFile::create_locked(path)?;
+    let mut file = NewFile::create(path)?;
     file.write(|file| {
         let mut file = BufWriter::with_capacity(256 << 10, file);
         file.write_all(&header)?;

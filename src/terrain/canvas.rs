@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::features;
+use super::features::{self, Neighbours, StructureTry};
 use super::ground::{Bench, Ground};
 use super::stack::{COPY, Stack};
 use super::surface::Surface;
@@ -20,6 +20,10 @@ pub struct Canvas {
     /// For looking at other columns.
     pub spare: Stack,
     pub bench: Bench,
+    /// The tries of structures that could be in the way of a feature which reaches these columns.
+    pub structures: Vec<StructureTry>,
+    /// Whether a feature may have left a block that falls over a gap.
+    pub is_unsettled: bool,
 }
 
 impl Canvas {
@@ -32,11 +36,19 @@ impl Canvas {
             surfaces: Vec::new(),
             spare: Stack::new(world),
             bench: Bench::new(world),
+            structures: Vec::new(),
+            is_unsettled: false,
         }
     }
 
     /// Builds the columns from `corner` on, with their features.
-    pub fn paint(&mut self, ground: &Ground<'_>, corner: ColumnPos) {
+    pub fn paint(&mut self, ground: &Ground<'_>, corner: ColumnPos, neighbours: Neighbours) {
+        self.build(ground, corner);
+        features::decorate(ground, self, neighbours);
+    }
+
+    /// The same without features.
+    pub fn build(&mut self, ground: &Ground<'_>, corner: ColumnPos) {
         self.corner = corner;
         self.biomes.clear();
         self.surfaces.clear();
@@ -46,7 +58,6 @@ impl Canvas {
                 self.surfaces.push(stack.surface(ground.world));
             }
         }
-        features::decorate(ground, self);
     }
 
     #[inline]

@@ -46,6 +46,10 @@ impl Contents {
         }
     }
 
+    fn air(self) -> u64 {
+        self.sky | self.cave_air
+    }
+
     fn liquid(self) -> u64 {
         self.lakes.iter().fold(self.sea, |all, lake| all | lake)
     }
@@ -109,7 +113,7 @@ fn lakes_meet(world: &WorldFile, record: &Record<'_>, word: usize) -> bool {
 }
 
 /// The contents without cave air that has liquid beside or above it, and without lake that has open air beside or
-/// below it or touches an earlier liquid of another kind.
+/// below it, lies on the world's floor, or touches an earlier liquid of another kind.
 #[inline(never)]
 fn sealed(world: &WorldFile, record: &Record<'_>, neighbours: &[Record<'_>; 4], word: usize) -> Contents {
     let mut own = Contents::of(world, record, word);
@@ -118,12 +122,38 @@ fn sealed(world: &WorldFile, record: &Record<'_>, neighbours: &[Record<'_>; 4], 
     let above = own.zip(Contents::of(world, record, word + 1), |own, next| own >> 1 | next << (WORD - 1));
     let below = own.zip(Contents::of(world, record, word.wrapping_sub(1)), |own, last| own << 1 | last >> (WORD - 1));
     let around = either(beside, either(above, below));
+    let floor = u64::from(word == 0);
     own.cave_air &= !(beside.liquid() | above.liquid());
     for (index, lake) in world.lakes.iter().enumerate() {
         let earlier =
             world.lakes[..index].iter().map(|lake| lake.block).zip(around.lakes).chain([(BlockId::WATER, around.sea)]);
         let foreign = earlier.filter(|&(block, _)| block != lake.block).fold(0, |all, (_, bits)| all | bits);
-        own.lakes[index] &= !(beside.sky | below.sky | foreign);
+        own.lakes[index] &= !(beside.sky | below.sky | floor | foreign);
     }
     own
+}
+
+/// Turns rock that has air on all six sides into air. Like sealing, it asks only what they would hold unsealed.
+#[inline(always)]
+pub fn drop_lone_blocks(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, stack: &mut Stack) {
+    let rock = |word: usize| record.solid().word(word) & !record.carved().word(word);
+    let (mut below, mut own) = (0, rock(0));
+    for word in 0..record.solid().0.len() {
+        let above = rock(word + 1);
+        let thin = own & !(own >> 1 | above << (WORD - 1)) & !(own << 1 | below >> (WORD - 1));
+        if thin != 0 {
+            let lone = thin & amid_air(world, sheet, record, word);
+            stretches(lone, word).for_each(|levels| stack.cursor().paint(levels, BlockId::AIR, |_| true));
+        }
+        (below, own) = (own, above);
+    }
+}
+
+/// The blocks of a word that have air on all six sides.
+#[inline(never)]
+fn amid_air(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, word: usize) -> u64 {
+    let air = |record: &Record<'_>, word| Contents::of(world, record, word).air();
+    let above = air(record, word) >> 1 | air(record, word + 1) << (WORD - 1);
+    let below = air(record, word) << 1 | air(record, word.wrapping_sub(1)) >> (WORD - 1);
+    sheet.neighbours(record).iter().fold(above & below, |all, other| all & air(other, word))
 }

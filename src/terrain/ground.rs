@@ -9,11 +9,13 @@ use std::ops::Range;
 
 use super::bits::find_edges;
 use super::column::Column;
+use super::features::Plots;
 use super::nearby::NearbyBiomes;
+use super::settle::settle;
 use super::stack::Stack;
 use super::surveyed::{Record, Sheet};
 use super::{Terrain, caves};
-use crate::chunk::{BiomeId, BlockId};
+use crate::chunk::{BiomeId, BlockId, ColumnPos};
 use crate::world::{Bands, Layer, Recipe, Work, WorldFile};
 
 /// What columns are built from.
@@ -22,6 +24,7 @@ pub struct Ground<'a> {
     pub world: &'a WorldFile,
     pub sheet: Sheet<'a>,
     pub nearby: NearbyBiomes<'a>,
+    pub plots: Plots,
 }
 
 /// Working memory for building columns.
@@ -45,7 +48,24 @@ impl<'a> Ground<'a> {
             world: &terrain.world.file,
             sheet,
             nearby: NearbyBiomes::new(sheet, terrain.world.file.biomes.surveyed),
+            plots: Plots::default(),
         }
+    }
+
+    /// Runs `look` on ground that has every column within `distance` of `column`. That is this ground if its margin is
+    /// wide enough, and otherwise a small survey on the host. So what is rare need not widen every batch's margin.
+    pub fn around<T>(&self, column: ColumnPos, distance: i32, look: impl FnOnce(&Ground<'_>) -> T) -> T {
+        if self.sheet.covers(column, distance) {
+            return look(self);
+        }
+        look(&Ground::new(self.terrain, self.terrain.survey_around(column, distance).sheet()))
+    }
+
+    /// One column, as it is before features.
+    pub fn column(&self, column: ColumnPos) -> Stack {
+        let mut stack = Stack::new(self.world);
+        self.build(&self.sheet.record(column), &mut Bench::new(self.world), &mut stack);
+        stack
     }
 
     /// Replaces `stack` with the column of `record`, as it is before features.
@@ -62,8 +82,9 @@ impl<'a> Ground<'a> {
         biome
     }
 
+    /// Builds a column on the host, without plug-ins.
     #[inline(never)]
-    fn lay(&self, recipe: &Recipe, record: &Record<'_>, Bench { edges, strata }: &mut Bench, stack: &mut Stack) {
+    pub fn lay(&self, recipe: &Recipe, record: &Record<'_>, Bench { edges, strata }: &mut Bench, stack: &mut Stack) {
         let (world, sea) = (self.world, self.world.reach(self.world.sea_level));
         find_edges(record.solid(), edges);
         let top = edges.last().copied().unwrap_or(0);
@@ -74,6 +95,7 @@ impl<'a> Ground<'a> {
         let most_runs = strata.packed().len() + (edges.len() / 2 + 1) * (recipe.most_layers + 4);
         let (mut pile, mut strata) = (stack.pile(most_runs), strata.packed());
         let mut ice = recipe.ices.iter().filter(|(condition, _)| record.holds(*condition)).map(|ice| ice.1);
+        let mut may_fall = recipe.has_falling_bands;
         // Each gap lies below a body of rock, except the last.
         for next in edges.chunks_exact(2).map(Some).chain([None]) {
             let gap_end = next.map_or(world.height() as i32, |rock| rock[0]);
@@ -83,6 +105,7 @@ impl<'a> Ground<'a> {
                 {
                     pile.raise(BlockId::WATER, sea - 1);
                     pile.raise(ice, sea);
+                    may_fall |= world.blocks.falls(ice);
                 }
                 pile.raise(BlockId::WATER, sea.min(gap_end));
             }
@@ -103,11 +126,18 @@ impl<'a> Ground<'a> {
             for layer in layers.iter().rev() {
                 level += depth(layer);
                 pile.raise(layer.block, level);
+                may_fall |= layer.falls;
             }
         }
         drop(pile);
 
         caves::carve(world, &self.sheet, record, stack);
+        if world.drop_lone_blocks && !self.terrain.is_overview {
+            caves::drop_lone_blocks(world, &self.sheet, record, stack);
+        }
+        if may_fall || world.lakes.iter().any(|lake| world.blocks.falls(lake.block)) {
+            settle(world, stack);
+        }
     }
 
     #[inline(never)]
@@ -124,6 +154,7 @@ impl<'a> Ground<'a> {
                 });
             }
         }
+        settle(self.world, stack);
     }
 }
 

@@ -1,39 +1,50 @@
 //! From a backend's survey to chunks: biomes, column builders, caves and features.
 
+mod audit;
 mod bits;
 mod canvas;
 mod caves;
 mod column;
+mod corrections;
 mod features;
 mod ground;
 mod nearby;
 mod plugins;
 mod rulebook;
+mod settle;
 mod stack;
 mod surface;
 mod surveyed;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use column::{Column, ColumnBuilder};
+pub(crate) use corrections::{Correction, Edition};
 pub use features::{Dice, Feature, Site};
 pub use plugins::{PluginError, Plugins};
 pub(crate) use stack::Stack;
 pub use surface::Surface;
 pub(crate) use surveyed::{PendingSurvey, Record, Surveyed};
 
-use crate::backend::{DeviceError, RecordLayout, Sampler};
+use crate::backend::{Device, DeviceError, RecordLayout, Sampler};
 use crate::chunk::{CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, Grid};
 use crate::field::{Graph, Id, Program};
 use crate::profile::{self, Stage};
 use crate::world::{Seed, World};
 use canvas::Canvas;
-use features::Scatter;
+use features::{Neighbours, Scatter};
 use ground::{Bench, Ground};
 use plugins::Resolved;
 
 /// Margins are multiples of this, so that a survey's tiles stay in step with common lattices.
 const MARGIN_STEP: u32 = 8;
+
+pub(crate) const NEVER_FAILS: &str = "the CPU does not fail";
+
+/// A program on the host's own cores, which are always there and start at once.
+pub(crate) fn on_cpu(program: Arc<Program>) -> Arc<dyn Sampler> {
+    Device::cpu().backend.load(program).expect(NEVER_FAILS)
+}
 
 /// Everything that decides chunks.
 pub(crate) struct Terrain {
@@ -42,8 +53,10 @@ pub(crate) struct Terrain {
     pub plugins: Resolved,
     pub program: Arc<Program>,
     features: Vec<Scatter>,
-    /// How many columns beyond its own a chunk depends on.
-    margin: i32,
+    /// How many columns to each side a column's features are rooted in or look at.
+    sight: i32,
+    /// The program on the CPU, for small surveys that cannot wait for a device.
+    host: OnceLock<Arc<dyn Sampler>>,
     /// Whether only each column's top block is wanted.
     is_overview: bool,
 }
@@ -55,9 +68,9 @@ impl Terrain {
         let fields = Program::compile(&file.scope.graph, &survey.values, &survey.masks, seed.bits(), &plugins.inputs);
         let program = Arc::new(Program { rulebook: rulebook::write(file), ..fields });
         let features = Scatter::all(file, seed, &plugins);
-        let margin = features.iter().map(Scatter::margin).max().unwrap_or(0) + i32::from(file.seal_caves);
-        let margin = (margin as u32).next_multiple_of(MARGIN_STEP) as i32;
-        Ok(Self { world: world.clone(), seed, plugins, program, features, margin, is_overview: false })
+        let sight = features.iter().map(Scatter::margin).max().unwrap_or(0) + file.column_sight();
+        let (world, host) = (world.clone(), OnceLock::new());
+        Ok(Self { world, seed, plugins, program, features, sight, host, is_overview: false })
     }
 
     /// The terrain without caves or features, for looking at columns that are `step` apart.
@@ -66,7 +79,16 @@ impl Terrain {
         let (graph, survey) = (&world.file.scope.graph, &world.file.survey);
         let program =
             Arc::new(Program::compile(graph, &survey.values, &survey.masks[..1], seed.bits(), &plugins.inputs));
-        Self { world, seed, plugins, program, features: Vec::new(), margin: 0, is_overview: true }
+        Self { world, seed, plugins, program, features: Vec::new(), sight: 0, host: OnceLock::new(), is_overview: true }
+    }
+
+    /// How many columns around its chunks a batch surveys.
+    fn margin(&self) -> i32 {
+        (self.sight as u32).next_multiple_of(MARGIN_STEP) as i32
+    }
+
+    fn host(&self) -> &dyn Sampler {
+        &**self.host.get_or_init(|| on_cpu(self.program.clone()))
     }
 
     /// A program for the values of some nodes of the world's graph, or of one that has grown from it.
@@ -77,16 +99,15 @@ impl Terrain {
     /// For the survey of a square of chunks: the bytes of its records, and those that a device needs beside them.
     pub fn survey_bytes(&self, side: i32) -> [usize; 2] {
         let layout = RecordLayout::with_runs(&self.program, self.world.file.height());
-        let side = side as usize * CHUNK_SIDE + 2 * self.margin as usize;
+        let side = side as usize * CHUNK_SIDE + 2 * self.margin() as usize;
         [side * side * layout.words(), self.program.tape.working_values(side, self.world.file.height())]
             .map(|words| 4 * words)
     }
 
-    fn survey_at(&self, sampler: &dyn Sampler, xs: &[i32], zs: &[i32]) -> Result<PendingSurvey, DeviceError> {
+    /// Starts the survey of every column with one of these x and one of these z.
+    pub fn survey_at(&self, sampler: &dyn Sampler, xs: &[i32], zs: &[i32]) -> Result<PendingSurvey, DeviceError> {
         let pending = sampler.survey([xs, &Vec::from_iter(self.world.heights()), zs])?;
-        let (layout, corner, size) =
-            (sampler.layout(self.world.file.height()), ColumnPos::new(xs[0], zs[0]), [xs.len(), zs.len()]);
-        Ok(PendingSurvey { pending, layout, corner, size })
+        Ok(PendingSurvey { pending, layout: sampler.layout(self.world.file.height()), places: [xs.into(), zs.into()] })
     }
 
     /// Starts the survey that `chunks` need. They should be close together, since it covers a rectangle.
@@ -94,7 +115,7 @@ impl Terrain {
         let span = |axis: fn(ColumnPos) -> i32| -> Vec<i32> {
             let origins = chunks.iter().map(|chunk| axis(chunk.origin()));
             let (first, last) = origins.fold((i32::MAX, i32::MIN), |(first, last), at| (first.min(at), last.max(at)));
-            (first - self.margin..last + CHUNK_SIDE as i32 + self.margin).collect()
+            (first - self.margin()..last + CHUNK_SIDE as i32 + self.margin()).collect()
         };
         self.survey_at(sampler, &span(|column| column.x), &span(|column| column.z))
     }
@@ -106,36 +127,44 @@ impl Terrain {
         chunks.iter().map(move |position| {
             let _stage = profile::enter(|| Stage::Columns);
             let mut canvas = spare.take().unwrap_or_else(|| Canvas::new(&self.world.file, CHUNK_SIDE));
-            canvas.paint(&ground, position.origin());
+            canvas.paint(&ground, position.origin(), Neighbours::Heeded);
             spare.insert(canvas).to_chunk()
         })
     }
 
-    fn survey_around(&self, sampler: &dyn Sampler, column: ColumnPos, margin: i32) -> Result<Surveyed, DeviceError> {
-        let [xs, zs] = [column.x, column.z].map(|middle| Vec::from_iter(middle - margin..=middle + margin));
-        self.survey_at(sampler, &xs, &zs)?.wait()
+    /// Surveys the columns within `distance` of one, on the host.
+    fn survey_around(&self, column: ColumnPos, distance: i32) -> Surveyed {
+        let [xs, zs] = [column.x, column.z].map(|middle| Vec::from_iter(middle - distance..=middle + distance));
+        self.survey_on_host(&xs, &zs)
+    }
+
+    pub fn survey_on_host(&self, xs: &[i32], zs: &[i32]) -> Surveyed {
+        self.survey_at(self.host(), xs, zs).and_then(PendingSurvey::wait).expect(NEVER_FAILS)
+    }
+
+    fn survey_chunk(&self, position: ChunkPos) -> Surveyed {
+        self.survey(self.host(), &[position]).and_then(PendingSurvey::wait).expect(NEVER_FAILS)
     }
 
     /// One column's surface, before features.
-    pub fn surface(&self, sampler: &dyn Sampler, column: ColumnPos) -> Result<Option<Surface>, DeviceError> {
-        let (surveyed, mut stack) =
-            (self.survey_around(sampler, column, self.world.file.seal_caves.into())?, Stack::new(&self.world.file));
-        Ground::new(self, surveyed.sheet()).build(
-            &surveyed.sheet().record(column),
-            &mut Bench::new(&self.world.file),
-            &mut stack,
-        );
-        Ok(stack.surface(&self.world.file))
+    pub fn surface(&self, column: ColumnPos) -> Option<Surface> {
+        let surveyed = self.survey_around(column, self.world.file.column_sight());
+        Ground::new(self, surveyed.sheet()).column(column).surface(&self.world.file)
+    }
+
+    /// The heights at which the `caves` field carves a column's rock.
+    pub fn carved_heights(&self, column: ColumnPos) -> Vec<i32> {
+        let (surveyed, min_y) = (self.survey_around(column, 0), self.world.file.min_y);
+        self.world.heights().filter(|y| surveyed.sheet().record(column).carved().is_set(y - min_y)).collect()
     }
 
     /// One column's surface, if it is on rock and features leave nothing but air above it.
-    pub fn open_ground(&self, sampler: &dyn Sampler, column: ColumnPos) -> Result<Option<Surface>, DeviceError> {
-        let (surveyed, mut canvas) =
-            (self.survey_around(sampler, column, self.margin)?, Canvas::new(&self.world.file, 1));
-        canvas.paint(&Ground::new(self, surveyed.sheet()), column);
+    pub fn open_ground(&self, column: ColumnPos) -> Option<Surface> {
+        let (surveyed, mut canvas) = (self.survey_around(column, self.sight), Canvas::new(&self.world.file, 1));
+        canvas.paint(&Ground::new(self, surveyed.sheet()), column, Neighbours::Heeded);
         let (world, record) = (&self.world.file, surveyed.sheet().record(column));
-        Ok(canvas.surfaces[0]
-            .filter(|&surface| canvas.stacks[0].surface(world) == Some(surface) && surface.is_dry_land(world, &record)))
+        canvas.surfaces[0]
+            .filter(|&surface| canvas.stacks[0].surface(world) == Some(surface) && surface.is_dry_land(world, &record))
     }
 
     /// Calls `visit` with the record and runs of each column of a flat `grid`, x fastest. For an overview only.

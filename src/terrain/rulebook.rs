@@ -1,13 +1,13 @@
 //! A world's builders and lakes as a table of words, from which a GPU builds columns. `kernels/column.cl` reads it.
 
 use crate::chunk::BlockId;
-use crate::world::{Condition, Layer, Recipe, Whole, WorldFile};
+use crate::world::{Block, Condition, Layer, Recipe, Whole, WorldFile};
 
 /// A GPU goes through a biome's builders and layers for every block. With more than this, the host is quicker.
 const MOST_STEPS: usize = 128;
 
 /// The words of the table's header, which come first.
-const HEADER: usize = 9;
+const HEADER: usize = 12;
 
 /// `None` for a world whose columns are best left to the host.
 pub fn write(world: &WorldFile) -> Option<Vec<u32>> {
@@ -18,8 +18,11 @@ pub fn write(world: &WorldFile) -> Option<Vec<u32>> {
     let lakes = rulebook.list(world.lakes.iter().map(|lake| layer(lake.block, lake.level)).collect());
     let recipes = world.biomes.recipes.iter().map(|recipe| rulebook.recipe(recipe)).collect();
     let recipes = rulebook.list(recipes);
-    let settings = [world.min_y, world.reach(world.sea_level), world.seal_caves.into()].map(|it| it as u32);
-    rulebook.0[..HEADER].copy_from_slice(&[&settings[..], &world.biomes.surveyed.words(), &lakes, &recipes].concat());
+    let traits = |block: &Block| vec![block.falls().into(), block.is_gap().into()];
+    let blocks = rulebook.list(world.blocks.all.values().take(world.own_blocks).map(traits).collect());
+    let settings = [world.min_y, world.reach(world.sea_level), world.seal_caves.into(), world.drop_lone_blocks.into()];
+    let header = [&settings.map(|it| it as u32)[..], &world.biomes.surveyed.words(), &lakes, &recipes, &blocks];
+    rulebook.0[..HEADER].copy_from_slice(&header.concat());
     Some(rulebook.0)
 }
 
@@ -53,7 +56,8 @@ impl Rulebook {
         let bands = bands.iter().map(|(holds, it)| self.builder(*holds, [it.from, it.to], &it.layers)).collect();
         let [dry, wet] =
             covers.each_ref().map(|covers| covers.iter().map(|(holds, it)| self.builder(*holds, unused, it)).collect());
-        let ice = |&(holds, block): &_| self.builder(holds, unused, &[Layer { block, depth: Whole::ZERO }]);
+        let ice =
+            |&(holds, block): &_| self.builder(holds, unused, &[Layer { block, depth: Whole::ZERO, falls: false }]);
         let ices = ices.iter().map(ice).collect();
         [bands, dry, wet, ices].map(|builders| self.list(builders)).concat()
     }

@@ -106,7 +106,7 @@ impl Stack {
     pub fn set(&mut self, [count, runs @ ..]: &[u32; RecordLayout::RUN_WORDS]) {
         let copy = |slots: &mut [PackedRun], runs: &[u32]| {
             for (slot, &run) in slots.iter_mut().zip(runs) {
-                *slot = PackedRun { block: BlockId(run as u16), end: (run >> 16) as u16 };
+                *slot = PackedRun::from_word(run);
             }
         };
         self.top = *count as usize + 1;

@@ -3,7 +3,7 @@
 use super::stack::Stack;
 use super::surveyed::Record;
 use crate::chunk::{BlockId, PackedRun};
-use crate::world::{BlockKind, WorldFile};
+use crate::world::{BlockKind, BlockList, WorldFile};
 
 /// The highest ground of a column: its top block that is neither air nor liquid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,12 @@ pub struct Surface {
 }
 
 impl Surface {
+    /// Whether it is under air, and one of the blocks that a feature stands `on`.
+    #[inline]
+    pub(crate) fn bears(self, on: &BlockList) -> bool {
+        self.cover == BlockId::AIR && on.accepts(self.block)
+    }
+
     /// Whether a player can stand here: on rock or soil rather than sea ice, out of the water, and under the ceiling.
     pub(crate) fn is_dry_land(self, world: &WorldFile, record: &Record<'_>) -> bool {
         record.solid().is_set(self.y - world.min_y)

@@ -9,16 +9,14 @@ use crate::world::{Amount, Condition, PluginFields, Whole, WorldFile};
 pub struct PendingSurvey {
     pub pending: Box<dyn Pending>,
     pub layout: RecordLayout,
-    pub corner: ColumnPos,
-    /// Columns along x and z.
-    pub size: [usize; 2],
+    /// The x and the z of its columns.
+    pub places: [Vec<i32>; 2],
 }
 
 pub struct Surveyed {
     records: Records,
     layout: RecordLayout,
-    corner: ColumnPos,
-    size: [usize; 2],
+    pub places: [Vec<i32>; 2],
 }
 
 /// A [`Surveyed`] that is ready to be read quickly.
@@ -46,20 +44,27 @@ impl PendingSurvey {
     }
 
     pub fn wait(self) -> Result<Surveyed, DeviceError> {
-        let Self { pending, layout, corner, size } = self;
-        Ok(Surveyed { records: pending.wait()?, layout, corner, size })
+        let Self { pending, layout, places } = self;
+        Ok(Surveyed { records: pending.wait()?, layout, places })
     }
 }
 
 impl Surveyed {
     pub fn sheet(&self) -> Sheet<'_> {
-        let Self { layout, corner, size, .. } = *self;
+        let (layout, [xs, zs]) = (self.layout, &self.places);
+        let (corner, size) = (ColumnPos::new(xs[0], zs[0]), [xs.len(), zs.len()]);
         let starts = [layout.values, layout.values + layout.mask_words, layout.words() - layout.run_words];
         Sheet { all: &self.records, record_words: layout.words(), starts, corner, size }
     }
 }
 
 impl<'a> Sheet<'a> {
+    /// Whether it has every column within `distance` of `column`.
+    pub fn covers(&self, column: ColumnPos, distance: i32) -> bool {
+        let places = [column.x - self.corner.x, column.z - self.corner.z];
+        places.into_iter().zip(self.size).all(|(place, size)| (distance..size as i32 - distance).contains(&place))
+    }
+
     #[inline(always)]
     pub fn record(&self, position: ColumnPos) -> Record<'a> {
         let (x, z) = ((position.x - self.corner.x) as usize, (position.z - self.corner.z) as usize);
@@ -88,6 +93,11 @@ impl<'a> Sheet<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// The bits of its values and masks.
+    pub fn fields(&self) -> &'a [u32] {
+        &self.words[..self.starts[2]]
+    }
+
     /// Where there is rock, before caves are carved.
     #[inline(always)]
     pub fn solid(&self) -> Bits<'a> {

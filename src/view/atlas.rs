@@ -126,13 +126,14 @@ impl Atlas {
         }))
     }
 
-    /// A cut from floor to ceiling along any line.
+    /// A cut from floor to ceiling along any line. The page rounds in the same way to find a pixel's column.
     pub fn slice(&self, from: ColumnPos, to: ColumnPos) -> Result<Picture, JobError> {
         [from, to].into_iter().try_for_each(ColumnPos::check)?;
         let [across, along] = [to.x - from.x, to.z - from.z].map(f64::from);
         let steps = (across.hypot(along).round() as u32).clamp(1, MOST_SLICE_PIXELS - 1);
         let column = |n: u32| {
-            let [dx, dz] = [across, along].map(|blocks| (blocks * f64::from(n) / f64::from(steps)).round() as i32);
+            let [dx, dz] =
+                [across, along].map(|blocks| (blocks * f64::from(n) / f64::from(steps) + 0.5).floor() as i32);
             ColumnPos::new(from.x + dx, from.z + dz)
         };
         picture::slice(&self.source, &Vec::from_iter((0..=steps).map(column)))

@@ -6,6 +6,7 @@ mod guard;
 mod questions;
 mod routes;
 mod server;
+mod typing;
 mod watch;
 
 use std::io;
@@ -17,7 +18,7 @@ use crate::backend::{Device, DeviceSelection};
 use crate::scheduler::{MOST_THREADS, all_cores};
 use crate::store::SavedWorld;
 use crate::terrain::Plugins;
-use crate::world::{Seed, World};
+use crate::world::{Seed, SeedError, World};
 
 #[derive(Clone, Debug)]
 enum Shown {
@@ -42,6 +43,8 @@ pub struct LiveMap {
     shown: Shown,
     name: String,
     seed: Seed,
+    /// How the seed was written, if someone chose it.
+    seed_text: Option<String>,
     plugins: Plugins,
     devices: DeviceSelection,
     threads: usize,
@@ -66,7 +69,15 @@ impl LiveMap {
 
     fn new(shown: Shown) -> Self {
         let (plugins, devices) = (Plugins::new(), Device::cpu().into());
-        Self { shown, name: "WORLD".into(), seed: Seed::new(0), plugins, devices, threads: all_cores() }
+        Self {
+            shown,
+            name: "WORLD".into(),
+            seed: Seed::new(0),
+            seed_text: None,
+            plugins,
+            devices,
+            threads: all_cores(),
+        }
     }
 
     /// The same map with this name in its title, and in the commands that it offers.
@@ -77,6 +88,13 @@ impl LiveMap {
     /// The same map, starting with this seed instead of 0.
     pub fn with_seed(self, seed: Seed) -> Self {
         if self.is_seed_fixed() { self } else { Self { seed, ..self } }
+    }
+
+    /// The same with a seed that someone has chosen, which the page shows as it is written. A page that was open before
+    /// the map was served changes to it.
+    pub fn with_seed_text(self, text: &str) -> Result<Self, SeedError> {
+        let map = self.with_seed(text.parse()?);
+        Ok(Self { seed_text: (text.parse() == Ok(map.seed)).then(|| text.trim().into()), ..map })
     }
 
     /// The same map, for a world that may name any of `plugins`.

@@ -78,6 +78,10 @@ pub fn probe(atlas: &Atlas, Block { x, y, z }: Block) -> Answer {
     atlas.probe(BlockPos::new(x, y, z)).map(data)
 }
 
+pub fn block(atlas: &Atlas, Block { x, y, z }: Block) -> Answer {
+    Ok(data(json!(atlas.source.world().block(atlas.source.block(BlockPos::new(x, y, z))?).name())))
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Line {

@@ -18,23 +18,28 @@ use tokio::task::spawn_blocking;
 use super::atlas::{Atlas, LAST_LEVEL, TILE, TILES_AT_ONCE};
 use super::questions::{self, Answer, data};
 use super::watch::{Status, Watch};
-use super::{LiveMap, guard};
-use crate::chunk::COORDINATE_LIMIT;
+use super::{LiveMap, Shown, guard, typing};
+use crate::chunk::{Area, Areas, CHUNK_SIDE, COORDINATE_LIMIT, ColumnPos, REGION_SIDE};
 use crate::job::JobError;
 use crate::picture::{Picture, Ramp};
+use crate::store::Layer;
 use crate::world::Seed;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 /// Each file's address, type and text.
-const FILES: [(&str, &str, &str); 11] = [
+const FILES: [(&str, &str, &str); 15] = [
     ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
     ("/style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
     ("/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
     ("/dom.js", SCRIPT, include_str!("page/dom.js")),
     ("/gestures.js", SCRIPT, include_str!("page/gestures.js")),
+    ("/keys.js", SCRIPT, include_str!("page/keys.js")),
+    ("/legend.js", SCRIPT, include_str!("page/legend.js")),
     ("/main.js", SCRIPT, include_str!("page/main.js")),
+    ("/marks.js", SCRIPT, include_str!("page/marks.js")),
     ("/panel.js", SCRIPT, include_str!("page/panel.js")),
+    ("/seed.js", SCRIPT, include_str!("page/seed.js")),
     ("/server.js", SCRIPT, include_str!("page/server.js")),
     ("/tiles.js", SCRIPT, include_str!("page/tiles.js")),
     ("/tools.js", SCRIPT, include_str!("page/tools.js")),
@@ -56,10 +61,12 @@ pub fn router(map: LiveMap) -> Router {
         .into_iter()
         .fold(Router::new(), file)
         .route("/status", get(status))
-        .route("/seed", get(parse_seed))
+        .route("/seed", get(typing::seed))
+        .route("/place", get(typing::place))
         .route("/tile", question(&tiles, questions::tile))
         .route("/range", question(&tiles, questions::range))
         .route("/probe", question(&probes, questions::probe))
+        .route("/block", question(&probes, questions::block))
         .route("/slice", question(&pictures, questions::slice))
         .route("/render", question(&pictures, questions::render))
         .route("/locate", question(&searches, questions::locate))
@@ -133,6 +140,8 @@ fn describe(map: &LiveMap, Status { number, world, error }: Status) -> Value {
         "number": number,
         "name": map.name,
         "seed": map.seed.to_string(),
+        "seedText": map.seed_text,
+        "areas": saved_areas(map),
         "isSeedFixed": map.is_seed_fixed(),
         "world": world,
         "error": error,
@@ -141,14 +150,17 @@ fn describe(map: &LiveMap, Status { number, world, error }: Status) -> Value {
     })
 }
 
-#[derive(Deserialize)]
-struct Typed {
-    text: String,
-}
-
-async fn parse_seed(Query(Typed { text }): Query<Typed>) -> Response {
-    data(
-        text.parse::<Seed>()
-            .map_or_else(|error| json!({ "error": error.to_string() }), |seed| json!({ "seed": seed.to_string() })),
-    )
+/// A saved world's areas, largest first. One that has only been played has its first edited region instead.
+fn saved_areas(map: &LiveMap) -> Vec<Value> {
+    let Shown::Saved(saved) = &map.shown else { return Vec::new() };
+    let mut areas = Areas::new(saved.areas().unwrap_or_default()).all().to_vec();
+    if areas.is_empty() {
+        let radius = REGION_SIDE * CHUNK_SIDE as i32 / 2;
+        let corner = saved.regions(Layer::Edits).unwrap_or_default().first().map(|region| region.chunk(0).origin());
+        areas.extend(
+            corner.and_then(|at| Area::square(ColumnPos::new(at.x + radius, at.z + radius), radius as u32).ok()),
+        );
+    }
+    let describe = |area: &Area| json!({ "shape": area.shape().to_string(), "x": area.center().x, "z": area.center().z, "radius": area.radius() });
+    areas.iter().map(describe).collect()
 }

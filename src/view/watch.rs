@@ -1,7 +1,7 @@
 //! Follows a world file. It looks at what is under the file's name, so any way of saving counts.
 
 use std::collections::VecDeque;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -51,11 +51,11 @@ pub struct Watch {
 }
 
 fn look(path: &Path, text: Option<String>, world: Option<&World>) -> Look {
-    let stamp = |image: &str| {
-        let found = path.with_file_name(image).metadata().ok()?;
+    let stamp = |image: PathBuf| {
+        let found = image.metadata().ok()?;
         Some((found.modified().ok()?, found.len()))
     };
-    (text, world.into_iter().flat_map(World::images).map(stamp).collect())
+    (text, world.into_iter().flat_map(|world| world.image_paths(path.parent().unwrap_or(path))).map(stamp).collect())
 }
 
 fn load(path: &Path, plugins: &Plugins) -> Result<World, String> {
@@ -86,7 +86,7 @@ impl Watch {
         // An atlas that is dropped waits for the kernels that it is building, and nobody should wait with it.
         drop(state);
         if let Some(atlases) = outdated {
-            std::thread::spawn(|| drop(atlases));
+            drop(std::thread::Builder::new().spawn(|| drop(atlases)));
         }
         status
     }

@@ -58,6 +58,7 @@ pub struct Block {
     kind: BlockKind,
     color: Color,
     glows: bool,
+    falls: bool,
 }
 
 impl Block {
@@ -85,6 +86,21 @@ impl Block {
     pub fn glows(&self) -> bool {
         self.glows
     }
+
+    /// Whether a game drops the block when nothing holds it up, as it does sand. It is never generated over a gap.
+    pub fn falls(&self) -> bool {
+        self.falls
+    }
+
+    /// Whether a block that falls would fall through this one.
+    pub(crate) fn is_gap(&self) -> bool {
+        matches!(self.kind, BlockKind::Air | BlockKind::Liquid | BlockKind::Plant)
+    }
+}
+
+/// Games agree on what falls, so `red_sand` and `gravel` need not say it.
+fn falls_by_default(name: &str) -> bool {
+    name.rsplit('_').next().is_some_and(|word| ["sand", "gravel"].contains(&word.to_lowercase().as_str()))
 }
 
 const BUILT_IN: [(&str, BlockKind, Color); 3] = [
@@ -120,7 +136,7 @@ impl Blocks {
 
     fn add(&mut self, name: &str, kind: BlockKind, color: Color) {
         let id = BlockId(self.all.len() as u16);
-        self.all.insert(name.into(), Block { id, name: name.into(), kind, color, glows: false });
+        self.all.insert(name.into(), Block { id, name: name.into(), kind, color, glows: false, falls: false });
     }
 
     pub fn add_for_game(&mut self, name: &str, kind: BlockKind, color: Color) -> Result<(), String> {
@@ -148,15 +164,21 @@ impl Blocks {
         let block = &mut self.all[name];
         let Ok(Some(table)) = blocks.table(name) else {
             block.color = blocks.unnoted(name)?.unwrap_or(block.color);
+            block.falls = falls_by_default(name);
             return Ok(());
         };
-        table.allow(&["color", "kind", "glows"])?;
+        table.allow(&["color", "kind", "glows", "falls"])?;
         block.color = table.unnoted("color")?.unwrap_or(block.color);
         block.glows = table.unnoted("glows")?.unwrap_or(false);
         if built_in {
-            return table.forbid("kind", "cannot be changed for a built-in block");
+            let fixed = |key| table.forbid(key, "cannot be changed for a built-in block");
+            return fixed("kind").and_then(|()| fixed("falls"));
         }
         block.kind = table.choice("kind", &BlockKind::NAMED)?;
+        if block.kind != BlockKind::Solid {
+            return table.forbid("falls", "is for solid blocks");
+        }
+        block.falls = table.or("falls", falls_by_default(name))?;
         Ok(())
     }
 
@@ -176,5 +198,15 @@ impl Blocks {
     #[inline]
     pub fn kind(&self, block: BlockId) -> BlockKind {
         self.all[block.index()].kind
+    }
+
+    #[inline]
+    pub fn falls(&self, block: BlockId) -> bool {
+        self.all[block.index()].falls
+    }
+
+    #[inline]
+    pub fn is_gap(&self, block: BlockId) -> bool {
+        self.all[block.index()].is_gap()
     }
 }

@@ -49,6 +49,8 @@ pub type PluginFields = Vec<(String, Amount)>;
 pub struct Layer {
     pub block: BlockId,
     pub depth: Whole,
+    /// Whether the block falls in a game.
+    pub falls: bool,
 }
 
 /// Fills caves up to and including `level`.
@@ -113,7 +115,8 @@ pub fn read(
 fn layers(table: &Table<'_>, key: &str, blocks: &Blocks, surveyor: &mut Surveyor) -> Result<Arc<[Layer]>, Mistake> {
     let layer = |table: Table<'_>| {
         table.allow(&["block", "depth"])?;
-        Ok(Layer { block: blocks.find(&table.required("block")?)?, depth: surveyor.blocks(&table, "depth", Some(1))? })
+        let block = blocks.find(&table.required("block")?)?;
+        Ok(Layer { block, depth: surveyor.blocks(&table, "depth", Some(1))?, falls: blocks.falls(block) })
     };
     table.list(key)?.into_iter().map(layer).collect()
 }

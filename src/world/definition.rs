@@ -16,6 +16,11 @@ impl Definition {
         self.0.iter()
     }
 
+    /// Tells it from any other.
+    pub fn hash(&self) -> blake3::Hash {
+        blake3::hash(&serde_json::to_vec(&self.0).expect("the keys are text"))
+    }
+
     /// A sentence for each way in which `new` differs from this one.
     pub fn differences(&self, new: &Self) -> Vec<String> {
         let keys: BTreeSet<_> = self.0.keys().chain(new.0.keys()).collect();

@@ -1,16 +1,17 @@
 //! Reads a world's text and images from the disk, within their limits.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
-use std::path::Path;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{WorldError, image};
+use super::{ImageFile, WorldError};
 
 const MOST_TEXT_BYTES: u64 = 1 << 20;
-const MOST_IMAGE_BYTES: u64 = 1 << 30;
 
 pub fn read_text(path: &Path) -> Result<String, WorldError> {
     let unreadable =
@@ -27,24 +28,27 @@ pub fn plain(file: &str, text: &str) -> Result<String, WorldError> {
     text.ok_or_else(|| WorldError::new(format!("cannot read {file}: {}", too_large(MOST_TEXT_BYTES)), None))
 }
 
-/// Anything that is not a PNG file of a size within the limit is refused before it is read whole.
-pub fn read_image(path: &Path) -> io::Result<Vec<u8>> {
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    image::open(BufReader::new(File::open(path)?)).map_err(io::Error::other)?;
-    read_at_most(path, MOST_IMAGE_BYTES)
-}
-
-pub fn no_images(_: &str) -> io::Result<Vec<u8>> {
+pub fn no_images(_: &str) -> io::Result<Arc<ImageFile>> {
     Err(io::Error::other("this world was not loaded from a file"))
 }
 
-fn too_large(limit: u64) -> io::Error {
-    io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20))
+/// The file that a world file in `folder` means by `name`, however the two systems write a path: with backslashes, or
+/// with accents as characters of their own, as macOS stores them.
+pub fn locate(folder: &Path, name: &str) -> PathBuf {
+    let (literal, slashed) = (folder.join(name), name.replace('\\', "/"));
+    let step = |parent: PathBuf, part: &OsStr| {
+        let entries = parent.join(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let same = entries.filter(|own| own.to_string_lossy().nfc().eq(part.to_string_lossy().nfc())).min();
+        parent.join(same.as_deref().filter(|_| !parent.join(part).exists()).unwrap_or(part))
+    };
+    if literal.exists() { literal } else { Path::new(&slashed).iter().fold(folder.into(), step) }
 }
 
-fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub fn too_large(limit: u64) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, format!("it is larger than the limit of {} MiB", limit >> 20))
+}
+
+pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let (file, mut bytes) = (File::open(path)?, Vec::new());
     // A pipe has no length to check beforehand.
     if file.metadata()?.len() > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {

@@ -36,11 +36,28 @@ pub enum Form {
     Plugin(PluginFields),
 }
 
+impl Form {
+    /// Every block that it may place, or `None` for a plug-in, which may place any.
+    pub fn blocks(&self) -> Option<Vec<BlockId>> {
+        Some(match self {
+            Self::Tree(tree) => vec![tree.trunk, tree.leaves],
+            Self::Plant(plant) => plant.blocks.clone(),
+            Self::Ore(Ore { block, .. }) | Self::Boulder(Boulder { block, .. }) => vec![*block],
+            Self::Template(it) => it.pieces.iter().map(|piece| piece.block).chain(it.foundation).collect(),
+            Self::Plugin(_) => return None,
+        })
+    }
+}
+
 /// Blocks that a feature accepts. An empty list accepts all.
 #[derive(Clone, Debug)]
 pub struct BlockList(Vec<BlockId>);
 
 impl BlockList {
+    pub fn accepts_all(&self) -> bool {
+        self.0.is_empty()
+    }
+
     #[inline]
     pub fn accepts(&self, block: BlockId) -> bool {
         self.0.is_empty() || self.0.contains(&block)
@@ -76,6 +93,10 @@ pub struct Plant {
     pub height: RangeInclusive<i32>,
     pub habitat: Habitat,
     pub on: BlockList,
+    /// One of the four blocks around the one that it grows from must be among these.
+    pub beside: BlockList,
+    /// All the blocks around the plant itself must be among these.
+    pub only_beside: BlockList,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -142,12 +163,19 @@ impl Reader<'_> {
         type Read = fn(&Reader<'_>, &mut Surveyor) -> Result<Form, Mistake>;
         let kinds: [(&str, (&[&str], Read)); 6] = [
             ("tree", (&["shape", "trunk", "leaves", "height", "radius", "on"], |from, _| from.tree().map(Form::Tree))),
-            ("plant", (&["block", "height", "habitat", "on"], |from, _| from.plant().map(Form::Plant))),
+            (
+                "plant",
+                (&["block", "height", "habitat", "on", "beside", "only_beside"], |from, _| {
+                    from.plant().map(Form::Plant)
+                }),
+            ),
             ("ore", (&["block", "size", "y", "replaces"], |from, _| from.ore().map(Form::Ore))),
             ("boulder", (&["block", "radius", "on"], |from, _| from.boulder().map(Form::Boulder))),
             (
                 "template",
-                (&["layers", "legend", "sink", "foundation", "on"], |from, _| Template::read(from).map(Form::Template)),
+                (&["layers", "legend", "sink", "foundation", "on", "keep_clear"], |from, _| {
+                    Template::read(from).map(Form::Template)
+                }),
             ),
             ("plugin", (&["fields"], |from, surveyor| plugin_fields(from.table, surveyor).map(Form::Plugin))),
         ];
@@ -170,9 +198,9 @@ impl Reader<'_> {
         names.iter().map(|name| self.blocks.find(name)).collect()
     }
 
-    /// The ground that the feature stands on.
-    pub fn on(&self) -> Result<BlockList, Mistake> {
-        self.find_all(&self.table.some_names("on", &[])?).map(BlockList)
+    /// The blocks that `key` lists, or else all.
+    pub fn list(&self, key: &str) -> Result<BlockList, Mistake> {
+        self.find_all(&self.table.some_names(key, &[])?).map(BlockList)
     }
 
     /// One number or `[least, most]`, within `limits`. It is required if there is no `default`.
@@ -210,7 +238,7 @@ impl Reader<'_> {
             leaves: self.block("leaves")?,
             height: self.range("height", 2..=128, Some([5, 7]))?,
             radius: self.range("radius", 1..=21, Some([2, 3]))?,
-            on: self.on()?,
+            on: self.list("on")?,
         })
     }
 
@@ -222,7 +250,14 @@ impl Reader<'_> {
         }
         let habitats = [("land", Land), ("water", Water), ("cave_floor", CaveFloor), ("cave_roof", CaveRoof)];
         let habitat = self.table.choice("habitat", &habitats)?;
-        Ok(Plant { blocks, height: self.range("height", 1..=128, Some([1, 1]))?, habitat, on: self.on()? })
+        Ok(Plant {
+            blocks,
+            height: self.range("height", 1..=128, Some([1, 1]))?,
+            habitat,
+            on: self.list("on")?,
+            beside: self.list("beside")?,
+            only_beside: self.list("only_beside")?,
+        })
     }
 
     fn ore(&self) -> Result<Ore, Mistake> {
@@ -235,6 +270,10 @@ impl Reader<'_> {
     }
 
     fn boulder(&self) -> Result<Boulder, Mistake> {
-        Ok(Boulder { block: self.block("block")?, radius: self.range("radius", 1..=16, Some([1, 2]))?, on: self.on()? })
+        Ok(Boulder {
+            block: self.block("block")?,
+            radius: self.range("radius", 1..=16, Some([1, 2]))?,
+            on: self.list("on")?,
+        })
     }
 }

@@ -14,7 +14,7 @@ use super::inputs::{ImageReader, Inputs, Undecoded};
 use super::noises;
 use super::survey::{Survey, Surveyor};
 use super::table::{Name, Table};
-use super::{Definition, Mapping};
+use super::{Definition, Mapping, slips};
 use crate::field::{Id, Mistake, Scope, Tape, is_reserved_field};
 
 /// The parser takes over a kilobyte for each table, and two bytes of a dotted key can make one.
@@ -26,12 +26,13 @@ const MOST_HEIGHT: i32 = 4096;
 /// Heights stay far within the whole numbers that a float holds exactly.
 const HEIGHT_LIMIT: i32 = 1_000_000;
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "description",
     "min_y",
     "max_y",
     "sea_level",
     "seal_caves",
+    "drop_lone_blocks",
     "noise",
     "inputs",
     "fields",
@@ -43,6 +44,15 @@ const KEYS: [&str; 14] = [
     "export",
 ];
 
+/// Where a world's text comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// Someone who can be asked what they mean.
+    Author,
+    /// A world that has been made already, and goes on as it was read then.
+    Saved,
+}
+
 pub struct WorldFile {
     pub text: String,
     pub description: String,
@@ -52,6 +62,8 @@ pub struct WorldFile {
     pub sea_level: i32,
     /// Whether rock is left wherever a liquid would meet a cave's air or another liquid.
     pub seal_caves: bool,
+    /// Whether rock with air on all six sides becomes air.
+    pub drop_lone_blocks: bool,
     pub scope: Scope,
     /// Fields and inputs.
     pub fields: IndexMap<String, Id>,
@@ -68,24 +80,29 @@ pub struct WorldFile {
 }
 
 impl WorldFile {
-    pub fn read(text: &str, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
-        Self::read_for(1, text, read_image, |inputs| inputs.decode().map(Arc::new))
+    pub fn read(text: &str, origin: Origin, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
+        let read = Self::read_for(1, text, origin, read_image, |inputs| inputs.decode().map(Arc::new));
+        read.map_err(|mistake| slips::misplaced(text, mistake))
     }
 
     /// The same file without a game's blocks, for columns that are `neighbour` apart. It shares the decoded images.
     pub fn reread(&self, neighbour: i32) -> Result<Self, Mistake> {
         let read_image = |name: &str| Ok(self.inputs.files[name].clone());
-        let file = Self::read_for(neighbour, &self.text, &read_image, |_| Ok(self.inputs.clone()))?;
+        let file = Self::read_for(neighbour, &self.text, Origin::Saved, &read_image, |_| Ok(self.inputs.clone()))?;
         Ok(Self { definition: self.definition.clone(), ..file })
     }
 
     fn read_for(
         neighbour: i32,
         text: &str,
+        origin: Origin,
         read_image: ImageReader<'_>,
         decode: impl FnOnce(Undecoded<'_>) -> Result<Arc<Inputs>, Mistake>,
     ) -> Result<Self, Mistake> {
         let document = parse_toml(text)?;
+        if origin == Origin::Author {
+            slips::check_numbers(text, &document)?;
+        }
         let definition = RefCell::default();
         let root = Table::root(text, &document, &definition);
         root.forbid("seed", "is not part of a world file: give it with `--seed`, or to the generator")?;
@@ -117,6 +134,7 @@ impl WorldFile {
             text: text.into(),
             description: root.unnoted("description")?.unwrap_or_default(),
             seal_caves: root.or("seal_caves", false)?,
+            drop_lone_blocks: root.or("drop_lone_blocks", false)?,
             mapping: Mapping::read(text, &document)?,
             inputs: decode(inputs)?,
             definition: definition.take(),
@@ -140,6 +158,11 @@ impl WorldFile {
         (self.max_y - self.min_y + 1) as usize
     }
 
+    /// How many columns to each side building a column looks at: 0 or 1.
+    pub fn column_sight(&self) -> i32 {
+        i32::from(self.seal_caves || self.drop_lone_blocks)
+    }
+
     /// How many blocks from the floor up lie at or below height `y`, were there no ceiling.
     #[inline]
     pub fn reach(&self, y: i32) -> i32 {
@@ -149,7 +172,7 @@ impl WorldFile {
 
 pub(super) fn parse_toml(text: &str) -> Result<DeTable<'_>, Mistake> {
     check_table_count(text)?;
-    Ok(DeTable::parse(text).map_err(not_toml)?.into_inner())
+    Ok(DeTable::parse(text).map_err(|error| slips::not_toml(text, &error))?.into_inner())
 }
 
 fn check_table_count(text: &str) -> Result<(), Mistake> {
@@ -175,15 +198,6 @@ fn check_caves(root: &Table<'_>, definition: &Definition) -> Result<(), Mistake>
             Err(Mistake::new(&name.span, format!("nothing uses `{}`", name.value)).help("did you mean `caves`?"))
         }
         None => Ok(()),
-    }
-}
-
-fn not_toml(error: toml::de::Error) -> Mistake {
-    let mistake = Mistake::new(&error.span().unwrap_or(0..0), error.message());
-    if error.message().starts_with("invalid unquoted key") {
-        mistake.help("for a name in another script, put it in quotes")
-    } else {
-        mistake
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::image::{self, Image, Outside, Pixels};
+use super::image::{self, Image, Outside};
+use super::image_file::ImageFile;
 use super::setting::Each;
 use super::table::{Name, Table};
 use crate::chunk::COORDINATE_LIMIT;
@@ -16,7 +17,7 @@ use crate::field::Mistake;
 const MOST_PIXELS: u64 = 1 << 30;
 
 /// Reads the image that a world file calls by this name.
-pub type ImageReader<'a> = &'a dyn Fn(&str) -> io::Result<Vec<u8>>;
+pub type ImageReader<'a> = &'a dyn Fn(&str) -> io::Result<Arc<ImageFile>>;
 
 pub enum Source {
     Image(Arc<Image>),
@@ -26,7 +27,7 @@ pub enum Source {
 pub struct Inputs {
     pub sources: IndexMap<String, Source>,
     /// The image files by the names that the world file gives them, for a saved world to keep.
-    pub files: BTreeMap<String, Vec<u8>>,
+    pub files: BTreeMap<String, Arc<ImageFile>>,
 }
 
 /// Inputs whose images have yet to be decoded. That is slow, so it comes after every other check of a world file.
@@ -34,7 +35,7 @@ pub struct Inputs {
 pub struct Undecoded<'a> {
     /// `None` for a plug-in.
     sources: IndexMap<String, Option<Placed<'a>>>,
-    files: BTreeMap<String, Vec<u8>>,
+    files: BTreeMap<String, Arc<ImageFile>>,
     pixels: u64,
 }
 
@@ -64,13 +65,19 @@ impl<'a> Undecoded<'a> {
         table.allow(&["kind", "file", "scale", "center", "outside"])?;
         let file: Name = table.unnoted("file")?.ok_or_else(|| table.missing("file"))?;
         if !self.files.contains_key(&file.value) {
-            let bytes = read_image(&file.value).map_err(|error| unreadable(&file, error))?;
-            let (width, height) = image::open(Cursor::new(&bytes)).map_err(|why| unreadable(&file, why))?.info().size();
+            if file.value.contains(char::is_control) {
+                let message =
+                    format!("`{}` has a control character, which a backslash has made", file.value.escape_debug());
+                return Err(Mistake::new(&file.span, message).help("write a path with `/`"));
+            }
+            let read = read_image(&file.value).map_err(|error| unreadable(&file, error))?;
+            let (width, height) =
+                image::open(Cursor::new(&read.bytes)).map_err(|why| unreadable(&file, why))?.info().size();
             self.pixels += u64::from(width) * u64::from(height);
             if self.pixels > MOST_PIXELS {
                 return Err(Mistake::new(&file.span, format!("a world's images can have {MOST_PIXELS} pixels in all")));
             }
-            self.files.insert(file.value.clone(), bytes);
+            self.files.insert(file.value.clone(), read);
         }
         let Each(center) = table.or("center", Each([0, 0]))?;
         center.iter().try_for_each(|block| table.check("center", block, &(-COORDINATE_LIMIT..=COORDINATE_LIMIT)))?;
@@ -79,20 +86,15 @@ impl<'a> Undecoded<'a> {
         Ok(Placed { scale: table.number("scale", 0.01..=100_000.0, Some(1.0))?, table, file, center, outside })
     }
 
-    /// A file that several inputs name is decoded once.
     pub fn decode(self) -> Result<Inputs, Mistake> {
-        let (mut decoded, mut sources) = (BTreeMap::new(), IndexMap::new());
+        let mut sources = IndexMap::new();
         for (name, placed) in self.sources {
             let Some(Placed { table, file, center, scale, outside }) = placed else {
                 sources.insert(name, Source::Plugin);
                 continue;
             };
-            if !decoded.contains_key(&file.value) {
-                let pixels = Pixels::decode(&self.files[&file.value]).map_err(|why| unreadable(&file, why))?;
-                decoded.insert(file.value.clone(), (pixels.summary(), Arc::new(pixels)));
-            }
+            let (pixels, summary) = self.files[&file.value].decode().map_err(|why| unreadable(&file, why))?;
             // What decides chunks is the picture, not the file's name or its compression.
-            let (summary, pixels) = decoded[&file.value].clone();
             table.note("file", summary);
             sources.insert(name, Source::Image(Arc::new(Image::new(pixels, center, scale, outside))));
         }

@@ -9,6 +9,7 @@ mod error;
 mod features;
 mod file;
 mod image;
+mod image_file;
 mod inputs;
 mod mapping;
 mod noises;
@@ -16,13 +17,14 @@ mod presets;
 mod recipe;
 mod seed;
 mod setting;
+mod slips;
 mod survey;
 mod table;
 mod template;
 
 use std::fmt;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use biomes::Biome;
@@ -32,10 +34,11 @@ pub use blocks::{Block, BlockKind};
 pub(crate) use builders::{Bands, Layer, MOST_LAKES, PluginFields, Work};
 use definition::Definition;
 pub(crate) use disk::read_text;
-use disk::{no_images, plain, read_image};
+use disk::{locate, no_images, plain};
 pub use error::WorldError;
 pub(crate) use features::{BlockList, Boulder, Form, Habitat, Ore, Placement, Plant, Tree, TreeShape};
-pub(crate) use file::WorldFile;
+pub(crate) use file::{Origin, WorldFile};
+pub(crate) use image_file::ImageFile;
 use inputs::ImageReader;
 pub(crate) use inputs::Source;
 pub use mapping::Mapping;
@@ -47,7 +50,7 @@ pub(crate) use survey::{Amount, Condition, WHOLE_ZERO, Whole};
 pub(crate) use template::Template;
 
 use crate::chunk::{BiomeId, BlockId};
-use crate::field::{Expression, Graph, Id, Tape, nearest};
+use crate::field::{Expression, Graph, Id, Tape, check_grouping, nearest};
 
 const READ_BEFORE: &str = "the same text has been read before";
 
@@ -77,13 +80,13 @@ pub struct World {
 impl World {
     /// The names of the built-in worlds. The first is the default.
     pub fn presets() -> impl Iterator<Item = &'static str> {
-        PRESETS.iter().map(|preset| preset.0)
+        PRESETS.iter().map(|preset| preset.name)
     }
 
     /// A built-in world.
     pub fn preset(name: &str) -> Result<Self, WorldError> {
-        match PRESETS.iter().find(|preset| preset.0 == name) {
-            Some((name, text)) => Self::read(name, text, &no_images),
+        match PRESETS.iter().find(|preset| preset.name == name) {
+            Some(preset) => Self::read(name, preset.text, Origin::Author, &no_images),
             None => Err(WorldError::new(format!("there is no preset called `{name}`"), nearest(name, Self::presets()))),
         }
     }
@@ -93,17 +96,23 @@ impl World {
         let path = path.as_ref();
         let text = read_text(path)?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        Self::read(&path.display().to_string(), &text, &|image| read_image(&folder.join(image)))
+        Self::read(&path.display().to_string(), &text, Origin::Author, &|image| ImageFile::read(&locate(folder, image)))
     }
 
     /// Reads the text of a world file. It opens no files, so for a world with images use [`load`](Self::load).
     pub fn parse(text: &str) -> Result<Self, WorldError> {
-        Self::read("world", text, &no_images)
+        Self::read("world", text, Origin::Author, &no_images)
     }
 
-    pub(crate) fn read(file: &str, text: &str, read_image: ImageReader<'_>) -> Result<Self, WorldError> {
+    pub(crate) fn read(
+        file: &str,
+        text: &str,
+        origin: Origin,
+        read_image: ImageReader<'_>,
+    ) -> Result<Self, WorldError> {
         let text = plain(file, text)?;
-        let read = WorldFile::read(&text, read_image).map_err(|mistake| WorldError::at(file, &text, mistake))?;
+        let read =
+            WorldFile::read(&text, origin, read_image).map_err(|mistake| WorldError::at(file, &text, mistake))?;
         Ok(Self::of(read))
     }
 
@@ -116,7 +125,8 @@ impl World {
         let (mut scope, mut ids) = (self.file.scope.clone(), Vec::new());
         for text in expressions {
             let text = plain(EXPRESSION, text.as_ref())?;
-            let id = Expression::parse(&text, Clone::clone).and_then(|expression| scope.lower(&expression));
+            let expression = check_grouping(&text).and_then(|()| Expression::parse(&text, Clone::clone));
+            let id = expression.and_then(|expression| scope.lower(&expression));
             ids.push(id.map_err(|mistake| WorldError::at(EXPRESSION, &text, mistake))?);
         }
         match Tape::excess(&scope.graph, &ids) {
@@ -160,6 +170,20 @@ impl World {
         Ok(Self::of(WorldFile { blocks: all, ..self.file.reread(1).expect(READ_BEFORE) }))
     }
 
+    /// Whether this is a preset, and `earlier` is the same preset as an earlier release had it.
+    pub(crate) fn corrects(&self, earlier: &Self) -> bool {
+        let hash = earlier.file.definition.hash().to_string();
+        let preset = PRESETS.iter().find(|preset| preset.earlier.contains(&hash.as_str()));
+        preset
+            .and_then(|preset| Self::preset(preset.name).ok())
+            .is_some_and(|it| it.file.definition == self.file.definition)
+    }
+
+    /// This world file with the blocks that a game has added to `other`.
+    pub(crate) fn with_game_blocks_of(&self, other: &Self) -> Self {
+        Self::of(WorldFile { blocks: other.file.blocks.clone(), ..self.file.reread(1).expect(READ_BEFORE) })
+    }
+
     pub(crate) fn without_game_blocks(&self) -> Self {
         Self::of(self.file.reread(1).expect(READ_BEFORE))
     }
@@ -196,6 +220,11 @@ impl World {
     /// The image files that the world file names, as it writes them.
     pub fn images(&self) -> impl ExactSizeIterator<Item = &str> {
         self.file.inputs.files.keys().map(String::as_str)
+    }
+
+    /// Where [`load`](Self::load) finds those images, for a world file in `folder`.
+    pub fn image_paths(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
+        self.images().map(|image| locate(folder, image))
     }
 
     /// The world's blocks, in the order of their ids.

@@ -1,10 +1,34 @@
 //! The world files that are built in.
 
-/// Each preset's name and text. The first is the default.
-pub const PRESETS: &[(&str, &str)] = &[
-    ("overworld", include_str!("../../worlds/overworld.toml")),
-    ("archipelago", include_str!("../../worlds/archipelago.toml")),
-    ("canyons", include_str!("../../worlds/canyons.toml")),
-    ("skylands", include_str!("../../worlds/skylands.toml")),
-    ("flat", include_str!("../../worlds/flat.toml")),
+pub struct Preset {
+    pub name: &'static str,
+    pub text: &'static str,
+    /// The hashes of the definitions that releases have given this name before. A correction keeps the tables of blocks
+    /// and biomes, so a program that names the preset can go on with a save of any of them.
+    pub earlier: &'static [&'static str],
+}
+
+/// The first is the default.
+pub const PRESETS: &[Preset] = &[
+    Preset {
+        name: "overworld",
+        text: include_str!("../../worlds/overworld.toml"),
+        earlier: &["6a5a195b73735f94c93f4761957e18e486f21ccfc136f9b57902e2fcc0b74a95"],
+    },
+    Preset {
+        name: "archipelago",
+        text: include_str!("../../worlds/archipelago.toml"),
+        earlier: &["2ef98650f41bda9b6e06c3c11d6c2aad28de3bc3fe347cd869679907b1dbc1ac"],
+    },
+    Preset {
+        name: "canyons",
+        text: include_str!("../../worlds/canyons.toml"),
+        earlier: &["d97aa6769dfde01010b6bd4606a9bfdeeeef48c2336caa74cca782be4c0635ba"],
+    },
+    Preset {
+        name: "skylands",
+        text: include_str!("../../worlds/skylands.toml"),
+        earlier: &["34e777125e89f6c01e5a84bfc60c0b042acc3dba5bf3354bb4c7dde45f925a51"],
+    },
+    Preset { name: "flat", text: include_str!("../../worlds/flat.toml"), earlier: &[] },
 ];

@@ -14,6 +14,8 @@ pub struct Recipe {
     pub covers: [Vec<(Condition, Arc<[Layer]>)>; 2],
     /// The most layers that a cover has.
     pub most_layers: usize,
+    /// Whether one of its bands falls in a game.
+    pub has_falling_bands: bool,
     pub ices: Vec<(Condition, BlockId)>,
     /// Their places among the world's builders.
     pub plugins: Vec<(Condition, usize)>,
@@ -24,7 +26,10 @@ impl Recipe {
         let mut recipe = Self::default();
         for (index, &Builder { condition, ref work, .. }) in builders {
             match work {
-                Work::Bands(bands) => recipe.bands.push((condition, bands.clone())),
+                Work::Bands(bands) => {
+                    recipe.has_falling_bands |= bands.layers.iter().any(|band| band.falls);
+                    recipe.bands.push((condition, bands.clone()));
+                }
                 Work::Layers { under, layers } => {
                     recipe.most_layers = layers.len().max(recipe.most_layers);
                     for (covers, above) in recipe.covers.iter_mut().zip([BlockId::AIR, BlockId::WATER]) {

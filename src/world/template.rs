@@ -21,6 +21,8 @@ pub struct Template {
     /// What fills any gap between the lowest layer and the ground.
     pub foundation: Option<BlockId>,
     pub on: BlockList,
+    /// Whether trees, plants, boulders and other structures stay out of the box around it.
+    pub keeps_clear: bool,
 }
 
 /// A run of one block in a template.
@@ -74,7 +76,8 @@ impl Template {
             pieces,
             sink: table.number("sink", 0..=4096, Some(0))?,
             foundation: table.optional("foundation")?.map(|name| from.blocks.find(&name)).transpose()?,
-            on: from.on()?,
+            on: from.list("on")?,
+            keeps_clear: table.or("keep_clear", true)?,
         })
     }
 }

@@ -124,11 +124,14 @@ pub fn a_flush_syncs_each_file_before_its_rename_and_its_folder_after() {
     let disk = Disk::watch(folder.path(), None);
     provider.flush().unwrap();
     let calls = disk.calls().into_iter().filter(|(name, _)| ["write", "fsync", "rename"].contains(name));
-    let calls: Vec<_> = calls.map(|(name, path)| format!("{name} {}", path.file_name().unwrap().display())).collect();
-    assert_eq!(
-        calls,
-        ["write 0.0.edits.partial", "fsync 0.0.edits.partial", "rename 0.0.edits.partial", "fsync edits"]
-    );
+    let short = |path: &Path| match path.extension() {
+        Some(ending) => ending.display().to_string() + " file",
+        None if path.canonicalize().ok() == folder.path().canonicalize().ok() => "world".into(),
+        None => path.file_name().unwrap().display().to_string(),
+    };
+    let calls: Vec<_> = calls.map(|(name, path)| format!("{name} {}", short(&path))).collect();
+    let edits = ["write partial file", "fsync partial file", "rename partial file", "fsync edits"];
+    assert_eq!(calls, [&edits[..], &["fsync world", "fsync edits file", "fsync inventory"]].concat());
 }
 
 pub fn a_world_file_opens_only_its_images() {

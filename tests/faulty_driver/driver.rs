@@ -3,7 +3,7 @@
 
 #![allow(non_snake_case)]
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 type Ptr = *mut c_void;
@@ -23,7 +23,10 @@ unsafe fn real<F>(name: &CStr) -> F {
     unsafe { std::mem::transmute_copy(&dlsym(dlopen(c"libOpenCL.so.1".as_ptr(), 1), name.as_ptr())) }
 }
 
+const OUT_OF_RESOURCES: i32 = -5;
+
 static IS_STALLED: AtomicBool = AtomicBool::new(false);
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 fn hang() -> ! {
     loop {
@@ -78,37 +81,71 @@ unsafe extern "C" fn clBuildProgram(
     }
 }
 
-/// A self-test makes one download, and each batch another. One of the first batches fails.
+/// With `TYPO` as `old => new`, every program but the self-test has that change on its way to the compiler.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clCreateProgramWithSource(
+    context: Ptr,
+    _: u32,
+    texts: *const *const c_char,
+    _: Ptr,
+    status: Ptr,
+) -> Ptr {
+    static HAS_BUILT: AtomicBool = AtomicBool::new(false);
+    let mut text = unsafe { CStr::from_ptr(*texts) }.to_str().unwrap().to_owned();
+    if let (Ok(typo), true) = (std::env::var("TYPO"), HAS_BUILT.swap(true, Ordering::Relaxed)) {
+        let (old, new) = typo.split_once(" => ").unwrap();
+        text = text.replacen(old, new, 1);
+    }
+    let text = CString::new(text).unwrap();
+    unsafe {
+        real::<extern "C" fn(Ptr, u32, *const *const c_char, Ptr, Ptr) -> Ptr>(c"clCreateProgramWithSource")(
+            context,
+            1,
+            &text.as_ptr(),
+            Ptr::default(),
+            status,
+        )
+    }
+}
+
+/// The self-test and a program's trial make one download each, and each batch another. One of the first batches fails.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clEnqueueReadBuffer(
     a: Ptr,
     b: Ptr,
     c: u32,
     d: usize,
-    e: usize,
-    f: Ptr,
+    bytes: usize,
+    host: Ptr,
     g: u32,
     h: Ptr,
     i: Ptr,
 ) -> i32 {
-    const OUT_OF_RESOURCES: i32 = -5;
     static CALLS: AtomicUsize = AtomicUsize::new(0);
     let call = CALLS.fetch_add(1, Ordering::Relaxed);
     if fault("dies") && call == 7 {
         return OUT_OF_RESOURCES;
     }
-    IS_STALLED.fetch_or(fault("stalls") && call >= 2, Ordering::Relaxed);
-    if fault("hangs") && call >= 2 {
+    IS_STALLED.fetch_or(fault("stalls") && call >= 3, Ordering::Relaxed);
+    HAS_FAILED.fetch_or(fault("commands fail") && call >= 3, Ordering::Relaxed);
+    if fault("hangs") && call >= 3 {
         hang();
     }
+    let goes_wrong = fault("goes wrong") && call >= 12;
     unsafe {
-        real::<extern "C" fn(Ptr, Ptr, u32, usize, usize, Ptr, u32, Ptr, Ptr) -> i32>(c"clEnqueueReadBuffer")(
-            a, b, c, d, e, f, g, h, i,
-        )
+        let read =
+            real::<extern "C" fn(Ptr, Ptr, u32, usize, usize, Ptr, u32, Ptr, Ptr) -> i32>(c"clEnqueueReadBuffer");
+        let status = read(a, b, c | u32::from(goes_wrong), d, bytes, host, g, h, i);
+        if goes_wrong {
+            // Runs of water become air.
+            let words = std::slice::from_raw_parts_mut(host.cast::<u32>(), bytes / 4);
+            words.iter_mut().filter(|word| **word & 0xff00_ffff == 2 && **word > 2).for_each(|word| *word -= 2);
+        }
+        status
     }
 }
 
-/// Once it has stalled, every command is running for ever.
+/// Once it has stalled, every command is running for ever. Once it has failed, every command has.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clGetEventInfo(event: Ptr, query: u32, size: usize, value: *mut i32, length: Ptr) -> i32 {
     const STATUS: u32 = 0x11d3;
@@ -118,6 +155,9 @@ unsafe extern "C" fn clGetEventInfo(event: Ptr, query: u32, size: usize, value: 
         let status = real(event, query, size, value, length);
         if query == STATUS && !value.is_null() && IS_STALLED.load(Ordering::Relaxed) {
             value.write_unaligned(RUNNING);
+        }
+        if query == STATUS && !value.is_null() && HAS_FAILED.load(Ordering::Relaxed) {
+            value.write_unaligned(OUT_OF_RESOURCES);
         }
         status
     }

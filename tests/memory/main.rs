@@ -82,3 +82,41 @@ fn a_world_file_past_a_limit_is_refused_in_256_mib_with_a_short_message() {
         assert!(peak < 256 << 20, "{name}: {peak} bytes");
     }
 }
+
+#[test]
+#[cfg(feature = "picture")]
+fn a_render_keeps_no_bands_that_are_buried() {
+    let _turn = TURN.lock();
+    let banded = "blocks.a = {}\nbuilders.a = { kind = 'bands', everywhere = true, bands = [{ block = 'a' }, { block = 'stone' }] }";
+    let [plain, banded] = ["", banded].map(|bands| {
+        let world = World::parse(&format!("min_y = 0\nfields.density = '300 - y'\n{bands}")).unwrap();
+        let source = Generator::new(&world, Seed::new(1)).unwrap().with_threads(1).into();
+        let camera =
+            terrane::picture::Camera::at(terrane::BlockPos::new(0, 319, 0)).with_size([4, 4]).with_distance(500);
+        peak_of(|| drop(camera.render(&source).unwrap()))
+    });
+    // Whole, the 1,500 chunks would take 450 MiB.
+    assert!(banded < plain + (64 << 20), "{banded} bytes against {plain}");
+}
+
+#[test]
+fn an_image_is_held_once_for_its_world_file_and_its_save() {
+    const SIDE: u32 = 4096;
+    let (_turn, folder) = (TURN.lock(), tempfile::tempdir().unwrap());
+    let (file, save) = (folder.path().join("w.toml"), folder.path().join("w"));
+    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path().join("a.png")).unwrap(), SIDE, SIDE);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.write_header().unwrap().write_image_data(&vec![7; (SIDE * SIDE) as usize]).unwrap();
+    std::fs::write(&file, "inputs.a.file = 'a.png'\nfields.density = 'a - y'").unwrap();
+    let generator = Generator::new(&World::load(&file).unwrap(), Seed::new(1)).unwrap().with_threads(1);
+    let peak = peak_of(|| {
+        for radius in [8, 24] {
+            Pregen::plan(&generator, &save, Area::square(ColumnPos::new(0, 0), radius).unwrap())
+                .unwrap()
+                .run()
+                .unwrap();
+        }
+        World::load(&file).unwrap();
+    });
+    assert!(peak < (SIDE * SIDE) as usize, "{peak} more bytes");
+}

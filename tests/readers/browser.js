@@ -1,22 +1,33 @@
-// Opens `terrane view` in Chromium. `TERRANE` names the binary.
+// Runs `terrane view`, and drives Chromium or Firefox. `TERRANE` names the binary.
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import readline from 'node:readline'
 
-import { chromium } from 'playwright-core'
+import puppeteer from 'puppeteer-core'
 
-export async function open (words, options = {}) {
-  const server = spawn(process.env.TERRANE, ['view', ...words, '--port', '0', '--json', '--quiet'], { stdio: ['ignore', 'pipe', 'inherit'] })
-  process.on('exit', () => server.kill())
+const BROWSERS = {
+  chromium: { program: 'chromium', browser: 'chrome', args: ['--disable-gpu', '--no-sandbox'] },
+  firefox: { program: 'firefox-esr', browser: 'firefox' }
+}
+
+export async function serve (words, port = '0') {
+  const server = spawn(process.env.TERRANE, ['view', ...words, '--port', port, '--json', '--quiet'], { stdio: ['ignore', 'pipe', 'inherit'] })
+  const kill = () => server.kill()
+  process.on('exit', kill)
   const { url } = JSON.parse(await once(readline.createInterface(server.stdout), 'line'))
-  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim()
-  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu'] })
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options })
-  const close = async () => {
-    await browser.close()
-    server.kill()
+  const stop = async () => {
+    process.off('exit', kill)
+    kill()
+    await once(server, 'exit')
   }
-  return { url, page, close }
+  return { url, stop }
+}
+
+export async function launch (name) {
+  const { program, ...options } = BROWSERS[name]
+  const executablePath = execFileSync('sh', ['-c', `command -v ${program}`], { encoding: 'utf8' }).trim()
+  const browser = await puppeteer.launch({ ...options, executablePath, defaultViewport: { width: 1280, height: 800 } })
+  return { page: await browser.newPage(), close: () => browser.close() }
 }
 
 // Waits until every tile in view is drawn, for another reading of the world file than `old`, and returns that reading.
@@ -25,7 +36,7 @@ export async function drawn (page, old = '') {
     const { world, drawn, wanted } = document.getElementById('map').dataset
     return world !== old && drawn > 0 && drawn === wanted && world
   }
-  return (await page.waitForFunction(isDrawn, old)).jsonValue()
+  return (await page.waitForFunction(isDrawn, {}, old)).jsonValue()
 }
 
 export async function drag (page, from, to) {

@@ -55,7 +55,7 @@ fn bands_repeat_through_the_stone_that_is_left_and_ice_caps_the_sea() {
         strata = { everywhere = true, kind = 'bands', from = '-1000000 * x - 2', bands = [{ block = 'sand', depth = 3 }, { block = 'dirt' }] }",
     );
     let expected =
-        "sand 0..1, dirt 1..2, sand 2..5, dirt 5..6, sand 6..7, grass 7..8, water 8..9, ice 9..10, air 10..40";
+        "stone 0..1, dirt 1..2, sand 2..5, dirt 5..6, sand 6..7, grass 7..8, water 8..9, ice 9..10, air 10..40";
     assert_eq!([column(&generator, 0, 0), column(&generator, 3, 0)], [expected; 2]);
 }
 
@@ -169,12 +169,12 @@ fn random_world(seed: u64) -> String {
     };
     let [floor, ceiling, sea] =
         [[-20, 127, 43], [-64, 127, 63], [0, 127, 200], [3, 47, 200], [-9, 60, 60], [10, 10, 0]][seed as usize % 6];
-    let seals = seed != 1;
+    let (seals, drops) = (seed != 1, seed != 2);
     format!(
-        "min_y = {floor}\nmax_y = {ceiling}\nsea_level = {sea}\nseal_caves = {seals}
+        "min_y = {floor}\nmax_y = {ceiling}\nsea_level = {sea}\nseal_caves = {seals}\ndrop_lone_blocks = {drops}
         blocks = {{ grass = {{}}, dirt = {{}}, sand = {{}}, ice = {{}}, lava.kind = 'liquid' }}
-        noise.n.wavelength = 23
-        fields = {{ a = 'n(x, z)', b = 'n(x + 99, z)', density = '60 + 90 * n(x, y, z) - y', caves = 'n(x + 500, y, z) - 0.2' }}
+        noise = {{ n.wavelength = 23, grit.wavelength = 1.3 }}
+        fields = {{ a = 'n(x, z)', b = 'n(x + 99, z)', density = '60 + 90 * n(x, y, z) - y', caves = 'n(x + 500, y, z) - 0.2 + grit(x, y, z) * (b > 0.2)' }}
         lakes.deep = {{ block = 'lava', level = -1 }}
         lakes.high = {{ block = 'water', level = 'if(a > 0.3, 70, 20)' }}
         lakes.odd = {{ block = 'lava', level = 'if(b > 0.3, 80 + 9 * a, -99)' }}\n{}",
@@ -198,4 +198,50 @@ fn a_device_builds_the_same_columns_as_the_host_in_random_worlds() {
 fn a_sea_above_the_ceiling_seals_nothing() {
     let text = "min_y = 0\nmax_y = 31\nsea_level = 200\nseal_caves = true\nfields = { density = 1, caves = 'y - 10' }";
     assert_eq!(column(&generator(text, 0), 0, 0), "stone 0..11, air 11..32");
+}
+
+#[test]
+fn a_block_that_falls_never_lies_over_a_gap() {
+    let text = |block: &str, more: &str| {
+        format!(
+            "fields = {{ density = 'y < 20 or (y >= 30 and y < 33)', caves = 'x == 1 and y >= 5 and y < 17' }}
+            builders.top = {{ everywhere = true, layers = [{{ block = '{block}', depth = 5 }}] }}\n{more}"
+        )
+    };
+    let with_blocks =
+        |blocks: &str, block| generator(&format!("min_y = 0\nmax_y = 39\nsea_level = -1\n{}", text(block, blocks)), 0);
+    for (blocks, block) in [
+        ("blocks.sand = '#ff0'", "sand"),
+        ("blocks.red_gravel = {}", "red_gravel"),
+        ("blocks.dust.falls = true", "dust"),
+    ] {
+        let generator = with_blocks(blocks, block);
+        let ledge = format!("air 20..30, stone 30..31, {block} 31..33, air 33..40");
+        assert_eq!(column(&generator, 0, 0), format!("stone 0..15, {block} 15..20, {ledge}"));
+        assert_eq!(column(&generator, 1, 0), format!("stone 0..5, air 5..17, stone 17..18, {block} 18..20, {ledge}"));
+    }
+    assert!(column(&with_blocks("blocks.sand.falls = false", "sand"), 1, 0).contains("air 5..17, sand 17..20"));
+    assert!(column(&with_blocks("blocks.sandstone = {}", "sandstone"), 1, 0).contains("air 5..17, sandstone 17..20"));
+}
+
+#[test]
+fn a_sealed_lake_does_not_reach_through_the_floor() {
+    let text = "fields = { density = 1, caves = 'y < 9' }\nlakes.hot = { block = 'lava', level = 3 }";
+    assert_eq!(
+        column(&world(&format!("seal_caves = true\n{text}")), 0, 0),
+        "stone 0..1, lava 1..4, air 4..9, stone 9..40"
+    );
+}
+
+#[test]
+fn lone_blocks_are_dropped_only_where_asked_and_only_if_they_touch_nothing() {
+    // Single blocks in the sky and in a cave, a pair side by side, and one in the sea.
+    let text = "[fields]
+        density = 'y < 3 or (y >= 12 and y < 30) or (z == 0 and (y == 35 or y == 6) and x == 0)'
+        caves = 'y >= 15 and y < 25 and not (y == 20 and z == 0 and (x == 0 or x == 15 or x == 16))'";
+    let [kept, dropped] = ["", "drop_lone_blocks = true\n"].map(|key| world(&format!("{key}{text}")));
+    assert!(column(&kept, 0, 0).contains("stone 20..21") && column(&kept, 0, 0).contains("stone 35..36"));
+    let expected = "stone 0..3, water 3..6, stone 6..7, water 7..10, air 10..12, stone 12..15, air 15..25, stone 25..30, air 30..40";
+    assert_eq!(column(&dropped, 0, 0), expected);
+    assert!([15, 16].iter().all(|&x| column(&dropped, x, 0).contains("stone 20..21")));
 }

@@ -84,7 +84,7 @@ fn bad_input_names_its_cause() {
         ("generate --out w --center 999999999,0", 2, "past the limit"),
         ("generate --out w --center 4294967296,0", 2, "past the limit"),
         ("generate --out w --seed 18446744073709551616", 2, "64 bits"),
-        ("generate --out w --threads 0", 2, "1..=1024"),
+        ("generate --out w --threads 0", 2, "from 1 to 1024"),
         ("generate --out w --device tpu", 2, "does not name exactly one device"),
         ("generate --out w --device 7", 2, "does not name exactly one device"),
         ("generate --out .", 1, "neither a saved world nor an empty folder"),
@@ -106,6 +106,13 @@ fn bad_input_names_its_cause() {
     }
     assert!(!shell.path("w").exists());
     assert_eq!(fs::read_to_string(shell.path("small.toml")).unwrap(), SMALL);
+}
+
+#[test]
+fn a_camera_inside_rock_gets_a_warning() {
+    let (shell, job) = (Shell::new(), "render flat --size 2x2 --distance 16 --out a.png --from");
+    shell.fails(&format!("{job} 0,10,0"), 0, "the camera is inside `stone`");
+    assert!(!shell.run(&format!("{job} 0,64,0")).stderr.contains("warning"));
 }
 
 #[test]
@@ -134,7 +141,7 @@ fn verify_lists_damaged_chunks_and_says_how_to_mend_them() {
     fs::write(&path, bytes).unwrap();
     assert_eq!(shell.fails("verify w --json", 1, "--repair").json()["damaged"], json!([{ "x": -1, "z": 0 }]));
     fs::remove_file(path).unwrap();
-    assert_eq!(shell.fails("verify w --json", 1, "terrane generate --out \"w\"").json()["missing"], 1);
+    assert_eq!(shell.fails("verify w --json", 1, "terrane generate --out w`").json()["missing"], 1);
     assert_eq!(shell.digest_of("w", ""), sound);
 }
 

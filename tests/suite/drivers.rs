@@ -150,6 +150,61 @@ fn a_gpu_with_other_arithmetic_is_not_trusted() {
     check_fallback(&with_gpu("sloppy"), "in its self-test");
 }
 
+/// For each file in `kernels/` that makes chunks, and for the generated code, a change of one character.
+const TYPOS: [&str; 10] = [
+    "return a - b; => return a + b;",
+    "point >> 15 => point >> 14",
+    "site.offset.z * 0.5f => site.offset.z * 0.6f",
+    "t * 6.0f - 15.0f => t * 6.0f - 14.0f",
+    "1.0f) * 2.0f - 1.0f; => 1.0f) * 2.0f - 1.1f;",
+    "turns + 0.25f => turns + 0.35f",
+    "crest * crest * 2.0f => crest * crest * 3.0f",
+    "z.high * width => z.high + width",
+    "edge - 1 - level => edge - 2 - level",
+    "bits[1] |= => bits[1] &=",
+];
+
+fn with_every_kernel(shell: Shell) -> Shell {
+    fs::write(shell.path("all.toml"), include_str!("every_kernel.toml")).unwrap();
+    let (color, depth) = (png::ColorType::Grayscale, png::BitDepth::Eight);
+    crate::inputs::write_png(&shell.path("hump.png"), [2, 1], color, depth, &[0, 255]);
+    shell
+}
+
+#[test]
+#[ignore = "needs PoCL as the only OpenCL driver"]
+fn a_kernel_that_is_compiled_wrongly_writes_nothing() {
+    let chunks = TYPOS.map(|typo| (typo, "generate --radius 64 --out w", "its column at"));
+    let bricks = [
+        ("corner + along * share => corner - along * share", "mesh --radius 8 --out a.glb", "its triangles"),
+        ("return scaled / sqrt( => return scaled * sqrt(", "mesh --radius 8 --out a.glb", "its triangles"),
+        ("dimming[0] - job => dimming[0] + job", "volume --radius 8 --pixels 20 --out a.png", "its pixels"),
+        ("return a - b; => return a + b;", "texture --size 8 --out a.png", "its value at"),
+    ];
+    for (typo, job, reason) in chunks.into_iter().chain(bricks) {
+        let shell = with_every_kernel(with_gpu("none").with("TYPO", typo));
+        shell.fails(&format!("{job} all.toml --seed 1 --device gpu"), 1, reason);
+        let written = ["w/regions/0.0.region", "a.glb", "a.png"];
+        assert!(written.iter().all(|name| !shell.path(name).exists()), "{typo}");
+    }
+    check_fallback(&with_gpu("none").with("TYPO", TYPOS[9]), "differs from the CPU's");
+}
+
+#[test]
+#[ignore = "needs PoCL as the only OpenCL driver"]
+fn a_gpu_that_goes_wrong_in_mid_run_leaves_no_chunk_of_its_own() {
+    let shell = with_gpu("goes wrong");
+    shell.fails("generate small.toml --radius 1024 --seed 1 --out w --device gpu", 1, "differs from the CPU's");
+    assert_eq!(shell.fails("verify w --json", 1, "lacks").json()["chunks"], 0);
+}
+
+#[test]
+#[ignore = "needs PoCL as the only OpenCL driver"]
+fn a_command_that_fails_on_the_device_is_reported_at_once_with_its_code() {
+    let shell = with_gpu("commands fail").with("TERRANE_DEVICE_TIMEOUT", "100000");
+    shell.fails(&format!("generate {JOB} --out w --device gpu"), 1, "CL_OUT_OF_RESOURCES (-5)");
+}
+
 #[test]
 #[ignore = "needs PoCL as the only OpenCL driver"]
 fn a_gpu_that_fails_in_mid_run_hands_its_batches_to_another() {
@@ -213,19 +268,11 @@ fn compiled_kernels_are_reused_for_any_seed_and_rebuilt_when_damaged() {
 #[test]
 #[ignore = "needs Oclgrind"]
 fn oclgrind_finds_no_fault_in_the_kernels() {
-    let mut shell = with_gpu("boasts")
+    let mut shell = with_every_kernel(with_gpu("boasts"))
         .with("OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so")
         .with("OCLGRIND_CHECK_API", "1")
         .with("OCLGRIND_DATA_RACES", "1")
         .with("TERRANE_DEVICE_TIMEOUT", "600");
-    fs::write(shell.path("all.toml"), include_str!("every_kernel.toml")).unwrap();
-    crate::inputs::write_png(
-        &shell.path("hump.png"),
-        [2, 1],
-        png::ColorType::Grayscale,
-        png::BitDepth::Eight,
-        &[0, 255],
-    );
     for (job, file, fault) in [
         ("export --format npy --from -9,-3,999999990 --size 3,40,3", "a.npy", "boasts"),
         ("sample --field height,density,caves --from -999999999,-7,5 --size 5,3,2 --step 7", "a.npy", "boasts"),

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use terrane::{BlockId, ChunkPos, Feature, Generator, PluginError, Plugins, Seed, Site, World};
+use terrane::{BlockId, BlockPos, ChunkPos, Feature, Generator, PluginError, Plugins, Seed, Site, World};
 
 use crate::mistakes::refused;
 use crate::support::{Blocks, chunks, generator, preset, square};
 
 const START: &str = "min_y = 0\nmax_y = 79\nsea_level = -1
-blocks = { log = {}, ore = {}, leaves.kind = 'leaves', herb.kind = 'plant' }\n";
+blocks = { log = {}, ore = {}, mark = {}, sand = {}, leaves.kind = 'leaves', herb.kind = 'plant' }\n";
 
 fn on_flat_ground(features: &str, radius: u32) -> Blocks {
     Blocks::of(
@@ -119,6 +119,86 @@ fn a_template_stands_on_its_foundation_and_is_turned_every_way() {
             .map(|side| (blocks.name_at(top, side) == Some("log")).then_some(side))
     });
     assert_eq!(sides.flatten().collect::<HashSet<_>>().len(), 4);
+}
+
+/// The chunks of a square around the origin, which must be the same when each is made by itself, with its own margin.
+fn in_any_order(text: &str, radius: u32) -> Blocks {
+    let generator = generator(&format!("{START}{text}"), 5);
+    let together = chunks(&generator, square(0, 0, radius));
+    assert!(together.iter().all(|(&position, chunk)| generator.chunk(position).unwrap() == *chunk));
+    Blocks::new(generator.world(), together)
+}
+
+/// Rolling ground with huts of 7 by 7 columns, whose walls are `ore` and whose middle is a `mark`.
+fn huts(keys: &str) -> String {
+    let (walls, floor) = ("OOOOOOO O.....O O.....O O.....O O.....O O.....O OOOOOOO", "....... ".repeat(3));
+    format!(
+        "noise.n.wavelength = 60\nfields.density = '30 + 3 * n(x, z) - y'
+        features.hut = {{ kind = 'template', {keys}, legend = {{ O = 'ore', M = 'mark' }}, layers = ['{walls}', '{floor}...M... {floor}', '{walls}'] }}\n"
+    )
+}
+
+/// Each block of the box around a hut, by its offset from the hut's middle.
+fn in_hut() -> impl Iterator<Item = [i32; 3]> {
+    (0..7 * 7 * 3).map(|n| [n % 7 - 3, n / 49 - 1, n / 7 % 7 - 3])
+}
+
+#[test]
+fn nothing_grows_in_a_structure_whichever_comes_first_unless_it_allows_that() {
+    let growth = "features.tree = { kind = 'tree', shape = 'branching', trunk = 'log', leaves = 'leaves', height = 3, radius = 5, spacing = 9 }
+        features.rock = { kind = 'boulder', block = 'log', spacing = 11 }
+        features.herb = { kind = 'plant', block = 'herb', spacing = 1 }\n";
+    let overgrown = |text: String| {
+        let blocks = in_any_order(&text, 96);
+        let grows = |hut| in_hut().any(|at| matches!(blocks.name_at(hut, at), Some("log" | "leaves" | "herb")));
+        assert!(blocks.of_name("mark").count() > 20 && blocks.of_name("leaves").count() > 5000);
+        assert_eq!(blocks.floating(&["log", "leaves"], &["stone", "ore"]), None);
+        blocks.of_name("mark").filter(|&hut| grows(hut)).count()
+    };
+    assert_eq!(overgrown(huts("spacing = 30") + growth), 0);
+    assert_eq!(overgrown(growth.to_owned() + &huts("spacing = 30")), 0);
+    assert!(overgrown(huts("spacing = 30, keep_clear = false") + growth) > 20);
+}
+
+#[test]
+fn structures_never_overlap_however_dense_they_are() {
+    let sheds = huts("spacing = 14").lines().last().unwrap().replace("features.hut", "features.shed");
+    let blocks = in_any_order(&(huts("spacing = 9") + &sheds), 64);
+    let middles = Vec::from_iter(blocks.of_name("mark"));
+    let meet =
+        |a: &BlockPos, b: &BlockPos| a != b && (a.x - b.x).abs().max((a.z - b.z).abs()) < 7 && (a.y - b.y).abs() < 3;
+    assert!(middles.len() > 80 && !middles.iter().any(|a| middles.iter().any(|b| meet(a, b))), "{}", middles.len());
+}
+
+#[test]
+fn a_plant_has_the_neighbours_that_it_asks_for_whichever_feature_puts_them_there() {
+    const SIDES: [[i32; 2]; 4] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
+    let blocks = in_any_order(
+        "noise.n.wavelength = 30\nfields.density = '30 + 4 * n(x, z) - y'
+        [features]
+        spine = { kind = 'plant', block = 'mark', height = [1, 4], spacing = 3, on = 'stone', only_beside = 'air' }
+        herb = { kind = 'plant', block = 'herb', spacing = 4, beside = 'stone' }
+        tree = { kind = 'tree', trunk = 'log', leaves = 'leaves', height = 3, radius = 7, spacing = 23 }
+        vein = { kind = 'ore', block = 'ore', size = 9, y = [26, 34], spacing = 3 }",
+        64,
+    );
+    let beside = |at: BlockPos, up| SIDES.map(|[x, z]| blocks.name_at(at, [x, up, z]));
+    assert!(blocks.of_name("mark").count() > 200 && blocks.of_name("herb").count() > 200);
+    assert!(blocks.of_name("mark").all(|at| beside(at, 0).iter().flatten().all(|&name| name == "air")));
+    assert!(blocks.of_name("herb").all(|at| beside(at, -1).iter().any(|name| name.is_none_or(|name| name == "stone"))));
+}
+
+#[test]
+fn no_feature_leaves_a_block_that_falls_over_a_gap() {
+    let blocks = in_any_order(
+        "fields = { density = '30 - y', caves = 'y >= 10 and y < 15' }
+        builders.beach = { everywhere = true, layers = [{ block = 'sand', depth = 4 }] }
+        features.pocket = { kind = 'ore', block = 'sand', size = 30, y = [14, 17], spacing = 7 }
+        features.bubble = { kind = 'ore', block = 'air', size = 9, y = [24, 27], spacing = 7, replaces = ['stone', 'sand'] }",
+        32,
+    );
+    assert!(blocks.of_name("sand").filter(|at| at.y < 20).count() > 100);
+    assert!(blocks.of_name("sand").all(|at| blocks.name_at(at, [0, -1, 0]) != Some("air")));
 }
 
 /// A plank from its root to the ground 20 columns east, and a block beyond its reach.

@@ -73,6 +73,48 @@ fn a_stopped_export_resumes_to_the_same_save_and_only_then_is_one() {
 }
 
 #[test]
+fn a_resumed_export_has_the_edits_made_since() {
+    for (format, name) in FORMATS {
+        let (shell, generator) = (Shell::new(), generator(SMALL, 1).with_threads(1));
+        let provider = Provider::open(&generator, shell.path("w")).unwrap();
+        let source = ChunkSource::both(terrane::SavedWorld::open(shell.path("w")).unwrap(), generator).unwrap();
+        let stop =
+            |at: terrane::Progress| if at.share() > 0.9 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        assert!(
+            Export::plan(&source, format, shell.path("resumed"), square(0, 0, 96)).unwrap().run_with(stop).is_err()
+        );
+        provider.set_blocks([-9, 9].map(|x| (BlockPos::new(x, 39, x), BlockId::STONE))).unwrap();
+        provider.flush().unwrap();
+        ["resumed", "whole"]
+            .iter()
+            .for_each(|out| drop(shell.json(&format!("export w --format {name} --radius 96 --out {out}"))));
+        assert!(contents(&shell.path("resumed")) == contents(&shell.path("whole")));
+    }
+}
+
+#[test]
+fn an_export_that_another_release_began_starts_again() {
+    for (format, name) in FORMATS {
+        let (shell, other) = (Shell::new(), generator(&SMALL.replace("14 + 16", "15 + 16"), 1).with_threads(1));
+        let stop =
+            |at: terrane::Progress| if at.share() > 0.9 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        assert!(
+            Export::plan(&other.into(), format, shell.path("resumed"), square(0, 0, 96))
+                .unwrap()
+                .run_with(stop)
+                .is_err()
+        );
+        let note = shell.path("resumed/unfinished-export.json");
+        let mut keys: Value = serde_json::from_slice(&fs::read(&note).unwrap()).unwrap();
+        keys.as_object_mut().unwrap().remove("edition").unwrap();
+        fs::write(note, keys.to_string()).unwrap();
+        let job = format!("export small.toml --seed 1 --format {name} --radius 96 --out");
+        ["resumed", "whole"].iter().for_each(|out| drop(shell.json(&format!("{job} {out}"))));
+        assert!(contents(&shell.path("resumed")) == contents(&shell.path("whole")));
+    }
+}
+
+#[test]
 fn a_killed_export_resumes_to_the_same_save() {
     for (_, name) in FORMATS {
         let (shell, job) =
@@ -223,4 +265,24 @@ fn ice_on_the_sea_is_no_dry_ground() {
         "fields.density = '20 - y'\nblocks.ice = {}\nbuilders.ice = { kind = 'ice', block = 'ice', everywhere = true }";
     fs::write(shell.path("w.toml"), text).unwrap();
     shell.fails("export w.toml --format minecraft --radius 16 --out save", 0, "no dry ground");
+}
+
+#[test]
+#[ignore = "needs Luanti's server"]
+fn in_luanti_nothing_falls_drops_or_runs_out_under_the_world() {
+    // The first has lava at the floor, and the second caves under sand.
+    for place in [
+        "overworld --seed 1 --center -61,96",
+        "overworld --seed 42 --center -70,-60",
+        "archipelago --seed 7",
+        "canyons --seed 7",
+    ] {
+        let shell = Shell::new();
+        shell.json(&format!("export {place} --radius 40 --format luanti --out save"));
+        let grid = shell.json(&format!("export {place} --radius 40 --format npy --out blocks.npy"));
+        fs::write(shell.path("expected.json"), grid.to_string()).unwrap();
+        let found = shell.reader("shake_luanti.py");
+        assert!(found["loose"].as_f64() > Some(100.0), "{place}: {found}");
+        assert_eq!(["fell", "dropped", "leaked"].map(|key| &found[key]), [&json!(0.0); 3], "{place}");
+    }
 }

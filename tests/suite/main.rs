@@ -8,6 +8,8 @@ mod cli;
 #[cfg(all(feature = "cli", feature = "opencl", target_os = "linux"))]
 mod drivers;
 mod features;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod files;
 mod fuzzing;
 #[cfg(feature = "cli")]
 mod games;
@@ -29,7 +31,10 @@ mod saving;
 mod shards;
 #[cfg(feature = "cli")]
 mod shell;
+mod soundness;
 mod support;
 mod terrain;
+#[cfg(feature = "cli")]
+mod typing;
 #[cfg(feature = "cli")]
 mod view;

@@ -55,7 +55,7 @@ fn bad_syntax_is_shown_where_it_is() {
     expression("1 ▸− y", "keyboard's minus");
     expression("0 < x ▸< 1", "chained");
     expression("spline(x, 0▸, 1)", "expected `:`");
-    expression(&format!("{}▸{}1", "(".repeat(100), "(".repeat(50_000)), "nested more than 100");
+    expression(&format!("{}▸{}1", "(".repeat(101), "(".repeat(50_000)), "nested more than 100");
     refused("[fields]\ndensity = '''\n  1 +\n  ▸* 2'''", "found `*`");
     refused("[fields]\ndensity = ▸\"1 +\\t* 2\"", "found `*`");
     refused("[fields]\nh▸öhe = 1", "put it in quotes");

@@ -87,3 +87,48 @@ fn a_camera_can_be_anywhere_but_its_settings_must_be_in_range() {
     }
     assert!(Map::new(ColumnPos::new(999_999_990, 0), [100, 100], 1).is_err());
 }
+
+#[test]
+fn water_that_a_builder_lays_looks_like_water_at_any_height_and_scale() {
+    let text = "fields.density = '100 + x / 8 - y'
+        builders.pool = { everywhere = true, layers = [{ block = 'water', depth = 3 }] }";
+    let source = generator(text, 0).into();
+    for scale in [1, 3, 40] {
+        let picture = Map::new(ColumnPos::new(0, 0), [64, 3], scale).unwrap().relief(&source).unwrap();
+        assert!(picture.pixels().iter().all(|&[red, _, blue]| blue > red.max(40)), "{scale}: {:?}", picture.pixels());
+    }
+}
+
+#[test]
+fn a_slice_has_sky_under_an_overhang_and_darkness_where_air_is_shut_in_or_carved() {
+    // From the west: a long ledge, a hollow, an arch across the slice, and a cave with a shaft.
+    let text = "min_y = 0\nmax_y = 59\nsea_level = -1\n[fields]
+        gap = 'y >= 20 and y < 30 and (x < 40 or (x > 50 and x < 60) or (x > 70 and x < 75))'
+        density = 'y < if(x < 5 or (x > 64 and x < 80 and z > 9), 20, 40) and not gap'
+        caves = '(y >= 20 and y < 30 and x > 85 and x < 95) or (x == 86 and y >= 20)'";
+    let map = Map::new(ColumnPos::new(50, 8), [100, 1], 1).unwrap();
+    let picture = map.slice(&generator(text, 0).into(), Along::X).unwrap();
+    assert_eq!(
+        [38, 55, 72, 92].map(|x| pixel(&picture, x, 59 - 25) == pixel(&picture, 0, 0)),
+        [true, false, true, false]
+    );
+}
+
+#[test]
+fn a_cave_fades_into_darkness_and_not_into_sky() {
+    let source = generator("sea_level = -99\nfields = { density = '90 - y', caves = 'y > 20 and y < 40' }", 0).into();
+    let camera = Camera::at(BlockPos::new(0, 30, 0)).facing(0.0, 0.0).with_distance(100).with_size([33, 33]);
+    let picture = camera.render(&source).unwrap();
+    assert!((15..18).all(|y| pixel(&picture, 16, y) < [20; 3]), "{:?}", pixel(&picture, 16, 16));
+    assert!(pixel(&picture, 16, 32) > [40; 3]);
+}
+
+#[test]
+fn a_render_shows_the_bands_of_a_cliff_on_a_chunks_border() {
+    let text = "fields.density = 'y < if(z < 0, 200, 70)'\nblocks = { red = '#f00', green = '#0f0' }
+        builders.a = { kind = 'bands', everywhere = true, bands = [{ block = 'red' }, { block = 'green' }] }";
+    let camera = Camera::at(BlockPos::new(0, 100, 6)).facing(0.0, 0.0).with_distance(50).with_size([40, 40]);
+    let picture = camera.render(&generator(text, 0).into()).unwrap();
+    let hues = Vec::from_iter((0..40).map(|y| hue(&picture, 20, y)));
+    assert!(hues.windows(2).filter(|pair| pair[0] != pair[1]).count() >= 8 && !hues.contains(&"blue"), "{hues:?}");
+}

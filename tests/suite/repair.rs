@@ -100,3 +100,61 @@ fn a_manifest_from_another_world_does_not_make_a_repair_replace_all_the_rest() {
     shell.fails("verify w --repair", 1, "world.json is damaged");
     assert!(!shell.path("w/damaged").exists());
 }
+
+/// A generated world in `w` with an edit.
+fn played(shell: &Shell) -> impl Fn() -> Result<Provider, terrane::StoreError> {
+    shell.json("generate small.toml --seed 1 --radius 16 --out w");
+    let open = || Provider::open(&generator(SMALL, 1), shell.path("w"));
+    open().unwrap().set_block(EDITED, BlockId::STONE).unwrap();
+    open
+}
+
+const EDITED: BlockPos = BlockPos::new(0, 39, 0);
+
+#[test]
+fn edits_that_have_gone_are_reported_until_they_are_restored_or_given_up() {
+    for lost in ["w/edits", "w/edits/0.0.edits"] {
+        let shell = Shell::new();
+        let open = played(&shell);
+        fs::rename(shell.path(lost), shell.path("backup")).unwrap();
+        shell.fails("verify w", 1, "0.0.edits has gone");
+        shell.fails("export w --format anvil --out save", 1, "0.0.edits has gone");
+        #[cfg(unix)]
+        {
+            std::os::unix::fs::symlink("unmounted", shell.path(lost)).unwrap();
+            ["verify w", "verify w --repair"].iter().for_each(|job| drop(shell.fails(job, 1, "leads nowhere")));
+            fs::remove_file(shell.path(lost)).unwrap();
+        }
+        assert!(open().unwrap().block(EDITED).is_err());
+        let finished = shell.fails("verify w --repair --quiet --json", 0, "has gone");
+        assert_eq!(finished.json()["repair"]["lost"], json!(["w/edits/0.0.edits"]));
+        assert_eq!(open().unwrap().block(EDITED).unwrap(), BlockId::AIR);
+    }
+}
+
+#[test]
+fn a_world_that_never_had_edits_needs_no_folder_for_them_but_one_that_was_generated_needs_its_areas() {
+    let shell = Shell::new();
+    shell.json("generate small.toml --seed 1 --radius 16 --out w");
+    drop(Provider::open(&generator(SMALL, 1), shell.path("w")).unwrap());
+    fs::remove_dir(shell.path("w/edits")).unwrap();
+    shell.json("verify w");
+    ["areas", "regions", "locks"].iter().for_each(|name| fs::remove_dir_all(shell.path("w").join(name)).unwrap());
+    shell.fails("verify w", 1, "areas has gone");
+    shell.fails("verify w --repair", 0, "areas has gone");
+}
+
+#[test]
+fn a_file_of_edits_from_another_world_is_named_and_set_aside() {
+    let shell = Shell::new();
+    shell.json("generate small.toml --seed 1 --radius 16 --out w");
+    Provider::open(&generator(SMALL, 2), shell.path("other")).unwrap().set_block(EDITED, BlockId::STONE).unwrap();
+    drop(Provider::open(&generator(SMALL, 1), shell.path("game")).unwrap());
+    for world in ["w", "game"] {
+        fs::copy(shell.path("other/edits/0.0.edits"), shell.path(world).join("edits/0.0.edits")).unwrap();
+        let report =
+            shell.fails(&format!("verify {world} --repair --json"), 0, "0.0.edits belongs to another world").json();
+        let kept = fs::read(shell.path(report["repair"]["kept"][0].as_str().unwrap())).unwrap();
+        assert!(kept == fs::read(shell.path("other/edits/0.0.edits")).unwrap() && report["edited"] == 0);
+    }
+}

@@ -96,7 +96,7 @@ fn sound_files_that_only_a_later_release_understands_are_not_called_damaged() {
         assert!(is_too_new(&|folder| {
             let path = folder.join("regions/0.0.region");
             let mut bytes = fs::read(&path).unwrap();
-            bytes[at] = 2;
+            bytes[at] = 9;
             let checksum = crc32fast::hash(&bytes[..71]);
             bytes[71..75].copy_from_slice(&checksum.to_le_bytes());
             fs::write(path, bytes).unwrap();
@@ -192,7 +192,7 @@ fn a_changed_or_later_manifest_is_refused() {
     let manifest = fs::read_to_string(folder.path().join("world.json")).unwrap();
     for (old, new, message) in [
         ("0.35", "0.36", "have been changed"),
-        ("\"format\": 1", "\"format\": 2", "later release"),
+        ("\"format\": 2", "\"format\": 3", "later release"),
         ("}", "", "damaged"),
     ] {
         fs::write(folder.path().join("world.json"), manifest.replace(old, new)).unwrap();

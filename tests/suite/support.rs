@@ -35,6 +35,13 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
+pub fn copy_folder(from: &Path, to: &Path) {
+    for file in files_under(from) {
+        let copy = to.join(file.strip_prefix(from).unwrap());
+        fs::create_dir_all(copy.parent().unwrap()).and_then(|()| fs::copy(file, copy)).unwrap();
+    }
+}
+
 /// Where the last chunk of a file of edits ends, and the copy of its index starts.
 pub fn spare_index(edits: &[u8]) -> usize {
     let (rest, &length) = edits.split_last_chunk().unwrap();

@@ -23,7 +23,11 @@ pub struct Server {
 
 impl Server {
     pub fn start(shell: &Shell, words: &str) -> Self {
-        let mut child = shell.command(&format!("view {words} --port 0 --json")).spawn().unwrap();
+        Self::on_any_port(shell, &format!("{words} --port 0"))
+    }
+
+    fn on_any_port(shell: &Shell, words: &str) -> Self {
+        let mut child = shell.command(&format!("view {words} --json")).spawn().unwrap();
         let line = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let printed: Value = serde_json::from_str(&line).unwrap();
         Self {
@@ -195,7 +199,26 @@ fn a_program_can_show_a_world_with_plug_ins_and_gets_its_port_back() {
 }
 
 #[test]
-#[ignore = "needs Chromium, and Playwright from tests/readers"]
+fn a_second_map_is_found_on_its_port_again_after_a_restart_whether_or_not_the_first_is_still_there() {
+    let shell = Shell::new();
+    let mut first = Some(Server::on_any_port(&shell, "flat"));
+    let address = Server::on_any_port(&shell, "small.toml").address.clone();
+    for _ in 0..2 {
+        let mut again = Server::on_any_port(&shell, "small.toml");
+        again.address.clone_from(&address);
+        assert_eq!(again.json("/status")["name"], "small.toml");
+        first.take();
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium, and Puppeteer from tests/readers"]
 fn the_page_works_in_chromium_with_a_clean_console() {
-    assert_eq!(Shell::new().reader("use_view.js"), json!({ "faults": [] }));
+    assert_eq!(Shell::new().reader("use_view.js chromium"), json!({ "faults": [] }));
+}
+
+#[test]
+#[ignore = "needs Firefox, and Puppeteer from tests/readers"]
+fn the_page_works_in_firefox_with_a_clean_console() {
+    assert_eq!(Shell::new().reader("use_view.js firefox"), json!({ "faults": [] }));
 }

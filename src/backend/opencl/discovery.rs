@@ -128,6 +128,8 @@ impl Found {
             kernels: Default::default(),
             cubes: Default::default(),
             rays: Default::default(),
+            cubes_probation: Default::default(),
+            rays_probation: Default::default(),
         })
     }
 }

@@ -1,9 +1,10 @@
 //! One launch's commands on its own queue, and the buffers that they use until they have ended.
 
 use std::ops::Range;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{ptr, thread};
 
+use cl_sys::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_SUCCESS, clGetEventInfo};
 use ocl::core::{self, ArgVal};
 use ocl::{Buffer, Event};
 
@@ -83,7 +84,7 @@ impl<'a> Flight<'a> {
     /// Waits for the download. More commands can follow.
     pub fn land(&mut self) -> ocl::Result<Lease<Pinned>> {
         let (_turn, started) = (self.gpu.polling.lock(), Instant::now());
-        while self.events.last().is_some_and(|last| !last.is_complete().unwrap_or(true)) {
+        while !self.has_landed()? {
             thread::sleep((started.elapsed() / LATENESS).clamp(POLL, SLOWEST_POLL));
             // Its job may have given the launch up, and the silence still has to be counted.
             drop(self.gpu.watch.check());
@@ -92,6 +93,41 @@ impl<'a> Flight<'a> {
         self.is_busy = false;
         Ok(self.host.take().expect(IN_FLIGHT))
     }
+
+    /// A command that has failed is an error at once.
+    fn has_landed(&self) -> ocl::Result<bool> {
+        let mut status = CL_COMPLETE;
+        for event in &self.events {
+            status = execution_status(event)?;
+            if status < CL_COMPLETE {
+                return Err(format!("a command ended with {} ({status})", name_of(status)).into());
+            }
+        }
+        Ok(status == CL_COMPLETE)
+    }
+}
+
+/// The failures that drivers give as a command's status.
+fn name_of(status: i32) -> &'static str {
+    match status {
+        cl_sys::CL_DEVICE_NOT_AVAILABLE => "CL_DEVICE_NOT_AVAILABLE",
+        cl_sys::CL_MEM_OBJECT_ALLOCATION_FAILURE => "CL_MEM_OBJECT_ALLOCATION_FAILURE",
+        cl_sys::CL_OUT_OF_RESOURCES => "CL_OUT_OF_RESOURCES",
+        cl_sys::CL_OUT_OF_HOST_MEMORY => "CL_OUT_OF_HOST_MEMORY",
+        cl_sys::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST => "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
+        cl_sys::CL_INVALID_COMMAND_QUEUE => "CL_INVALID_COMMAND_QUEUE",
+        _ => "an error",
+    }
+}
+
+/// Below 0 it is the code of a failure, which `ocl` would lose.
+fn execution_status(event: &Event) -> ocl::Result<i32> {
+    let (mut status, query) = (0, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    // SAFETY: the answer to this query is one `cl_int`.
+    let refusal = unsafe {
+        clGetEventInfo(*event.as_ptr_ref(), query, size_of::<i32>(), (&raw mut status).cast(), ptr::null_mut())
+    };
+    if refusal == CL_SUCCESS { Ok(status) } else { Err(format!("clGetEventInfo returned {refusal}").into()) }
 }
 
 /// After a failure, some commands may still be using the buffers.

@@ -14,7 +14,7 @@ use super::plan::Plan;
 use super::watch::Call;
 use super::{Gpu, Kernels, failed, timing};
 use crate::backend::pool::Lease;
-use crate::backend::{DeviceError, Headway, Pending, RecordLayout, Records, Sampler, Triangles};
+use crate::backend::{DeviceError, Headway, Pending, RecordLayout, Records, Sampler, Triangles, on_host};
 use crate::brick::{Cubes, Rays};
 use crate::field::{Axes, Program};
 use crate::profile;
@@ -168,10 +168,21 @@ impl Sampler for Loaded {
     }
 
     fn triangles(&self, axes: Axes<'_>, cubes: &Cubes) -> Result<Triangles, DeviceError> {
-        super::cubes::march(self, axes, cubes)
+        let (Gpu { name, cubes_probation: probation, .. }, found) =
+            (&*self.launcher.gpu, super::cubes::march(self, axes, cubes)?);
+        if !probation.is_over() {
+            probation.judge(name, "triangles", found.words(), on_host::triangles(self, axes, cubes)?.words())?;
+        }
+        Ok(found)
     }
 
     fn light(&self, axes: Axes<'_>, rays: &Rays) -> Result<Records, DeviceError> {
-        super::rays::march(self, axes, rays)
+        let (Gpu { name, rays_probation: probation, .. }, found) =
+            (&*self.launcher.gpu, super::rays::march(self, axes, rays)?);
+        if !probation.is_over() {
+            let expected = on_host::light(self, axes, rays)?;
+            probation.judge(name, "pixels", &found[..expected.len()], &expected)?;
+        }
+        Ok(found)
     }
 }

@@ -13,6 +13,7 @@ mod kernels;
 mod launch;
 mod loader;
 mod plan;
+mod probation;
 mod rays;
 mod self_test;
 mod source;
@@ -33,6 +34,7 @@ pub use discovery::{list, open};
 use disk_cache::DiskCache;
 use kernels::Kernels;
 pub use loader::check_library;
+use probation::Probation;
 use watch::Watch;
 
 /// A started device.
@@ -54,6 +56,8 @@ struct Gpu {
     kernels: Mutex<HashMap<blake3::Hash, Arc<Kernels>>>,
     cubes: kernels::Fixed,
     rays: kernels::Fixed,
+    cubes_probation: Probation,
+    rays_probation: Probation,
 }
 
 impl Backend for Arc<Gpu> {

@@ -74,9 +74,7 @@ impl Watch {
         if state.silence < self.timeout {
             return Ok(());
         }
-        let seconds = self.timeout.as_secs();
-        Err(self
-            .failure(format!("it has not answered for {seconds} s; if it is only slow, raise TERRANE_DEVICE_TIMEOUT")))
+        Err(DeviceError::Unresponsive { device: self.device.clone(), seconds: self.timeout.as_secs() })
     }
 
     fn failure(&self, reason: String) -> DeviceError {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
-use terrane::{Generator, Pregen, PregenReport, SavedWorld, Seed, Shard};
+use terrane::{Generator, Pregen, PregenReport, SavedWorld, Seed, Shard, typed};
 
 use crate::area::{AreaFlags, describe};
 use crate::console::{CHUNK_FIGURES, count};
@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Make only share I of N, counted from 0. Run the others anywhere, with the same world, --seed and area
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<Shard>,
+    /// Also make again the chunks that an earlier release made before a correction. Edits stay as they are
+    #[arg(long)]
+    refresh: bool,
     /// Show the bounds, chunk count and estimated size, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -35,18 +38,20 @@ pub struct Arguments {
 }
 
 fn shard(text: &str) -> Result<Shard, String> {
-    let numbers =
-        text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+    let numbers = typed::tidy(text)
+        .split_once('/')
+        .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
     let (index, count) = numbers.ok_or("write two numbers such as 0/8, for the first of eight")?;
     Shard::new(index, count).map_err(|error| error.to_string())
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    if arguments.shard.is_some() && options.seed.is_none() {
+    if arguments.shard.is_some() && options.seed().is_none() {
         return Err(Failure::usage("`--shard` needs `--seed`, so that every shard makes the same world"));
     }
     let (area, present) = (arguments.area.area()?, SavedWorld::open_if_present(&arguments.out)?);
     let asked_before = present.as_ref().map_or(Ok(Vec::new()), SavedWorld::areas)?;
+    let is_refreshing = arguments.refresh && present.is_some();
     let area = match asked_before[..] {
         [only] if !arguments.area.are_given() => only,
         [_, _, ..] if !arguments.area.are_given() && arguments.shard.is_some() => {
@@ -54,6 +59,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         }
         _ => area,
     };
+    // Naming the folder as WORLD gives the notice too.
+    if let Some(saved) = present.as_ref().filter(|_| !arguments.refresh && !arguments.world.is_saved()) {
+        options.tell_of_corrections(saved, &arguments.out)?;
+    }
     let opened = match present {
         Some(saved) if arguments.world.world.is_none() => saved.into(),
         Some(saved) => Opened { seed: Some(saved.seed()), saved: Some(saved), ..arguments.world.open(options)? },
@@ -65,11 +74,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let report = options.with_generator(&opened, |generator| {
         let plan = match arguments.shard {
             Some(shard) => Pregen::plan_shard(generator, &arguments.out, area, shard)?,
-            None if arguments.area.are_given() || asked_before.is_empty() => {
+            None if arguments.area.are_given() || (asked_before.is_empty() && !is_refreshing) => {
                 Pregen::plan(generator, &arguments.out, area)?
             }
             None => Pregen::resume(generator, &arguments.out)?,
         };
+        let plan = if is_refreshing { plan.refreshing()? } else { plan };
         let plan = if arguments.profile { plan.profiled() } else { plan };
         plan.areas().iter().for_each(|&area| console.notice(format_args!("The area is {}", describe(area))));
         let to_do = format!("{}, about {}", count(plan.missing(), "chunk"), DecimalBytes(plan.estimated_bytes()));

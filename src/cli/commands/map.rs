@@ -9,7 +9,7 @@ use terrane::picture::{Along, Map};
 use crate::console::count;
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
-use crate::values::{coordinates, length};
+use crate::values::{coordinates, count_to, length};
 use crate::world::WorldArgument;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -40,7 +40,7 @@ pub struct Arguments {
     radius: Option<u32>,
     /// The most pixels across. A pixel is a whole number of blocks, so there may be fewer
     #[arg(long, value_name = "PIXELS", default_value_t = 1024)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=16_384))]
+    #[arg(value_parser = count_to::<16_384>)]
     size: u32,
     /// The direction of a slice [default: x]
     #[arg(long, value_parser = ["x", "z"])]

@@ -12,6 +12,7 @@ use crate::console::count;
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
 use crate::subject::{BoxFlags, FieldFlags};
+use crate::values::count_to;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Style {
@@ -37,7 +38,7 @@ pub struct Arguments {
     #[command(flatten)]
     place: BoxFlags,
     /// The blocks along each cell; 2 gives a quarter of the triangles
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count_to::<{ u32::MAX }>)]
     step: u32,
     /// Add walls where the box cuts through what is solid, as a 3D printer needs
     #[arg(long)]

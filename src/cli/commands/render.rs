@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use terrane::picture::Camera;
-use terrane::{BlockPos, ChunkSource, ColumnPos, Generator};
+use terrane::{BlockId, BlockKind, BlockPos, ChunkSource, ColumnPos, Generator, typed};
 
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
-use crate::values::{coordinates, length, numbers, pixels};
+use crate::values::{coordinates, length, number, numbers, pixels};
 use crate::world::WorldArgument;
 
 #[derive(Clone, Copy)]
@@ -28,13 +28,13 @@ pub struct Arguments {
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = place)]
     from: Option<Place>,
     /// Where it looks, in degrees clockwise from north
-    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true, value_parser = number::<f32>)]
     heading: f32,
     /// How far up it looks, in degrees
-    #[arg(long, value_name = "DEGREES", default_value_t = -12.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEGREES", default_value_t = -12.0, allow_negative_numbers = true, value_parser = number::<f32>)]
     pitch: f32,
     /// The angle from the picture's left edge to its right, up to 150
-    #[arg(long, value_name = "DEGREES", default_value_t = 75.0)]
+    #[arg(long, value_name = "DEGREES", default_value_t = 75.0, value_parser = number::<f32>)]
     fov: f32,
     /// The sun's heading and elevation, in degrees; the elevation is 1 to 90
     #[arg(long, value_name = "H,E", default_value = "245,32", allow_hyphen_values = true, value_parser = numbers::<2>)]
@@ -46,12 +46,12 @@ pub struct Arguments {
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = pixels)]
     size: [u32; 2],
     /// Rays for each pixel; more are smoother and slower
-    #[arg(long, value_name = "N", default_value_t = 3)]
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = number::<u32>)]
     samples: u32,
 }
 
 fn place(text: &str) -> Result<Place, String> {
-    if text.matches(',').count() == 1 { coordinates(text).map(Place::Above) } else { coordinates(text).map(Place::At) }
+    if typed::list(text)?.len() == 2 { coordinates(text).map(Place::Above) } else { coordinates(text).map(Place::At) }
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
@@ -62,7 +62,15 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         let eye = eye(arguments.from.or(usual), source)?;
         let camera = Camera::at(eye).facing(arguments.heading, arguments.pitch).with_field_of_view(arguments.fov);
         let camera = camera.with_sun(arguments.sun[0], arguments.sun[1]).with_distance(arguments.distance);
-        Ok((camera.with_size(arguments.size).with_samples(arguments.samples).render(source)?, eye, source.seed()))
+        let picture = camera.with_size(arguments.size).with_samples(arguments.samples).render(source)?;
+        let around = source.world().block(source.block(eye)?);
+        if around.id() != BlockId::WATER && !matches!(around.kind(), BlockKind::Air | BlockKind::Plant) {
+            let (name, column) = (around.name(), eye.column());
+            options.console.notice(format_args!(
+                "warning: the camera is inside `{name}`, and sees nothing else; `--from {column}` puts it above the ground"
+            ));
+        }
+        Ok((picture, eye, source.seed()))
     })?;
     picture.save_png(&arguments.out)?;
     let json = json!({ "seed": seed.to_string(), "size": picture.size(), "from": [eye.x, eye.y, eye.z] });

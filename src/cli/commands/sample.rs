@@ -8,7 +8,7 @@ use terrane::{BlockPos, Grid};
 
 use crate::failure::Outcome;
 use crate::options::Options;
-use crate::values::{coordinates, sizes};
+use crate::values::{coordinates, number, sizes};
 use crate::world::WorldArgument;
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = sizes::<3>)]
     size: [u32; 3],
     /// The distance between samples, in blocks
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = number::<u32>)]
     step: u32,
     /// The file to write: 32-bit floats in the shape (field, y, z, x)
     #[arg(long, value_name = "F.npy")]

@@ -11,7 +11,7 @@ use crate::console::count;
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
 use crate::subject::FieldFlags;
-use crate::values::{coordinates, numbers, pixels};
+use crate::values::{coordinates, number, numbers, pixels};
 
 /// Each file name's ending, and the depth that it always has.
 const FORMATS: [(&str, Option<ChannelDepth>); 5] = [
@@ -70,7 +70,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N|WxH", value_parser = pixels)]
     size: Option<[u32; 2]>,
     /// The blocks from one pixel to the next
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = number::<u32>)]
     step: u32,
     /// The middle of the texture, in blocks. Without it, a world that was saved elsewhere is read there [default: 0,0]
     #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
@@ -80,7 +80,7 @@ pub struct Arguments {
     #[arg(conflicts_with = "center")]
     from: Option<[i32; 2]>,
     /// The height at which 3D fields are cut [default: sea level]
-    #[arg(long, allow_negative_numbers = true)]
+    #[arg(long, allow_negative_numbers = true, value_parser = number::<i32>)]
     y: Option<i32>,
     /// Cut the texture into this many files each way, all with one scale
     #[arg(long, value_name = "N|WxH", default_value = "1", value_parser = pixels)]

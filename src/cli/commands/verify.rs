@@ -1,15 +1,16 @@
 //! `terrane verify`
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use serde_json::{Value, json};
-use terrane::{ChunkPos, Pregen, RegionPos, Repair, SavedWorld, Verification, Verifier};
+use terrane::{ChunkPos, RegionPos, Repair, SavedWorld, Verification, Verifier};
 
 use super::generate;
-use crate::console::count;
+use crate::console::{count, quoted};
 use crate::failure::{Failure, Outcome, remedy};
 use crate::options::Options;
 
@@ -21,7 +22,7 @@ pub struct Arguments {
     /// The saved world's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Generate what is damaged or missing. Damaged edits are taken out, and kept in DIR/damaged
+    /// Generate what is damaged, wrong or missing. Damaged edits are taken out, and kept in DIR/damaged
     #[arg(long)]
     repair: bool,
 }
@@ -29,13 +30,13 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let saved = SavedWorld::open(&arguments.folder)?;
     options.check_seed(&saved)?;
-    let verifier =
-        options.threads.into_iter().fold(Verifier::new(&saved), |all, threads| all.with_threads(threads.into()));
+    options.tell_of_corrections(&saved, &arguments.folder)?;
+    let verifier = options.threads().into_iter().fold(Verifier::new(&saved), Verifier::with_threads);
     let verify = || options.console.follow(|progress| verifier.run_with(progress));
     let (mut found, mut repaired) = (verify()?, None);
     if arguments.repair && !found.is_whole() {
         found.problems.iter().for_each(|problem| options.console.notice(problem));
-        repaired = Some(repair(&saved, &arguments.folder, options)?);
+        repaired = Some(repair(&saved, &found, options)?);
         found = verify()?;
     }
     let (done, repair) = repaired.unwrap_or_default();
@@ -43,6 +44,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         "seed": saved.seed().to_string(),
         "chunks": found.chunks,
         "edited": found.edited,
+        "compared": found.compared,
         "missing": found.missing,
         "unfinished_shards": found.unfinished_shards.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "digest": found.digest.to_string(),
@@ -58,7 +60,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         HumanCount(found.damaged.len() as u64)
     );
     if !found.problems.is_empty() {
-        counts += &format!("; {}", count(found.problems.len() as u64, "damaged file"));
+        counts += &format!("; {}", count(found.problems.len() as u64, "faulty file"));
     }
     options.console.result(json, format_args!("{done}{counts}\nSeed {}\nDigest {}", saved.seed(), found.digest))?;
     if found.is_whole() { Ok(()) } else { Err(failure(&found, &arguments.folder)) }
@@ -69,19 +71,20 @@ fn positions(chunks: &[ChunkPos]) -> Value {
 }
 
 /// Returns what it did, as lines of text and as JSON.
-fn repair(saved: &SavedWorld, folder: &Path, options: &Options) -> Outcome<(String, Value)> {
-    let repair = Repair::new(saved);
+fn repair(saved: &SavedWorld, found: &Verification, options: &Options) -> Outcome<(String, Value)> {
+    let (repair, mut lost) = (Repair::new(saved), Vec::new());
+    repair.give_up_lost(|path| {
+        warn_of_loss(format_args!("{} has gone, and the world goes on without it", path.display()));
+        lost.push(path.to_string_lossy().into_owned());
+    })?;
     let (rebuilt, generated) = options.with_generator(&saved.clone().into(), |generator| {
-        Ok((
-            repair.rebuild(generator)?,
-            generate::fill(&Pregen::resume(generator, folder)?, generator, options)?.generated,
-        ))
+        Ok((repair.rebuild(generator)?, generate::fill(&repair.plan(generator, found)?, generator, options)?.generated))
     })?;
     let (mut kept, mut reverted, mut regions) = (rebuilt.kept, Vec::new(), Vec::new());
     let mut text = format!(
         "Rebuilt {}, and generated {}\n",
         count(rebuilt.chunks, "damaged chunk"),
-        count(generated, "missing one")
+        count(generated, "missing or wrong one")
     );
     text.extend(kept.iter().map(|path| format!("A region that could not be read is kept in {}\n", path.display())));
     repair.set_aside_edits(|edits| {
@@ -91,11 +94,13 @@ fn repair(saved: &SavedWorld, folder: &Path, options: &Options) -> Outcome<(Stri
             None => {
                 let RegionPos { x, z } = edits.region;
                 regions.push(json!({ "x": x, "z": z }));
-                format!("the edits of the whole region {x},{z} are lost")
+                match edits.is_foreign {
+                    true => format!("edits/{x}.{z}.edits belongs to another world, so that region has no edits now"),
+                    false => format!("the edits of the whole region {x},{z} are lost"),
+                }
             }
         };
-        // Even `--quiet` does not hide that something is lost.
-        let _ = writeln!(io::stderr(), "warning: {what}; the file is kept in {}", edits.kept.display());
+        warn_of_loss(format_args!("{what}; the file is kept in {}", edits.kept.display()));
         reverted.extend(edits.chunks.into_iter().flatten());
         kept.push(edits.kept);
     })?;
@@ -106,8 +111,14 @@ fn repair(saved: &SavedWorld, folder: &Path, options: &Options) -> Outcome<(Stri
         "reverted": reverted,
         "reverted_regions": regions,
         "kept": kept,
+        "lost": lost,
     });
     Ok((text, json))
+}
+
+/// Even `--quiet` does not hide that something is lost.
+fn warn_of_loss(text: impl Display) {
+    let _ = writeln!(io::stderr(), "warning: {text}");
 }
 
 fn failure(found: &Verification, folder: &Path) -> Failure {
@@ -120,7 +131,7 @@ fn failure(found: &Verification, folder: &Path) -> Failure {
             many => format!(", in shards {}", listed(many).join(", ")),
         };
         lines.push(format!("the world lacks {}{shards}", count(found.missing, "chunk")));
-        remedies.insert(format!("`terrane generate --out {folder:?}` makes the chunks that are missing"));
+        remedies.insert(format!("`terrane generate --out {}` makes the chunks that are missing", quoted(folder)));
     }
     remedies.iter().map(String::as_str).fold(Failure::new(lines.join("\n       ")), Failure::help)
 }

@@ -1,7 +1,6 @@
 //! `terrane view`
 
-use std::io::ErrorKind;
-use std::thread;
+use std::{path, thread};
 
 use serde_json::json;
 use terrane::DeviceSelection;
@@ -9,17 +8,21 @@ use terrane::view::LiveMap;
 
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
+use crate::values::number;
 use crate::world::{DEFAULT_WORLD, WorldArgument, is_preset};
 
 /// With the same port each time, an address that was kept still works after a restart.
 const USUAL_PORT: u16 = 8377;
 
+/// Each world also has a port of its own among this many after the usual one.
+const OWN_PORTS: u16 = 600;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     world: WorldArgument,
-    /// The port on 127.0.0.1, or 0 for any free one [default: 8377, or any if that is taken]
-    #[arg(long)]
+    /// The port on 127.0.0.1, or 0 for any free one [default: 8377, or the world's own if that is taken]
+    #[arg(long, value_parser = number::<u16>)]
     port: Option<u16>,
 }
 
@@ -36,18 +39,27 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         }
     };
     let map = map.with_seed(seed).on(DeviceSelection::open(&options.device)?);
-    let map = options.threads.map(usize::from).into_iter().fold(map, LiveMap::with_threads);
+    let map = options.threads().into_iter().fold(map, LiveMap::with_threads);
+    let map = options.seed_text().into_iter().try_fold(map, LiveMap::with_seed_text).map_err(Failure::usage)?;
     let port = arguments.port.unwrap_or(USUAL_PORT);
-    let server = map.serve(port).or_else(|error| match (error.kind(), arguments.port) {
-        (ErrorKind::AddrInUse, None) => map.serve(0),
-        _ => Err(error),
-    });
-    let server = server
-        .map_err(|error| Failure::new(format!("cannot listen on port {port}: {error}")).help("try `--port 0`"))?;
+    // A page that was opened on the world's own port finds it there again, even if the usual one has come free since.
+    let own =
+        arguments.port.is_none().then(|| own_ports(&arguments.world).find_map(|port| map.serve(port).ok())).flatten();
+    let asked = map.serve(port);
+    let server = asked.as_ref().or_else(|error| {
+        own.as_ref().ok_or(Failure::new(format!("cannot listen on port {port}: {error}")).help("try `--port 0`"))
+    })?;
     let url = format!("http://{}/", server.address());
     options.console.result(json!({ "url": url, "seed": seed.to_string() }), format_args!("The map is at {url}"))?;
     options.console.notice("Press Ctrl-C to stop");
     loop {
         thread::park();
     }
+}
+
+/// The ports to try for a world, in an order that depends only on where it is.
+fn own_ports(world: &WorldArgument) -> impl Iterator<Item = u16> {
+    let place = world.world.as_ref().and_then(|world| path::absolute(world).ok()).unwrap_or_default();
+    let first = (crc32fast::hash(place.as_os_str().as_encoded_bytes()) % u32::from(OWN_PORTS)) as u16;
+    (0..OWN_PORTS).map(move |n| USUAL_PORT + 1 + (first + n) % OWN_PORTS)
 }

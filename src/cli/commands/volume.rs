@@ -8,7 +8,7 @@ use terrane::picture::{Ramp, Volume};
 use crate::failure::Outcome;
 use crate::options::Options;
 use crate::subject::{BoxFlags, FieldFlags};
-use crate::values::pixels;
+use crate::values::{count_to, number, pixels};
 
 #[derive(clap::Args)]
 #[command(mut_arg("field", |field| field.help(FIELD)), mut_arg("shape", |shape| shape.hide(true)))]
@@ -21,16 +21,16 @@ pub struct Arguments {
     #[command(flatten)]
     place: BoxFlags,
     /// The blocks between the field's samples
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count_to::<{ u32::MAX }>)]
     step: u32,
     /// Colours with the opacity of one block, such as '0: #fff0, 0.5: #fff4' [default: clear up to 0, and then amber]
     #[arg(long, allow_hyphen_values = true)]
     ramp: Option<Ramp>,
     /// Where the camera looks, in degrees clockwise from north
-    #[arg(long, value_name = "DEGREES", default_value_t = -35.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEGREES", default_value_t = -35.0, allow_negative_numbers = true, value_parser = number::<f32>)]
     heading: f32,
     /// How far up it looks, in degrees
-    #[arg(long, value_name = "DEGREES", default_value_t = -26.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DEGREES", default_value_t = -26.0, allow_negative_numbers = true, value_parser = number::<f32>)]
     pitch: f32,
     /// The picture's width and height
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = pixels)]

@@ -14,7 +14,7 @@ use super::game::{Encoded, Facts, Game, Level, RegionWriter};
 use super::palette::Palette;
 use crate::chunk::{Area, Chunk, RegionPos};
 use crate::job::JobError;
-use crate::store::{NewFile, StoreError, create_folder, file_names};
+use crate::store::{NewFile, StoreError, create_folder, file_names, remove, sweep};
 use crate::world::{State, World};
 
 const DATA_VERSION: i32 = 3955;
@@ -106,9 +106,15 @@ impl Game for Anvil {
         Ok(file_names(&folder.join(REGIONS))?.iter().filter_map(parse).collect())
     }
 
+    fn clear(&self, folder: &Path) -> Result<(), StoreError> {
+        let regions = folder.join(REGIONS);
+        file_names(&regions)?.iter().try_for_each(|name| remove(&regions.join(name)))
+    }
+
     fn writer(&self, folder: &Path) -> Result<RegionWriter<'_>, StoreError> {
         let regions = folder.join(REGIONS);
         create_folder(&regions)?;
+        sweep(&regions);
         Ok(Box::new(move |region, chunks| {
             Ok(NewFile::replace(&regions.join(file_name(region)), &region_file(chunks)?)?)
         }))

@@ -2,9 +2,9 @@
 
 mod block;
 mod light;
+mod map;
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -16,10 +16,10 @@ use super::game::{Encoded, Facts, Game, Level, RegionWriter};
 use super::palette::Palette;
 use crate::chunk::{Area, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, RegionPos};
 use crate::job::JobError;
-use crate::store::{NewFile, StoreError, create_folder};
+use crate::store::{NewFile, StoreError, create_folder, sweep};
 use crate::world::{BlockKind, Node, Passes, World};
+use map::{MAP, Map};
 
-const MAP: &str = "map.sqlite";
 const MOD: &str = "worldmods/terrane";
 
 /// About what SQLite adds to a row, as a number of bytes and a share of the rest.
@@ -79,21 +79,6 @@ impl Luanti {
     }
 }
 
-fn open(folder: &Path) -> rusqlite::Result<Connection> {
-    let map = Connection::open_with_flags(folder.join(MAP), OPEN)?;
-    map.execute("CREATE TABLE IF NOT EXISTS blocks (pos INTEGER PRIMARY KEY, data BLOB)", [])?;
-    Ok(map)
-}
-
-/// Without SQLite's reading of a name that starts with `file:` as an address.
-const OPEN: rusqlite::OpenFlags =
-    rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE.union(rusqlite::OpenFlags::SQLITE_OPEN_CREATE);
-
-fn failure(action: &'static str, folder: &Path) -> impl Fn(rusqlite::Error) -> StoreError + use<> {
-    let path = folder.join(MAP);
-    move |error| StoreError::io(action, &path)(io::Error::other(error))
-}
-
 impl Game for Luanti {
     fn targets(&self) -> serde_json::Value {
         self.nodes.describe()
@@ -111,21 +96,23 @@ impl Game for Luanti {
 
     /// A region is one transaction, so any of its rows tells.
     fn saved_regions(&self, folder: &Path, area: Area) -> Result<BTreeSet<RegionPos>, StoreError> {
-        let find = || {
-            let (map, mut saved) = (open(folder)?, BTreeSet::new());
-            let mut query = map.prepare("SELECT 1 FROM blocks WHERE pos = ?")?;
+        let find = |map: &mut Connection| {
+            let (mut query, mut saved) = (map.prepare("SELECT 1 FROM blocks WHERE pos = ?")?, BTreeSet::new());
             for chunk in area.regions().filter_map(|region| area.chunks_in(region).next()) {
                 saved.extend(query.exists([self.key(chunk, 0)])?.then_some(chunk.region()));
             }
             Ok(saved)
         };
-        if folder.join(MAP).exists() { find().map_err(failure("read", folder)) } else { Ok(BTreeSet::new()) }
+        if folder.join(MAP).exists() { Map::open(folder)?.run("read", find) } else { Ok(BTreeSet::new()) }
+    }
+
+    fn clear(&self, folder: &Path) -> Result<(), StoreError> {
+        Map::open(folder)?.run("write", |map| map.execute("DELETE FROM blocks", []).map(drop))
     }
 
     fn writer(&self, folder: &Path) -> Result<RegionWriter<'_>, StoreError> {
-        let failure = failure("write", folder);
-        let map = Mutex::new(open(folder).map_err(&failure)?);
-        Ok(Box::new(move |_, chunks| Ok(self.write_region(&mut map.lock(), chunks).map_err(&failure)?)))
+        let map = Mutex::new(Map::open(folder)?);
+        Ok(Box::new(move |_, chunks| Ok(map.lock().run("write", |map| self.write_region(map, chunks))?)))
     }
 
     fn finish(&self, folder: &Path, level: &Level<'_>) -> Result<(), StoreError> {
@@ -140,6 +127,7 @@ impl Game for Luanti {
         // Three quotes would start a text of many lines.
         let world = format!("gameid = minetest\nworld_name = {}\n{backends}", level.name.replace('"', "'"));
         create_folder(&folder.join(MOD))?;
+        sweep(&folder.join(MOD));
         for (name, text) in [
             (format!("{MOD}/mod.conf"), "name = terrane\ndescription = Starts players on safe ground\n"),
             (format!("{MOD}/init.lua"), include_str!("spawn.lua")),

@@ -45,7 +45,8 @@ pub fn expose(light: Vec3) -> Vec3 {
 impl<'a> Light<'a> {
     pub fn new(scene: &'a Scene, sun: Vec3, distance: f32, eye: Vec3) -> Self {
         let under_water = scene.block(eye.floor().as_ivec3().into()) == BlockId::WATER;
-        let is_covered = scene.trace(&Ray { origin: eye, direction: Vec3::Y }, LAMP_REACH * 2.0, true).is_some();
+        let is_covered = scene.is_in_cave(eye)
+            || scene.trace(&Ray { origin: eye, direction: Vec3::Y }, LAMP_REACH * 2.0, true).is_some();
         Self { scene, sky: Sky::new(sun), distance, under_water, lamp: is_covered.then_some(eye) }
     }
 
@@ -60,7 +61,7 @@ impl<'a> Light<'a> {
     /// `travelled` is the distance from the eye to the ray's origin, if it is a reflection.
     fn through_air(&self, ray: Ray, sun: Vec3, travelled: f32) -> Vec3 {
         let Some(hit) = self.scene.trace(&ray, self.distance - travelled, false) else {
-            return self.sky.color(ray.direction);
+            return self.sky.color(ray.direction) * self.daylight_at(ray.at(self.distance - travelled));
         };
         let light = match hit.block {
             BlockId::WATER if travelled == 0.0 => self.water(ray, hit, sun),
@@ -70,8 +71,18 @@ impl<'a> Light<'a> {
         let share = (travelled + hit.distance) / self.distance;
         let edge = ((share - 0.72) / 0.28).max(0.0);
         let thin = (Vec3::new(0.30, 0.36, 0.48) * -(hit.distance / self.distance.max(600.0)).powi(2) * 1.5).exp();
-        let hazy = light * thin + self.sky.air(ray.direction) * (1.0 - thin);
-        if edge > 0.0 { hazy.lerp(self.sky.color(ray.direction), edge * edge * (3.0 - 2.0 * edge)) } else { hazy }
+        let daylight = self.daylight_at(ray.at(hit.distance - CLEARANCE));
+        let hazy = light * thin + self.sky.air(ray.direction) * (1.0 - thin) * daylight;
+        if edge > 0.0 {
+            hazy.lerp(self.sky.color(ray.direction) * daylight, edge * edge * (3.0 - 2.0 * edge))
+        } else {
+            hazy
+        }
+    }
+
+    /// 1 where distance fades into haze and sky, and 0 where it fades into darkness, as it does within a cave.
+    fn daylight_at(&self, point: Vec3) -> f32 {
+        if self.lamp.is_some() && self.scene.is_in_cave(point) { 0.0 } else { 1.0 }
     }
 
     fn water(&self, ray: Ray, hit: Hit, sun: Vec3) -> Vec3 {

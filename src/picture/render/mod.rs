@@ -2,6 +2,7 @@
 
 mod light;
 mod scene;
+mod shells;
 mod sky;
 mod trace;
 

@@ -1,11 +1,12 @@
 //! The chunks around a camera, with a pyramid of their heights by which rays skip empty air.
 
 use glam::Vec3;
-use parking_lot::Mutex;
 
-use crate::chunk::{BlockId, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, PackedRun};
+use super::shells;
+use crate::chunk::{BlockId, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, PackedRun, unpack};
 use crate::job::{ChunkSource, JobError};
-use crate::world::World;
+use crate::picture::THINNEST_ROOF;
+use crate::world::{BlockKind, World};
 
 /// The pyramid's top cell is 2 to this power across.
 pub const TOP_LEVEL: usize = 7;
@@ -33,12 +34,8 @@ impl Scene {
         let across = (side / CHUNK_SIDE) as i32;
         let first = ChunkPos::new(center.chunk().x - across / 2, center.chunk().z - across / 2);
         let square = (0..across * across).map(|n| ChunkPos::new(first.x + n % across, first.z + n / across));
-        let chunks = Mutex::new(vec![None; square.len()]);
-        source.for_each(square.filter(|&chunk| chunk.check().is_ok() && wanted(chunk)), |chunk| {
-            let ChunkPos { x, z } = chunk.position();
-            chunks.lock()[((z - first.z) * across + x - first.x) as usize] = Some(chunk);
-        })?;
-        let (world, chunks) = (source.world().clone(), chunks.into_inner());
+        let mut shells = shells::load(source, square.clone().filter(|&chunk| chunk.check().is_ok() && wanted(chunk)))?;
+        let (world, chunks) = (source.world().clone(), square.map(|position| shells.remove(&position)).collect());
         let mut scene = Self {
             corner: first.origin().at(world.file.min_y),
             world,
@@ -91,6 +88,17 @@ impl Scene {
         let chunk =
             self.contains([x, z]).then(|| &self.chunks[(column.chunk().z * across + column.chunk().x) as usize]);
         chunk.and_then(Option::as_ref).map_or(&[], |chunk| chunk.packed_column(column.index()))
+    }
+
+    /// Whether a point has rock above it and below.
+    pub fn is_in_cave(&self, point: Vec3) -> bool {
+        let runs = unpack(self.runs([point.x, point.z].map(|at| at.floor() as i32)), 0);
+        let rock = runs.filter(|run| self.world.file.blocks.kind(run.block) == BlockKind::Solid);
+        let (has_floor, roof) = rock.fold((false, 0), |(has_floor, roof), run| match (run.y.start as f32) < point.y {
+            true => (true, roof),
+            false => (has_floor, roof + run.y.len()),
+        });
+        has_floor && roof >= THINNEST_ROOF
     }
 
     #[inline]

@@ -63,7 +63,7 @@ impl ImageFile {
         size: [u32; 2],
         is_raw_south_first: bool,
     ) -> Result<Self, StoreError> {
-        let (mut file, tray) = (NewFile::create(path)?, Tray::default());
+        let (mut file, tray) = (NewFile::further_output(path)?, Tray::default());
         let rows = match () {
             () if is_png(path) => Rows::Png(Box::new(file.write(|_| start_png(tray.clone(), output, size))?), tray),
             () if is_raw_south_first => Rows::SouthFirst(size[1].into()),

@@ -1,6 +1,7 @@
 //! Ores and boulders.
 
 use super::blob::Blob;
+use super::plots::Bounds;
 use super::{Feature, Site};
 use crate::world::{Boulder, Ore};
 
@@ -48,11 +49,15 @@ impl Feature for Boulder {
 
     fn place(&self, site: &mut Site<'_>) {
         let Some(ground) = site.footing(&self.on) else { return };
-        let size = site.dice().between(self.radius.clone()) as f32;
+        let size = site.dice().between(self.radius.clone());
+        if site.trespasses(&Bounds::around(site.root(), size + 1, ground.y - size..ground.y + size + 2)) {
+            return;
+        }
         for _ in 0..2 {
             let dice = site.dice();
             let middle = [dice.real(-0.7, 0.7), dice.real(-0.7, 0.7)];
-            let lump = Blob::ball(middle, ground.y as f32 + dice.real(0.0, 0.8), size + dice.real(0.1, 0.7), 0.3);
+            let lump =
+                Blob::ball(middle, ground.y as f32 + dice.real(0.0, 0.8), size as f32 + dice.real(0.1, 0.7), 0.3);
             lump.paint(site, self.block, site.yielding());
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::Dice;
+use super::{Dice, Neighbours, Scatter};
 use crate::chunk::{BiomeId, BlockId, ColumnPos, Run};
 use crate::terrain::canvas::Canvas;
 use crate::terrain::column::Column;
@@ -11,6 +11,9 @@ use crate::terrain::ground::Ground;
 use crate::terrain::stack::Stack;
 use crate::terrain::surface::Surface;
 use crate::world::{BlockKind, PluginFields, World};
+
+/// How far a trunk or a foundation reaches down to find the ground.
+pub const DEEPEST_UNDERPINNING: i32 = 12;
 
 /// Something scattered over the terrain that may cross chunk borders, such as a tree. Register one with
 /// [`Plugins::feature`](crate::Plugins::feature), and say where it goes in the world file, with `kind = "plugin"`.
@@ -65,11 +68,11 @@ pub trait Feature: Send + Sync {
 pub struct Site<'a> {
     pub(super) ground: &'a Ground<'a>,
     pub(super) canvas: &'a mut Canvas,
+    pub(super) scatter: &'a Scatter,
     pub(super) fields: &'a PluginFields,
     pub(super) root: ColumnPos,
     pub(super) dice: Dice,
-    pub(super) reach: u32,
-    pub(super) sight: u32,
+    pub(super) neighbours: Neighbours,
 }
 
 impl<'a> Site<'a> {
@@ -111,7 +114,7 @@ impl<'a> Site<'a> {
 
     /// The runs of a column before any feature, from the floor up. Beyond the feature's sight there are none.
     pub fn terrain(&mut self, offset: [i32; 2]) -> Vec<Run> {
-        self.within(self.sight, offset).map_or(Vec::new(), |column| self.rebuild(column).runs().collect())
+        self.within(self.scatter.sight, offset).map_or(Vec::new(), |column| self.rebuild(column).runs().collect())
     }
 
     /// Sets the blocks at these heights of one column.
@@ -143,22 +146,21 @@ impl<'a> Site<'a> {
     /// The offsets along x and z at which changes are kept. What a feature does must not depend on them.
     #[inline]
     pub(super) fn window(&self) -> [Range<i32>; 2] {
-        let ([xs, zs], reach) = (self.canvas.around(0), self.reach as i32);
+        let ([xs, zs], reach) = (self.canvas.around(0), self.scatter.reach as i32);
         [(xs, self.root.x), (zs, self.root.z)]
             .map(|(span, root)| (span.start - root).max(-reach)..(span.end - root).min(reach + 1))
     }
 
     /// The surface, if it is under air and one of the blocks that the feature stands on.
     pub(super) fn footing(&mut self, on: &crate::world::BlockList) -> Option<Surface> {
-        self.surface().filter(|ground| ground.cover == BlockId::AIR && on.accepts(ground.block))
+        self.surface().filter(|ground| ground.bears(on))
     }
 
     /// Fills any gap between height `y` and solid ground not far below it.
     pub(super) fn underpin(&mut self, offset: [i32; 2], y: i32, block: BlockId) {
-        const DEEPEST: i32 = 12;
         self.change(offset, |column| {
             let is_gap = |block| column.world().block(block).kind() != BlockKind::Solid;
-            let gap = (1..=DEEPEST).take_while(|down| column.block(y - down).is_some_and(is_gap)).count();
+            let gap = (1..=DEEPEST_UNDERPINNING).take_while(|down| column.block(y - down).is_some_and(is_gap)).count();
             column.fill(y - gap as i32..y, block);
         });
     }
@@ -169,7 +171,8 @@ impl<'a> Site<'a> {
         |block| matches!(blocks.kind(block), BlockKind::Air | BlockKind::Leaves | BlockKind::Plant)
     }
 
-    fn rebuild(&mut self, column: ColumnPos) -> &Stack {
+    /// A column before any feature.
+    pub(super) fn rebuild(&mut self, column: ColumnPos) -> &Stack {
         self.ground.build(&self.ground.sheet.record(column), &mut self.canvas.bench, &mut self.canvas.spare);
         &self.canvas.spare
     }
@@ -182,7 +185,7 @@ impl<'a> Site<'a> {
 
     #[inline]
     fn target(&self, offset: [i32; 2]) -> Option<usize> {
-        self.canvas.index_of(self.within(self.reach, offset)?)
+        self.canvas.index_of(self.within(self.scatter.reach, offset)?)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::blob::{Blob, nearest_whole};
+use super::plots::Bounds;
+use super::site::DEEPEST_UNDERPINNING;
 use super::{Feature, Site};
 use crate::chunk::BlockId;
 use crate::world::{Tree, TreeShape};
@@ -15,14 +17,20 @@ const COMPASS: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -
 
 const ROOT: [i32; 2] = [0, 0];
 
-impl Feature for Tree {
-    fn reach(&self) -> u32 {
-        let radius = *self.radius.end();
-        (match self.shape {
+impl Tree {
+    /// How many columns from its root a tree of this `radius` reaches.
+    fn spread(&self, radius: i32) -> i32 {
+        match self.shape {
             TreeShape::Round | TreeShape::Slender | TreeShape::Conifer | TreeShape::Weeping => radius,
             TreeShape::Flat | TreeShape::Palm => radius + LEAN,
             TreeShape::Branching | TreeShape::Giant => radius + radius / 4 + 1,
-        }) as u32
+        }
+    }
+}
+
+impl Feature for Tree {
+    fn reach(&self) -> u32 {
+        self.spread(*self.radius.end()) as u32
     }
 
     fn place(&self, site: &mut Site<'_>) {
@@ -32,7 +40,8 @@ impl Feature for Tree {
         let [height, radius] = [&self.height, &self.radius]
             .map(|range| range.start() + (age * (range.end() - range.start() + 1) as f32) as i32);
         let (base, top) = (ground.y + 1, ground.y + 1 + height);
-        if top + 3 > *site.world().heights().end() {
+        let bounds = Bounds::around(site.root(), self.spread(radius), base - DEEPEST_UNDERPINNING..top + radius + 3);
+        if top + 3 > *site.world().heights().end() || site.trespasses(&bounds) {
             return;
         }
         site.underpin(ROOT, base, self.trunk);

@@ -1,4 +1,4 @@
-// Moving the map by mouse, touch and keys.
+// Moving the map by mouse and touch.
 
 /**
  * @typedef {import('./viewport.js').Point} Point
@@ -10,19 +10,12 @@
  * @property {() => void} cancel
  */
 
-const KEY_PIXELS = 96
-
 /** A press that moves less than this is a tap, and draws nothing. */
 const LEAST_DRAG_PIXELS = 4
 
 /** How far the wheel turns to double the scale: in pixels, lines or pages. A touchpad's pinch turns it less. */
 const WHEEL_TURNS = [300, 9, 1]
 const PINCH_TURN = 70
-
-/** @type {Record<string, [number, number]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }
-/** @type {Record<string, number>} */
-const ZOOMS = { '+': 1, '=': 1, '-': -1, _: -1 }
 
 /** @type {(event: MouseEvent) => Point} */
 const pointOf = event => ({ x: event.offsetX, y: event.offsetY })
@@ -33,15 +26,6 @@ const pointOf = event => ({ x: event.offsetX, y: event.offsetY })
  */
 function grip ([a, b = a]) {
   return { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2, span: Math.hypot(a.x - b.x, a.y - b.y) }
-}
-
-/**
- * Whether a key is meant for the map, and not for a box that is being typed in or for the browser.
- * @param {KeyboardEvent} event
- */
-export function isForMap (event) {
-  const isTyping = event.target instanceof HTMLInputElement && event.target.type !== 'radio'
-  return !(isTyping || event.ctrlKey || event.metaKey || event.altKey)
 }
 
 /**
@@ -93,16 +77,4 @@ export function listen (map, viewport, drawing, onHover) {
     const turn = event.ctrlKey ? PINCH_TURN : WHEEL_TURNS[event.deltaMode]
     viewport.zoomTo(viewport.scale * 2 ** (event.deltaY / turn), pointOf(event))
   }, { passive: false })
-  let cameByTab = false
-  document.addEventListener('pointerdown', () => { cameByTab = false })
-  document.addEventListener('keydown', event => {
-    cameByTab ||= event.key === 'Tab'
-    if (!isForMap(event)) return
-    if (event.key in ZOOMS) viewport.zoomIn(ZOOMS[event.key])
-    // Arrows also move among radio buttons, for those who came to them by keyboard.
-    if (event.key in ARROWS && !(event.target instanceof HTMLInputElement && cameByTab)) {
-      event.preventDefault()
-      viewport.pan(ARROWS[event.key][0] * KEY_PIXELS, ARROWS[event.key][1] * KEY_PIXELS)
-    }
-  })
 }

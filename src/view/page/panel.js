@@ -1,6 +1,6 @@
 // The panel's lists, and what is under the pointer.
 
-import { choose, find, make, tell } from './dom.js'
+import { choose, css, find, make, short, tell } from './dom.js'
 import { ask } from './server.js'
 import { blockAt } from './viewport.js'
 
@@ -10,15 +10,6 @@ import { blockAt } from './viewport.js'
  * @typedef {{ layer: string, field: string, y: number }} Choice
  * @typedef {{ height: number | null, block: string | null, biome: string, values: string[] }} Probe
  */
-
-/** @type {(color: number[]) => string} */
-const css = color => `rgb(${color.join(' ')})`
-
-/** @param {string | number} value */
-function short (value) {
-  const number = Number(value)
-  return Number.isFinite(number) ? String(Number(number.toPrecision(Math.abs(number) < 1e4 ? 4 : 8))) : String(value)
-}
 
 export class Panel {
   /** @type {Place | null} */
@@ -62,19 +53,21 @@ export class Panel {
     })
     choose('layer', layer)
     find('description').textContent = world.description
-    find('list').replaceChildren(...(layer === 'biomes' ? this.#biomes.values() : fields))
+    const focused = [...find('list').children].findIndex(row => row === document.activeElement)
+    const rows = layer === 'biomes' ? [...this.#biomes.values()] : fields
+    find('list').replaceChildren(...rows)
+    rows[focused]?.focus()
     find('places').replaceChildren(...['spawn', ...this.#biomes.keys()].map(value => make('option', { value })))
     find('level').hidden = layer === 'biomes'
-    find('legend').hidden = layer !== 'field'
     Object.assign(find('y'), { min: world.heights[0], max: world.heights[1], value: y })
     this.#probe()
   }
 
-  /** @type {(range: number[], ramp: number[][]) => void} */
-  showLegend ([low, high], ramp) {
-    find('low').textContent = short(low)
-    find('high').textContent = short(high)
-    find('ramp').style.background = `linear-gradient(to right, ${ramp.map(css)})`
+  /** For when there is no world to show. */
+  clear () {
+    this.#query = null
+    for (const id of ['description', 'list', 'places']) find(id).replaceChildren()
+    for (const id of ['ground', 'biome']) find(id).textContent = '–'
   }
 
   /** @param {Place} place */

@@ -1,5 +1,7 @@
 // Questions to the server.
 
+import { Unreachable } from './dom.js'
+
 /**
  * @typedef {Record<string, string | number>} Query
  * @typedef {{ world: number, seed: string }} About Which reading of the world file a question is about.
@@ -13,10 +15,13 @@
  * @property {string[]} solidFields Those that depend on y.
  * @property {Biome[]} biomes
  * @typedef {{ side: number, lastLevel: number, limit: number }} Tiling
+ * @typedef {{ shape: string, x: number, z: number, radius: number }} Area
  * @typedef {object} Status
  * @property {number} number
  * @property {string} name
  * @property {string} seed
+ * @property {string | null} seedText How the command line wrote the seed, unless it drew one.
+ * @property {Area[]} areas Those of a saved world, largest first.
  * @property {boolean} isSeedFixed A saved world has only its own.
  * @property {World | null} world The last that was read well.
  * @property {string | null} error
@@ -42,7 +47,8 @@ export async function ask (path, query, signal) {
     return await (response.headers.get('content-type') === 'image/png' ? response.blob() : response.json())
   } catch (error) {
     if (signal?.aborted) return null
-    throw error
+    // That is how `fetch` tells of a connection that failed.
+    throw error instanceof TypeError ? new Unreachable('The server has stopped') : error
   }
 }
 

@@ -49,12 +49,17 @@ export class Tiles {
     viewport.addEventListener('move', () => this.#follow())
   }
 
-  /** @param {Query} look */
+  /** @param {Query | null} look None clears the map. */
   show (look) {
     if (JSON.stringify(look) === JSON.stringify(this.#look)) return
     this.#look = look
     this.#requests.forEach(request => request.abort())
     this.#requests.clear()
+    if (!look) {
+      this.#tiles.forEach(tile => tile.bitmap?.close())
+      this.#tiles.clear()
+      this.#onProgress(0, 0)
+    }
     this.#follow()
   }
 

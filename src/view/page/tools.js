@@ -1,7 +1,7 @@
 // What is drawn on the map: a line for a slice, a direction for a render, or an area for its commands.
 
 import { choose, find, make, tell, withCommas } from './dom.js'
-import { isForMap } from './gestures.js'
+import { onArrow } from './keys.js'
 import { latestOnly } from './server.js'
 import { blockAt, clamp } from './viewport.js'
 
@@ -13,8 +13,9 @@ import { blockAt, clamp } from './viewport.js'
  * @property {string} title
  * @property {(from: Place, to: Place) => Place[]} outline
  * @property {(from: Place, to: Place) => Record<string, number>} query
- * @property {(answer: any, query: Record<string, number>, world: World) => [string, ...Node[]]} present A note, and
+ * @property {(answer: any, query: Record<string, number>, subject: Subject) => [string, ...Node[]]} present A note, and
  *   the body.
+ * @typedef {{ about: import('./server.js').About, world: World, hasMistake: boolean }} Subject
  */
 
 const CHUNK = 16
@@ -47,7 +48,26 @@ function commandRow ({ title, command, size, refusal }) {
   const copy = make('button', { type: 'button', hidden: refusal !== null }, 'Copy')
   copy.onclick = () => navigator.clipboard.writeText(command).then(() => copy.replaceChildren('Copied'), tell)
   const heading = make('div', {}, title, make('small', {}, size ? `about ${size}` : 'not as it is'))
-  return make('div', { className: 'command' }, heading, make('code', {}, refusal ?? command), copy)
+  return make('div', { className: 'command' }, heading, make('code', {}, ...(refusal ? [refusal] : unbroken(command))), copy)
+}
+
+/**
+ * A command whose lines break only between its words.
+ * @param {string} command
+ */
+function unbroken (command) {
+  return command.split(/( )/).map(word => word === ' ' ? word : make('span', {}, word))
+}
+
+const askBlock = latestOnly()
+
+/**
+ * Names a block of a slice.
+ * @type {(about: import('./server.js').About, block: Place & { y: number }) => Promise<void>}
+ */
+async function pointAt (about, block) {
+  const name = await askBlock('block', { ...about, ...block }).catch(tell)
+  if (name) find('result-pointer').textContent = `${name} at ${block.x}, ${block.y}, ${block.z}`
 }
 
 /** @type {Record<string, Tool>} Each is named as its question is. */
@@ -56,13 +76,19 @@ const TOOLS = {
     title: 'Slice',
     outline: (from, to) => [from, to],
     query: (from, to) => ({ ...from, toX: to.x, toZ: to.z }),
-    present (png, { x, z, toX, toZ }, { heights: [floor, ceiling] }) {
+    present (png, { x, z, toX, toZ }, { about, world: { heights: [floor, ceiling] } }) {
       const image = picture(png, 'slice', 'A cut through the world')
-      image.onpointermove = ({ offsetX, offsetY }) => {
-        const [along, down] = [offsetX / image.width, offsetY / image.height].map(share => clamp(share, 0, 0.9999))
-        const y = ceiling - Math.floor(down * (ceiling - floor + 1))
-        image.title = `${Math.round(x + (toX - x) * along)}, ${y}, ${Math.round(z + (toZ - z) * along)}`
+      let [column, row] = [0, 0]
+      /** @type {(right: number, down: number) => void} */
+      const point = (right, down) => {
+        const steps = image.naturalWidth - 1
+        column = clamp(Math.floor(right), 0, steps)
+        row = clamp(Math.floor(down), 0, ceiling - floor)
+        pointAt(about, { x: x + Math.round((toX - x) * column / steps), y: ceiling - row, z: z + Math.round((toZ - z) * column / steps) })
       }
+      image.tabIndex = 0
+      image.onpointermove = ({ offsetX, offsetY }) => point(offsetX / image.width * image.naturalWidth, offsetY / image.height * image.naturalHeight)
+      image.onkeydown = event => onArrow(event, [1, 16], (right, down) => point(column + right, row + down))
       const length = withCommas(Math.round(Math.hypot(toX - x, toZ - z)))
       return [`${x}, ${z} to ${toX}, ${toZ} · ${length} blocks long · y ${floor} to ${ceiling}`, image]
     }
@@ -84,21 +110,19 @@ const TOOLS = {
       return [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([dx, dz]) => ({ x: x + dx * radius, z: z + dz * radius }))
     },
     query: squareOf,
-    present ({ chunks, commands }, { radius }) {
+    present ({ chunks, commands }, { radius }, { hasMistake }) {
+      if (hasMistake) return ['No command would run while the file has a mistake']
       const side = withCommas(2 * radius)
       return [`${side} by ${side} blocks · ${withCommas(chunks)} chunks`, ...commands.map(commandRow)]
     }
   }
 }
 
-/** @type {Record<string, string>} */
-const KEYS = { p: 'pan', s: 'slice', r: 'render', a: 'area' }
-
 export class Tools {
   #chosen = 'pan'
   /** @type {{ tool: string, from: Place, to: Place } | null} */
   #drawn = null
-  /** @type {{ about: import('./server.js').About, world: World } | null} */
+  /** @type {Subject | null} */
   #subject = null
   #ask = latestOnly()
   #viewport
@@ -109,21 +133,22 @@ export class Tools {
     viewport.addEventListener('move', () => this.#outline())
     find('tools').onchange = event => { this.#chosen = /** @type {HTMLInputElement} */ (event.target).value }
     find('close').onclick = () => this.cancel()
-    document.addEventListener('keydown', event => {
-      if (event.key === 'Escape') this.cancel()
-      if (isForMap(event) && event.key in KEYS) choose('tool', this.#chosen = KEYS[event.key])
-    })
+  }
+
+  /** @param {string} name */
+  choose (name) {
+    choose('tool', this.#chosen = name)
   }
 
   /**
-   * Shows the result again for another world or seed.
-   * @param {import('./server.js').About} about
-   * @param {World} world
+   * Shows the result again for another world or seed, or takes it away for none.
+   * @param {Subject | null} subject
    */
-  show (about, world) {
-    const isNew = JSON.stringify(about) !== JSON.stringify(this.#subject?.about)
-    this.#subject = { about, world }
-    if (isNew) this.finish()
+  show (subject) {
+    const isNew = JSON.stringify(subject) !== JSON.stringify(this.#subject)
+    this.#subject = subject
+    if (!subject) this.cancel()
+    else if (isNew) this.finish()
   }
 
   isActive () {
@@ -139,6 +164,7 @@ export class Tools {
   cancel () {
     this.#ask()
     this.#drawn = null
+    if (find('result').contains(document.activeElement)) find('map').focus()
     find('result').hidden = true
     this.#outline()
   }
@@ -151,11 +177,12 @@ export class Tools {
     if (result.hidden || find('result-title').textContent !== tool.title) find('result-body').replaceChildren()
     find('result-title').textContent = tool.title
     find('result-note').textContent = 'Working…'
+    find('result-pointer').textContent = ''
     result.hidden = false
     result.ariaBusy = 'true'
     const answer = await this.#ask(drawn.tool, { ...subject.about, ...query }).catch(error => error)
     if (!answer) return
-    const [note, ...body] = answer instanceof Error ? [answer.message] : tool.present(answer, query, subject.world)
+    const [note, ...body] = answer instanceof Error ? [answer.message] : tool.present(answer, query, subject)
     find('result-note').textContent = note
     find('result-body').replaceChildren(...body)
     result.ariaBusy = 'false'

@@ -9,7 +9,7 @@
 const CLOSEST = 1 / 32
 const FURTHEST = 2048
 
-const LIMIT = 1e9
+export const LIMIT = 1e9
 
 /** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high)

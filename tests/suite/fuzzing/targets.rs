@@ -87,8 +87,9 @@ pub fn region(bytes: &[u8]) -> bool {
     }
     let file = [&index[..], &crc32fast::hash(&index).to_le_bytes(), &chunk].concat();
     fs::write(folder.path().join("regions/0.0.region"), file).unwrap();
-    let (found, read) = (Verifier::new(saved).with_threads(1).run().unwrap(), saved.chunk(ChunkPos::new(0, 0)));
-    assert_eq!(read.is_err(), found.damaged.contains(&ChunkPos::new(0, 0)));
+    let (found, read) = (Verifier::new(saved).with_threads(1).run(), saved.chunk(ChunkPos::new(0, 0)));
+    // A file that seems to be from a later release is an error for both.
+    assert_eq!(read.is_err(), found.ok().is_none_or(|found| found.damaged.contains(&ChunkPos::new(0, 0))));
     read.ok().flatten().inspect(|chunk| check_chunk(saved.world(), chunk)).is_some()
 }
 

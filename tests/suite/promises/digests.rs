@@ -127,6 +127,49 @@ fn every_preset_has_its_golden_digest_fingerprint_and_spawn() {
     hold("presets.txt", lines);
 }
 
+/// A change to one of these is a correction. It needs a new version of its kind, and so a line of its own.
+#[test]
+fn every_kind_of_builder_and_feature_has_the_golden_digest_of_its_version() {
+    const LAND: &str = "min_y = 0\nmax_y = 79\nsea_level = 24\nnoise.n.wavelength = 31
+        fields = { a = 'n(x, z)', density = '28 + 14 * n(x, y, z) - y', caves = 'n(x + 500, y, z) - 0.3' }
+        blocks.b = {}\nblocks.c.kind = 'leaves'\n";
+    let shapes = ["round", "slender", "branching", "conifer", "flat", "palm", "weeping", "giant"];
+    let tree = |it| {
+        format!(
+            "features.{it} = {{ kind = 'tree', shape = '{it}', trunk = 'b', leaves = 'c', radius = [2, 6], spacing = 29 }}\n"
+        )
+    };
+    let plant = |it| {
+        format!(
+            "features.{it} = {{ kind = 'plant', habitat = '{it}', block = ['b', 'c'], height = [1, 4], spacing = 4 }}\n"
+        )
+    };
+    let choosy = "features.p = { kind = 'plant', block = 'c', spacing = 2, beside = 'water', only_beside = 'air' }";
+    let hut = "features.hut = { kind = 'template', spacing = 13, legend.B = 'b', layers = ['BBB B..', 'B.. ...'], foundation = 'b' }\n";
+    let kinds = [
+        ("layers", "builders.a = { everywhere = true, layers = [{ block = 'b' }, { block = 'c', depth = '3 + 3 * a' }] }".into()),
+        ("bands", "builders.a = { everywhere = true, kind = 'bands', from = '9 * a', bands = [{ block = 'b' }, { block = 'stone', depth = 3 }] }".into()),
+        ("ice", "builders.a = { everywhere = true, kind = 'ice', block = 'b', where = 'a' }".into()),
+        ("lakes", "lakes.a = { block = 'water', level = '9 + 9 * a' }".into()),
+        ("sealing", "seal_caves = true\nlakes.a = { block = 'water', level = '9 + 9 * a' }".into()),
+        ("settling", "blocks.sand = {}\nbuilders.a = { everywhere = true, layers = [{ block = 'sand', depth = 6 }] }".into()),
+        ("tree", shapes.map(tree).concat()),
+        ("plant", ["land", "water", "cave_floor", "cave_roof"].map(plant).concat() + choosy),
+        ("ore", "features.o = { kind = 'ore', block = 'b', size = 17, y = [0, 30], spacing = 7 }".into()),
+        ("boulder", "features.o = { kind = 'boulder', block = 'b', radius = [1, 4], spacing = 13 }".into()),
+        ("template", hut.to_owned() + &tree("round")),
+    ];
+    let lines = kinds.map(|(kind, text): (_, String)| {
+        let (generator, folder) = (generator(&format!("{LAND}{text}"), 42), tempfile::tempdir().unwrap());
+        drop(Provider::open(&generator, &folder).unwrap());
+        let is_recorded = |version: &u32| folder.path().join(format!("versions/{kind}.{version}")).exists();
+        let version = (2..).take_while(is_recorded).last().unwrap_or(1);
+        let made = chunks(&generator, square(0, 0, 64));
+        (format!("{kind} {version}"), made.values().map(|chunk| Digest::of(generator.world(), chunk)).sum::<Digest>())
+    });
+    hold("kinds.txt", lines.map(|(version, digest)| format!("{version}: {digest}")));
+}
+
 #[test]
 fn the_normal_form_of_an_expression_gives_its_golden_fingerprint() {
     let expressions = [

@@ -8,6 +8,8 @@ mod api;
 #[cfg(feature = "cli")]
 mod commands;
 mod digests;
+#[cfg(feature = "cli")]
+mod old_presets;
 mod program;
 mod saved;
 

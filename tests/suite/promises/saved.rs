@@ -12,7 +12,7 @@ use terrane::{
 
 use super::hold;
 use crate::saving::fill;
-use crate::support::{files_under, project, square};
+use crate::support::{copy_folder, project, square};
 
 const EDITS: [(BlockPos, &str); 3] = [
     (BlockPos::new(-1, 70, -1), "game:torch"),
@@ -50,11 +50,8 @@ fn plugins() -> Plugins {
 
 /// A copy of the folder, and its generator.
 fn open() -> (TempDir, Generator) {
-    let (original, copy) = (project("tests/suite/promises/format-1"), tempfile::tempdir().unwrap());
-    for file in files_under(&original) {
-        let to = copy.path().join(file.strip_prefix(&original).unwrap());
-        fs::create_dir_all(to.parent().unwrap()).and_then(|()| fs::copy(file, to)).unwrap();
-    }
+    let copy = tempfile::tempdir().unwrap();
+    copy_folder(&project("tests/suite/promises/format-1"), copy.path());
     let saved = SavedWorld::open(&copy).unwrap();
     (copy, Generator::with_plugins(saved.world(), saved.seed(), &plugins()).unwrap())
 }
@@ -68,23 +65,36 @@ fn verified(folder: &TempDir) -> Verification {
 #[test]
 fn the_first_saved_world_opens_whole_and_can_be_extended() {
     let (folder, generator) = open();
-    let state = |when| {
-        let Verification { chunks, edited, digest, .. } = verified(&folder);
-        format!("{when}: {chunks} chunks, {edited} edited, digest {digest}")
-    };
-    let as_saved = state("as saved");
+    let Verification { chunks, edited, digest, .. } = verified(&folder);
+    hold("saved.txt", [format!("as saved: {chunks} chunks, {edited} edited, digest {digest}")]);
     assert_eq!(Pregen::resume(&generator, &folder).unwrap().missing(), 0);
+
+    let saved = SavedWorld::open(&folder).unwrap();
+    let old_chunks = || Vec::from_iter(square(0, 0, 32).chunks().map(|position| saved.chunk(position).unwrap()));
+    let before = old_chunks();
     fill(&generator, folder.path(), square(0, 0, 256));
-    hold("saved.txt", [as_saved, state("extended")]);
+    assert!(verified(&folder).chunks == 1037 && old_chunks() == before);
 }
 
 #[test]
-fn its_chunks_are_those_that_its_world_file_gives_today() {
-    let (folder, generator) = open();
-    let before = verified(&folder).digest;
-    fs::remove_dir_all(folder.path().join("regions")).unwrap();
-    assert!(Pregen::resume(&generator, &folder).unwrap().run().unwrap().generated > 0);
-    assert_eq!(verified(&folder).digest, before);
+fn a_refresh_gives_the_chunks_of_today_and_keeps_the_edits() {
+    let ((refreshed, generator), (remade, _)) = (open(), open());
+    let saved = SavedWorld::open(&refreshed).unwrap();
+    assert_eq!(saved.newer_corrections().unwrap().len(), 3);
+    let refresh = || Pregen::resume(&generator, &refreshed).unwrap().refreshing().unwrap();
+    assert_eq!(refresh().run().unwrap().generated, 28);
+    assert!(saved.newer_corrections().unwrap().is_empty() && refresh().missing() == 0);
+
+    fs::remove_dir_all(remade.path().join("regions")).unwrap();
+    Pregen::resume(&generator, &remade).unwrap().run().unwrap();
+    assert_eq!((verified(&refreshed).digest, verified(&refreshed).edited), (verified(&remade).digest, 3));
+    assert!(
+        Verifier::new(&saved)
+            .with_generator(&generator)
+            .unwrap()
+            .run()
+            .is_ok_and(|it| it.is_whole() && it.compared == 28)
+    );
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn play<H: Host>() {
     let player = host.tick().spawn(ChunkViewer::new(ORIGIN, 3)).id();
     let world = host.until(|seen| seen.chunks.len() == 49);
 
-    let obstacle = folder.path().join("edits/-1.0.edits.partial");
+    let obstacle = folder.path().join("edits/-1.0.edits");
     fs::create_dir(&obstacle).unwrap();
     world.resource::<Chunks>().provider().set_block(SKY, BlockId::STONE).unwrap();
     let world = host.until(|seen| seen.edited == [SKY.chunk()] && seen.failed_saves > 0);

@@ -19,10 +19,11 @@ fn a_failed_save_is_reported_and_the_edit_kept_until_saving_works_again() {
     let (folder, mut game) = (tempfile::tempdir().unwrap(), Game::default());
     let (provider, elsewhere) = (Provider::open(&small(), &folder).unwrap(), BlockPos::new(5000, 39, 0));
     provider.set_memory_budget(0);
-    provider.set_save_delay(Duration::from_millis(1));
-    let obstacle = folder.path().join("edits/-1.0.edits.partial");
-    fs::create_dir(&obstacle).unwrap();
+    provider.set_save_delay(Duration::MAX);
     provider.set_blocks([SKY, elsewhere].map(|position| (position, BlockId::STONE))).unwrap();
+    let obstacle = folder.path().join("edits/-1.0.edits");
+    fs::create_dir(&obstacle).unwrap();
+    provider.set_save_delay(Duration::from_millis(1));
 
     assert!(provider.flush().unwrap_err().to_string().contains("-1.0.edits"));
     game.catch_up(&provider);
@@ -91,7 +92,7 @@ fn a_folder_that_is_out_of_reach_or_replaced_is_not_taken_for_one_without_edits(
     Provider::open(&small(), &folder).unwrap().set_block(SKY, BlockId::STONE).unwrap();
     let provider = Provider::open(&small(), &folder).unwrap();
     fs::rename(&folder, &away).unwrap();
-    assert!(provider.block(SKY).unwrap_err().to_string().contains("it has gone"));
+    assert!(provider.block(SKY).unwrap_err().to_string().contains("has gone"));
 
     drop(Provider::open(&small(), &folder).unwrap());
     provider.set_block(elsewhere, BlockId::STONE).unwrap();

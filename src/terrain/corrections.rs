@@ -1,0 +1,105 @@
+//! The faults in builders and features that have been corrected, and so the ways in which the chunks of an earlier
+//! release may differ from today's.
+//!
+//! To correct one, add it to the end of [`CORRECTIONS`], and record its kind's new digest in the tests.
+
+use super::Terrain;
+use super::canvas::Canvas;
+use super::ground::Ground;
+use crate::chunk::{BlockId, CHUNK_SIDE, Chunk};
+use crate::world::{Form, WorldFile};
+
+pub struct Correction {
+    /// A kind of builder or feature, or a step in building columns.
+    pub kind: &'static str,
+    /// The kind's version with this correction. Every kind starts at 1.
+    pub version: u32,
+    /// What holds since.
+    pub summary: &'static str,
+    /// Whether it can change a world's chunks.
+    pub concerns: fn(&WorldFile) -> bool,
+    /// Whether a block could be there for want of it. The blocks of features are allowed for anyway.
+    explains: fn(&WorldFile, OldBlock) -> bool,
+}
+
+/// A block of an old chunk that today's terrain does not have.
+#[derive(Clone, Copy)]
+struct OldBlock {
+    block: BlockId,
+    /// What today's terrain has under it, or `None` on the world's floor.
+    below: Option<BlockId>,
+}
+
+/// Saved worlds count the entries that they have, so the list only ever grows at its end.
+const CORRECTIONS: [Correction; 3] = [
+    Correction {
+        kind: "settling",
+        version: 2,
+        summary: "sand and gravel no longer lie over a gap",
+        concerns: |world| world.blocks.all.values().any(|block| block.falls()),
+        explains: |world, old| world.blocks.falls(old.block) && old.below.is_none_or(|it| world.blocks.is_gap(it)),
+    },
+    Correction {
+        kind: "sealing",
+        version: 2,
+        summary: "lakes no longer reach through the world's floor",
+        concerns: |world| world.seal_caves && !world.lakes.is_empty(),
+        explains: |world, old| old.below.is_none() && world.lakes.iter().any(|lake| lake.block == old.block),
+    },
+    Correction {
+        kind: "template",
+        version: 2,
+        summary: "nothing grows through a structure, and structures do not overlap",
+        concerns: |world| world.features.values().any(|feature| matches!(feature.form, Form::Template(_))),
+        explains: |_, _| false,
+    },
+];
+
+/// How many of the corrections some chunks were made with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edition(pub u16);
+
+impl Edition {
+    pub const FIRST: Self = Self(0);
+    pub const CURRENT: Self = Self(CORRECTIONS.len() as u16);
+
+    /// The later corrections that concern `world`.
+    pub fn lacks(self, world: &WorldFile) -> impl Iterator<Item = &'static Correction> {
+        CORRECTIONS.iter().skip(self.0.into()).filter(|correction| (correction.concerns)(world))
+    }
+
+    /// Whether its chunks of `world` are today's.
+    pub fn is_current(self, world: &WorldFile) -> bool {
+        self.lacks(world).next().is_none()
+    }
+}
+
+impl Terrain {
+    /// Whether a sound device could have made `chunk` with this `edition`. The CPU makes it again to find out.
+    pub fn could_have_made(&self, chunk: &Chunk, edition: Edition) -> bool {
+        let (world, position) = (&*self.world.file, [chunk.position()]);
+        let surveyed = self.survey_chunk(chunk.position());
+        if edition.is_current(world) {
+            return self.build(&surveyed, &position).all(|made| made == *chunk);
+        }
+        // The old code is gone, and what plug-ins made of its results cannot be known.
+        if !self.plugins.builders.is_empty() || !self.plugins.features.is_empty() {
+            return true;
+        }
+        // Any correction can move features. Those are made on the host, so it is the terrain that tells of a device.
+        let mut bare = Canvas::new(world, CHUNK_SIDE);
+        bare.build(&Ground::new(self, surveyed.sheet()), chunk.position().origin());
+        let near = self.features.iter().zip(world.features.values()).filter(|(scatter, _)| scatter.may_reach(&bare));
+        let of_features = Vec::from_iter(near.flat_map(|(_, feature)| feature.form.blocks()).flatten());
+        let is_explained = |old: OldBlock| {
+            of_features.contains(&old.block) || edition.lacks(world).any(|correction| (correction.explains)(world, old))
+        };
+        chunk.packed().0 == bare.biomes
+            && chunk.columns().zip(&bare.stacks).all(|(column, today)| {
+                let mut blocks = chunk.runs(column).flat_map(|run| run.y.map(move |y| (y, run.block)));
+                blocks.all(|(y, block)| {
+                    today.block(y) == Some(block) || is_explained(OldBlock { block, below: today.block(y - 1) })
+                })
+            })
+    }
+}
