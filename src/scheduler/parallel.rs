@@ -11,8 +11,9 @@ pub fn all_cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
 }
 
-/// About the most memory that a thread works with: its stack, a batch's records and its share of the regions.
-const THREAD_BYTES: usize = 32 << 20;
+/// About the most address space that a thread takes: the 64 MiB arena that glibc sets aside for it, its stack, a
+/// batch's records and its share of the regions.
+const THREAD_BYTES: usize = 96 << 20;
 
 /// Starts a thread beside this many `others`, unless the system refuses it or has no memory for them all to work with.
 /// Threads that took the last of a limited address space would leave the job to abort at its next allocation.

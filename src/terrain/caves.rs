@@ -3,7 +3,7 @@
 //! Sealing only ever keeps rock, and asks only what its neighbours would hold unsealed. So each column decides alone,
 //! and no decision can spoil another.
 
-use super::bits::{WORD, below, stretches};
+use super::bits::{Bits, WORD, below, stretches};
 use super::stack::Stack;
 use super::surveyed::{Record, Sheet};
 use crate::chunk::BlockId;
@@ -136,6 +136,19 @@ fn sealed(world: &WorldFile, record: &Record<'_>, neighbours: &[Record<'_>; 4], 
 /// Turns rock that has air on all six sides into air. Like sealing, it asks only what they would hold unsealed.
 #[inline(always)]
 pub fn drop_lone_blocks(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, stack: &mut Stack) {
+    // Few columns have rock that is one block thick, or seems so within its word.
+    let thin = |rock: u64| rock & !(rock >> 1) & !(rock << 1);
+    let any_thin = match record.carved() {
+        Bits([]) => record.solid().words().fold(0, |any, solid| any | thin(solid)),
+        carved => record.solid().words().zip(carved.words()).fold(0, |any, (solid, cave)| any | thin(solid & !cave)),
+    };
+    if any_thin != 0 {
+        drop_some(world, sheet, record, stack);
+    }
+}
+
+#[inline(never)]
+fn drop_some(world: &WorldFile, sheet: &Sheet<'_>, record: &Record<'_>, stack: &mut Stack) {
     let rock = |word: usize| record.solid().word(word) & !record.carved().word(word);
     let (mut below, mut own) = (0, rock(0));
     for word in 0..record.solid().0.len() {

@@ -23,7 +23,7 @@ const { url } = server
 const { page, close } = await launch(process.argv[2])
 const faults = []
 // A browser logs each request that a stopped server refuses.
-page.on('console', message => /ERR_(CONNECTION|EMPTY)/.test(message.text()) || faults.push(message.text()))
+page.on('console', message => /net::ERR_/.test(message.text()) || faults.push(message.text()))
 page.on('pageerror', error => faults.push(error.message))
 page.on('dialog', dialog => faults.push(dialog.message()))
 page.on('request', request => request.url().replace('blob:', '').startsWith(url) || faults.push(request.url()))

@@ -103,6 +103,10 @@ fn a_limit_of_the_system_is_named_and_never_taken_for_damage() {
     let few_threads = "ulimit -v 200000; terrane generate w --radius 1024 --threads 64 --out again";
     assert_eq!(Finished::of(&mut script(&shell, few_threads)).code, Some(0));
     assert_eq!(shell.digest("again"), digest);
+    assert_eq!(
+        Finished::of(&mut script(&shell, "ulimit -v 200000; terrane map --threads 64 --out a.png")).code,
+        Some(0)
+    );
 }
 
 #[test]

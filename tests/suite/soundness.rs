@@ -33,6 +33,9 @@ impl Land<'_> {
         let (own, below) = (self.world.block(block), self.block(at, [0, -1, 0]).map(|it| self.world.block(it)));
         let around = |up: i32| SIDES.map(|[x, _, z]| self.block(at, [x, up, z]));
         let is_held = below.is_some_and(|it| matches!(it.kind(), BlockKind::Solid | BlockKind::Leaves));
+        if is_held && own.kind() != BlockKind::Plant && own.name() != "cactus" {
+            return None;
+        }
         let soils = SOILS.iter().find(|(plants, _)| plants.contains(&own.name())).map(|plant| plant.1);
         let amid_air = || {
             around(0).into_iter().chain([-1, 1].map(|up| self.block(at, [0, up, 0]))).all(|it| it == Some(BlockId::AIR))

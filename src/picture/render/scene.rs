@@ -82,7 +82,7 @@ impl Scene {
     }
 
     /// A column's runs, or none where nothing is loaded.
-    #[inline]
+    #[inline(always)]
     pub fn runs(&self, [x, z]: [i32; 2]) -> &[PackedRun] {
         let (column, across) = (ColumnPos::new(x, z), self.side / CHUNK_SIDE as i32);
         let chunk =

@@ -13,7 +13,7 @@ use crate::world::{BlockKind, World};
 const SIDES: [[i32; 2]; 4] = [[-1, 0], [1, 0], [0, -1], [0, 1]];
 
 /// A chunk with no more runs than this stays whole, since its shell would take time and save little.
-const FEW_RUNS: usize = 20 * CHUNK_SIDE * CHUNK_SIDE;
+const FEW_RUNS: usize = 32 * CHUNK_SIDE * CHUNK_SIDE;
 
 /// A chunk of many runs is kept whole only until its four neighbours have come. A shell serves its neighbours as well as the whole
 /// chunk, since it has the same gaps.
