@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-import luanti_server
 import numpy as np
+
+import luanti_server
 
 # Liquids and plants stay as they are for as long as the test takes.
 luanti_server.run("probe.lua", {"liquid_update": 1000})
