@@ -24,13 +24,11 @@ fn shortened(item: &str) -> String {
 #[test]
 #[ignore = "runs rustdoc, whose JSON needs a version of Rust that `public-api` knows"]
 fn the_public_api_is_the_recorded_one() {
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("api");
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     let rustdoc = Command::new(env!("CARGO"))
         .args("rustdoc --quiet --locked --lib --all-features -- -Z unstable-options --output-format json".split(' '))
         .current_dir(project(""))
-        // The first variable unlocks JSON. It also makes build scripts run again, hence a folder of its own.
-        .envs([("RUSTC_BOOTSTRAP", "1"), ("CARGO_PROFILE_DEV_OPT_LEVEL", "0")])
-        .env("CARGO_TARGET_DIR", &target)
+        .env("RUSTDOC", project("tests/suite/promises/rustdoc.sh"))
         .status();
     assert!(rustdoc.unwrap().success());
     let builder = public_api::Builder::from_rustdoc_json(target.join("doc/terrane.json"));
