@@ -54,7 +54,12 @@ pub fn ungrouped(text: &str) -> Option<String> {
 
 /// Why `text`, which may be these `digits`, is not taken for them.
 pub fn grouping_refusal(text: &str, digits: &str) -> String {
-    format!("`{text}` can be read in two ways, so write numbers without separators between thousands, as in {digits}")
+    let otherwise = match text {
+        _ if text.contains(',') => ", or else put spaces between the numbers and start none with 0",
+        _ if text.contains('.') => ", or else leave out the decimals",
+        _ => "",
+    };
+    format!("`{text}` can be read in two ways: write {digits} without a separator between its thousands{otherwise}")
 }
 
 /// The numbers of a list, with commas, semicolons, slashes or spaces between them. It refuses one such as `10,000`,

@@ -45,7 +45,9 @@ macro_rules! failures {
 /// What to do about a file of chunks that is damaged, wrong or lost.
 pub fn remedy(error: &StoreError) -> Option<&'static str> {
     let path = match error {
-        StoreError::WrongChunk { .. } => return Some("`terrane verify --repair` makes every generated chunk again"),
+        StoreError::WrongChunk { .. } | StoreError::Suspect { .. } => {
+            return Some("`terrane verify --repair` makes every generated chunk again");
+        }
         StoreError::Outdated { .. } => return Some("run `terrane generate` with `--refresh`, alone or for each shard"),
         StoreError::Lost { .. } => {
             return Some("restore it from a backup, or have `terrane verify --repair` let the world go on without it");
@@ -69,6 +71,9 @@ failures! {
     PluginError => Self::new;
     DeviceError => |error| match error {
         DeviceError::Unknown { .. } => Self::usage(error),
+        DeviceError::Untrusted { .. } => {
+            Self::new(error).help("none of its work has been kept, and `--device cpu` makes the right world")
+        }
         _ => Self::new(error).help("`--device cpu` needs no OpenCL and makes the same world"),
     };
     StoreError => |error| remedy(&error).into_iter().fold(Self::new(&error), Self::help);

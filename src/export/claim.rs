@@ -15,7 +15,7 @@ use crate::world::Seed;
 const NOTE: &str = "unfinished-export.json";
 
 /// All that decides an export's chunks. A change to the wording of a value would strand unfinished exports.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Note {
     pub format: String,
     pub seed: String,
@@ -26,6 +26,12 @@ pub struct Note {
     /// The corrections that its chunks have. A note of format 1 has none.
     #[serde(default)]
     pub edition: u16,
+    /// A hash of the saved chunks that it is made from, which a refresh or a repair changes.
+    #[serde(default)]
+    pub saved: String,
+    /// Whether its world is a preset that an earlier release had otherwise.
+    #[serde(skip)]
+    pub is_corrected_preset: bool,
 }
 
 /// What a folder holds of an export.
@@ -33,7 +39,7 @@ pub struct Note {
 pub enum Found {
     Nothing,
     Unfinished,
-    /// The start of the same export by another release, whose regions would not fit this one's.
+    /// The start of the same export, by an earlier release or from chunks that have changed since.
     Outdated,
 }
 
@@ -69,14 +75,17 @@ impl Note {
                 let mut differences =
                     Vec::from_iter(named.map(|(it, old, new)| format!("the {it} was {old} and is now {new}")));
                 // Presets and built-in mappings change from one release to the next.
-                if differences.is_empty() && old.edition != self.edition {
-                    return Ok(Found::Outdated);
-                } else if differences.is_empty() && old != *self {
-                    differences
-                        .push(format!("the {} has changed", if old.world == self.world { "mapping" } else { "world" }));
+                let is_earlier = old.edition < self.edition;
+                let others = [
+                    (old.edition > self.edition, "a later release began it"),
+                    (old.world != self.world && !(is_earlier && self.is_corrected_preset), "the world has changed"),
+                    (old.mapping != self.mapping && !is_earlier, "the mapping has changed"),
+                ];
+                if differences.is_empty() {
+                    differences.extend(others.into_iter().find_map(|(differs, text)| differs.then(|| text.into())));
                 }
                 if differences.is_empty() {
-                    Ok(Found::Unfinished)
+                    Ok(if is_earlier || old.saved != self.saved { Found::Outdated } else { Found::Unfinished })
                 } else {
                     Err(StoreError::OtherExport { folder: folder.into(), differences })
                 }
@@ -149,7 +158,8 @@ mod tests {
     fn a_stopped_export_frees_its_folder_while_a_starting_process_shares_the_note() {
         let folder = tempfile::tempdir().unwrap();
         let [format, world, seed, area, mapping] = ["anvil", "hills", "1", "all", "plain"].map(String::from);
-        let note = Note { format, world, seed, area, mapping, edition: 0 };
+        let note =
+            Note { format, world, seed, area, mapping, edition: 0, saved: String::new(), is_corrected_preset: false };
         let claim = || note.claim(folder.path(), "level.dat", || Ok(()));
         let first = claim().unwrap();
         assert!(matches!(claim(), Err(StoreError::Exporting { .. })));

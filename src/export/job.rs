@@ -14,9 +14,12 @@ use super::{Mapping, SaveFormat, spawn, warnings};
 use crate::backend::Pool;
 use crate::chunk::{Area, BlockPos, RegionPos};
 use crate::job::{ChunkSource, JobError, Meter, Progress};
+use crate::scheduler::Generator;
 use crate::store::{Layer, StoreError, check_room};
 use crate::terrain::Edition;
 use crate::world::Seed;
+
+const STARTS_AFRESH: &str = "the unfinished export starts afresh, since its chunks would not fit today's";
 
 /// Further choices for an [`Export`]. Start from the default, and set fields.
 #[derive(Clone, Debug, Default)]
@@ -98,8 +101,14 @@ impl Export {
             world: blake3::Hash::from(source.fingerprint()).to_string(),
             mapping: blake3::hash(game.targets().to_string().as_bytes()).to_string(),
             edition: Edition::CURRENT.0,
+            saved: source
+                .saved
+                .as_ref()
+                .map_or(Ok(String::new()), |it| it.generated_hash(area).map(|it| it.to_string()))?,
+            is_corrected_preset: world.is_corrected_preset(),
         };
-        let saved = match note.check(folder, facts.key_file)? {
+        let found = note.check(folder, facts.key_file)?;
+        let saved = match found {
             Found::Unfinished => finished_regions(source, &*game, folder, area)?,
             Found::Nothing | Found::Outdated => BTreeSet::new(),
         };
@@ -108,6 +117,7 @@ impl Export {
         let safe = spawn::on_dry_ground(on_cpu, area)?;
         let mut warnings = source.saved.as_ref().map_or(Ok(Vec::new()), |saved| warnings::left_out(saved, area))?;
         warnings.extend(game.warning().into_iter().chain(warnings::unused_keys(world, mappings)));
+        warnings.extend((found == Found::Outdated).then(|| STARTS_AFRESH.into()));
         warnings.extend(safe.is_none().then(|| spawn::warning(source)));
         Ok(Self {
             spawn: safe.map_or_else(|| spawn::on_anything(on_cpu, area), Ok)?,
@@ -174,13 +184,15 @@ impl Export {
         self.check_room()?;
         let claim = self.note.claim(&self.folder, key_file, || self.game.clear(&self.folder))?;
         let meter = Meter::new(0, &progress);
+        let wrong_devices = || self.source.generator.as_ref().map_or(0, Generator::wrong_devices);
         let (exported, bytes) = loop {
-            match self.write_regions(&claim, &meter) {
-                Err(error) if error.is_wrong_result() => {
-                    claim.check().and_then(|()| self.game.clear(&self.folder))?;
-                    self.source.generator.as_ref().filter(|generator| generator.has_devices()).ok_or(error)?;
-                }
-                written => break written?,
+            let (wrong_before, written) = (wrong_devices(), self.write_regions(&claim, &meter));
+            if wrong_devices() == wrong_before {
+                break written?;
+            }
+            claim.check().and_then(|()| self.game.clear(&self.folder))?;
+            if !self.source.generator.as_ref().is_some_and(Generator::has_devices) {
+                written?;
             }
         };
         claim.check()?;

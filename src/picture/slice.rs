@@ -24,9 +24,9 @@ struct Cut {
 #[derive(Clone)]
 struct Gap {
     y: Range<i32>,
-    /// Whether it has rock above it, and is not open to the void below.
+    /// Whether it has rock above it.
     is_roofed: bool,
-    /// Whether it is known to be joined to the sky.
+    /// Whether it is known to be joined to the sky, or to the void below.
     is_open: bool,
 }
 
@@ -59,8 +59,8 @@ fn gaps_in(world: &World, chunk: &Chunk, column: ColumnPos) -> Vec<Gap> {
             BlockKind::Liquid => {}
             _ => {
                 let end = gaps.pop_if(|above| above.y.start == y.end).map_or(y.end, |above| above.y.end);
-                let is_roofed = rock_above >= THINNEST_ROOF && y.start > world.file.min_y;
-                gaps.push(Gap { y: y.start..end, is_roofed, is_open: !is_roofed });
+                let is_roofed = rock_above >= THINNEST_ROOF;
+                gaps.push(Gap { y: y.start..end, is_roofed, is_open: !is_roofed || y.start == world.file.min_y });
             }
         }
     }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::needs::Needs;
 use super::{Pregen, PregenReport};
-use crate::chunk::{Chunk, RegionPos};
+use crate::chunk::{Chunk, REGION_SIDE, RegionPos};
 use crate::job::{Gathering, JobError, Meter, Progress};
 use crate::profile::{self, Profile, Stage};
 use crate::scheduler::{Batch, Client, DeviceShare, Listed, in_parallel, try_spawn};
@@ -27,8 +27,8 @@ struct Filling<'a> {
     meter: &'a Meter<'a>,
     profile: Option<&'a Profile>,
     open: Gathering<Chunks>,
-    /// The regions that it has begun to save.
-    written: Mutex<Vec<RegionPos>>,
+    /// The regions that it has begun to save, and its slots in those that it has not filled whole.
+    written: Mutex<Vec<(RegionPos, Option<Vec<u16>>)>>,
     generated: AtomicU64,
     bytes: AtomicU64,
     stopping: &'a AtomicBool,
@@ -48,18 +48,18 @@ pub fn fill(
     progress: &(dyn Fn(Progress) -> ControlFlow<()> + Sync),
 ) -> Result<PregenReport, JobError> {
     let (meter, profile) = (&Meter::new(plan.missing(), progress), plan.is_profiled.then(Profile::default));
-    let (stopping, mut later_needs) = (&AtomicBool::new(false), None);
+    let stopping = &AtomicBool::new(false);
     loop {
         let (open, written, generated, bytes) = Default::default();
         let filling =
             Filling { plan, saved, meter, profile: profile.as_ref(), open, written, generated, bytes, stopping };
-        match filling.run(later_needs.as_ref().unwrap_or(&plan.needs)) {
+        match filling.run() {
             Err(error) if error.is_wrong_result() => {
                 filling.retract()?;
                 if !plan.generator.has_devices() {
                     return Err(error);
                 }
-                meter.expect(later_needs.insert(plan.order.needs(Some(saved))?).to_make);
+                meter.expect(plan.missing());
             }
             ended => {
                 let (devices, finished) = ended?;
@@ -78,7 +78,7 @@ pub fn fill(
 
 impl Filling<'_> {
     /// Returns each device's share, and whether every region was begun.
-    fn run(&self, needs: &Needs) -> Result<(Vec<DeviceShare>, bool), JobError> {
+    fn run(&self) -> Result<(Vec<DeviceShare>, bool), JobError> {
         let writers = (self.plan.generator.threads / 2).clamp(*WRITERS.start(), *WRITERS.end());
         // With no room in the channel, workers wait for the disk, and finished regions never pile up.
         let (to_disk, from_workers) = crossbeam_channel::bounded(0);
@@ -86,7 +86,8 @@ impl Filling<'_> {
             || in_parallel(writers, from_workers.into_iter(), |(region, chunks)| self.write(region, chunks));
         thread::scope(|scope| {
             let writing = try_spawn(scope, 0, write_all).ok();
-            let made = self.make(needs, Workers { filling: self, to_disk: writing.is_some().then_some(to_disk) });
+            let made =
+                self.make(&self.plan.needs, Workers { filling: self, to_disk: writing.is_some().then_some(to_disk) });
             let written = writing.map_or(Ok(()), |it| it.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
             made.and_then(|made| Ok(written.map(|()| made)?))
         })
@@ -111,7 +112,8 @@ impl Filling<'_> {
     }
 
     fn write(&self, region: RegionPos, chunks: Chunks) -> Result<(), StoreError> {
-        self.written.lock().push(region);
+        let slots = (chunks.len() < REGION_SIDE.pow(2) as usize).then(|| chunks.keys().copied().collect());
+        self.written.lock().push((region, slots));
         profile::recording(self.profile, profile::HOST, || {
             let _stage = profile::enter(|| Stage::Writing);
             self.saved.add_chunks(region, chunks)
@@ -120,9 +122,9 @@ impl Filling<'_> {
 
     /// Takes out every chunk that it may have saved.
     fn retract(&self) -> Result<(), StoreError> {
-        let (order, written) = (&self.plan.order, self.written.lock().clone());
-        let retract = |region| self.saved.retract(region, |chunk| order.may_make(chunk));
-        in_parallel(*WRITERS.end(), written.into_iter(), retract)
+        in_parallel(*WRITERS.end(), self.written.lock().iter(), |(region, slots)| {
+            self.saved.retract(*region, |chunk| slots.as_ref().is_none_or(|slots| slots.contains(&chunk.slot())))
+        })
     }
 }
 

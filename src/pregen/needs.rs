@@ -46,11 +46,6 @@ impl Order {
         }
     }
 
-    /// Whether a chunk in one of its regions could be its work.
-    pub fn may_make(&self, chunk: ChunkPos) -> bool {
-        self.redo != Redo::Nothing || self.areas.contains(chunk)
-    }
-
     /// Those of `chunks`, which are all in `region`, that have to be made.
     pub fn lacking(
         &self,

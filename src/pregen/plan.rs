@@ -145,7 +145,7 @@ impl Pregen {
     /// Like [`run`](Self::run), but calls `progress` from its threads as chunks are made. Once that breaks, the
     /// regions under way are finished and saved, and no more are begun.
     ///
-    /// If a device is found wrong, the regions that this run has saved are taken out again. Any other devices then make
+    /// If a device is found wrong, the chunks that this run has saved are taken out again. Any other devices then make
     /// them anew.
     pub fn run_with(&self, progress: impl Fn(Progress) -> ControlFlow<()> + Sync) -> Result<PregenReport, JobError> {
         let started = Instant::now();
@@ -160,8 +160,15 @@ impl Pregen {
         if let Some((area, shard)) = self.order.shard {
             saved.add_sharding(area, shard.count())?;
         }
+        let is_repair = self.order.redo == Redo::Everything;
+        if is_repair {
+            saved.mark_suspect()?;
+        }
         let report = filling::fill(self, &saved, started, &progress)?;
-        if is_outdated && self.order.redo != Redo::Nothing && is_refreshed(&saved)? {
+        if is_repair && report.finished {
+            saved.clear_suspicion()?;
+        }
+        if is_outdated && is_refreshed(&saved)? {
             saved.record_current_versions()?;
         }
         Ok(report)

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::needs::Redo;
 use super::{Pregen, Verification};
+use crate::backend::Device;
 use crate::chunk::{Areas, ChunkPos, RegionPos};
 use crate::job::JobError;
 use crate::scheduler::{Generator, all_cores, in_parallel};
@@ -64,7 +65,8 @@ impl Repair {
 
     /// Generates the damaged ones among the generated chunks again. This loses nothing, and can run beside a game.
     pub fn rebuild(&self, generator: &Generator) -> Result<RebuildReport, JobError> {
-        let generator = generator.for_save(&self.saved)?;
+        // Damage is rare, and not worth the risk of a device that goes wrong.
+        let generator = generator.for_save(&self.saved)?.on(Device::cpu());
         let (areas, mut rebuilt) = (Areas::new(self.saved.areas()?), RebuildReport::default());
         for (region, damage) in self.damage_in(Layer::Generated, generator.threads)? {
             let chunks = if let Damage::Chunks(chunks) = damage { chunks } else { areas.chunks_in(region) };
@@ -84,7 +86,9 @@ impl Repair {
     /// that disagree, it makes the outdated ones again.
     pub fn plan(&self, generator: &Generator, found: &Verification) -> Result<Pregen, JobError> {
         let redo = match &found.problems {
-            all if all.iter().any(|it| matches!(it, StoreError::WrongChunk { .. })) => Redo::Everything,
+            all if all.iter().any(|it| matches!(it, StoreError::WrongChunk { .. } | StoreError::Suspect { .. })) => {
+                Redo::Everything
+            }
             all if all.iter().any(|it| matches!(it, StoreError::Outdated { .. })) => Redo::Outdated,
             _ => Redo::Nothing,
         };

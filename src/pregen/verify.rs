@@ -92,6 +92,7 @@ impl Verifier {
         let mut total = Verification { missing: areas.chunk_count(), ..Default::default() };
         total.note(self.saved.check_edits_folder())?;
         total.note(self.saved.check_areas_folder())?;
+        total.problems.extend(self.saved.check_not_suspect().err());
         let (total, is_current) = (Mutex::new(total), self.saved.newer_corrections()?.is_empty());
         let mut regions = BTreeSet::new();
         for layer in Layer::ALL {
@@ -207,8 +208,9 @@ impl RegionCheck<'_> {
         for n in 0..self.sample.min(chunks.len()) {
             let position = chunks[(start as usize + n * step) % chunks.len()];
             let Ok(Some(chunk)) = file.chunk(position, decoder) else { continue };
+            let Some(is_right) = generator.terrain.could_have_made(&chunk, file.edition) else { continue };
             found.compared += 1;
-            if !generator.terrain.could_have_made(&chunk, file.edition) {
+            if !is_right {
                 return found.problems.push(StoreError::WrongChunk { position, path: file.path.clone() });
             }
         }

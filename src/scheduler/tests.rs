@@ -271,11 +271,9 @@ fn a_world_is_made_again_without_a_gpu_that_goes_wrong_or_else_keeps_none_of_its
         assert_eq!((report.generated, shared.failures().len()), (4096, 1));
         assert_eq!(verify(remade.path()).digest, verify(sound.path()).digest);
 
-        // This chunk is in a region of the area, but not in the area.
-        let smaller = Area::square(ColumnPos::new(0, 0), 496).unwrap();
-        Pregen::plan(&cpu, &stopped, Area::square(ColumnPos::new(504, 8), 8).unwrap()).unwrap().run().unwrap();
-        assert!(Pregen::plan(&alone, &stopped, smaller).unwrap().run().unwrap_err().is_wrong_result());
-        assert_eq!(verify(stopped.path()).chunks, 1);
+        Pregen::plan(&cpu, &stopped, Area::square(ColumnPos::new(0, 0), 32).unwrap()).unwrap().run().unwrap();
+        assert!(Pregen::plan(&alone, &stopped, area()).unwrap().run().unwrap_err().is_wrong_result());
+        assert_eq!(verify(stopped.path()).chunks, 16, "an earlier run's chunks stay");
     }
 }
 
@@ -292,6 +290,32 @@ fn an_export_is_made_again_without_a_gpu_that_goes_wrong_or_else_keeps_none_of_i
     };
     assert!(export(&shared) == export(&alone.on(Device::cpu())) && shared.failures().len() == 1);
     assert_eq!(export(&alone), (false, [].into()));
+}
+
+#[test]
+#[cfg(feature = "export")]
+fn an_export_of_a_save_keeps_no_earlier_region_of_a_gpu_that_goes_wrong() {
+    let folder = tempfile::tempdir().unwrap();
+    Pregen::plan(&generator(), &folder, Area::square(ColumnPos::new(0, 0), 16).unwrap()).unwrap().run().unwrap();
+    let export = |generator: Generator| {
+        let source = ChunkSource::both(SavedWorld::open(&folder).unwrap(), generator).unwrap();
+        let out = tempfile::tempdir().unwrap();
+        export::Export::plan(
+            &source,
+            export::SaveFormat::Anvil,
+            &out,
+            Area::square(ColumnPos::new(0, 0), 1536).unwrap(),
+        )
+        .unwrap()
+        .run()
+        .unwrap();
+        let files = std::fs::read_dir(out.path().join("region")).unwrap().map(|file| file.unwrap().path());
+        std::collections::BTreeSet::from_iter(files.map(|file| std::fs::read(file).unwrap()))
+    };
+    // Each region is a job of its own. The GPU is wrong from its second batch, and only a late spot check can tell.
+    let shared = beside_host(Duration::from_millis(300), fake(Fault::WrongBatchesAfter(1)).0).with_threads(1);
+    let found = export(shared.clone());
+    assert!(shared.failures().len() == 1 && found == export(generator()));
 }
 
 #[test]

@@ -21,28 +21,28 @@ pub struct NewFile {
 }
 
 impl NewFile {
-    /// If `path` is a link, the new file takes the place of what that leads to.
+    /// A link at `path` is replaced, so that a save which shares files with another never writes into that one.
     pub fn create(path: &Path) -> Result<Self, StoreError> {
         let create = || {
-            let path = follow_links(path)?;
             if path.file_name().is_none() || path.metadata().is_ok_and(|found| !found.is_file()) {
                 return Err(io::Error::other("it is not a plain file"));
             }
             let [prefix, suffix] = UNFINISHED;
-            let temporary = tempfile::Builder::new().prefix(prefix).suffix(suffix).make_in(folder_of(&path), claim)?;
-            Ok(Self { temporary, path })
+            let temporary = tempfile::Builder::new().prefix(prefix).suffix(suffix).make_in(folder_of(path), claim)?;
+            Ok(Self { temporary, path: path.into() })
         };
         create().map_err(StoreError::io("write", path))
     }
 
-    /// For a file that the user has named. One that is there passes its permissions on, unless they forbid writing.
+    /// For a file that the user has named. A link is followed. A file that is there passes its permissions on, unless
+    /// they forbid writing.
     pub fn output(path: &Path) -> Result<Self, StoreError> {
         Self::further_output(path).inspect(|file| sweep(folder_of(&file.path)))
     }
 
     /// The same, without looking through the folder for litter again.
     pub fn further_output(path: &Path) -> Result<Self, StoreError> {
-        let mut file = Self::create(path)?;
+        let mut file = Self::create(&follow_links(path).map_err(StoreError::io("write", path))?)?;
         if let Ok(permissions) = path.metadata().map(|old| old.permissions()) {
             file.write(|file| match permissions.readonly() {
                 true => Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only")),
@@ -106,7 +106,7 @@ fn claim(temporary: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-pub fn is_unfinished(name: &str) -> bool {
+fn is_unfinished(name: &str) -> bool {
     name.starts_with(UNFINISHED[0]) && name.ends_with(UNFINISHED[1])
 }
 

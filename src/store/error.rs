@@ -105,8 +105,15 @@ pub enum StoreError {
         /// Its file.
         path: PathBuf,
     },
+    /// A repair found a wrong chunk, and was stopped before it had made all the others again.
+    #[error("{} may still have wrong chunks, since its repair was stopped", .folder.display())]
+    #[non_exhaustive]
+    Suspect {
+        /// The world's folder.
+        folder: PathBuf,
+    },
     /// Shards of one world would not agree, since a file or the whole world was made before a correction.
-    #[error("{} was made by an earlier release than other shards, and lacks their corrections", .path.display())]
+    #[error("{} was made by an earlier release, and lacks corrections that other chunks of the world have", .path.display())]
     #[non_exhaustive]
     Outdated {
         /// The file, or the world's folder.

@@ -10,6 +10,9 @@ use crate::terrain::Edition;
 
 pub const DAMAGED: &str = "damaged";
 
+/// An empty file that is there from when a wrong chunk is found until every generated chunk has been made again.
+const SUSPECT: &str = "suspect";
+
 impl SavedWorld {
     /// Fails if it is the manifest that seems to come from another world, rather than some files: if most regions
     /// disagree with it, or there are none and every file of edits does. A single file decides nothing.
@@ -28,6 +31,23 @@ impl SavedWorld {
             return Err(StoreError::damaged(&self.folder.join(MANIFEST), reason));
         }
         Ok(())
+    }
+
+    pub(crate) fn mark_suspect(&self) -> Result<(), StoreError> {
+        durable::mark(&self.folder, [SUSPECT.into()])
+    }
+
+    pub(crate) fn clear_suspicion(&self) -> Result<(), StoreError> {
+        durable::remove(&self.folder.join(SUSPECT))
+    }
+
+    /// Fails if a repair of wrong chunks was stopped. A sample might no longer find those that are left.
+    pub(crate) fn check_not_suspect(&self) -> Result<(), StoreError> {
+        if self.folder.join(SUSPECT).exists() {
+            Err(StoreError::Suspect { folder: self.folder.clone() })
+        } else {
+            Ok(())
+        }
     }
 
     /// The right to [`salvage_edits`](Self::salvage_edits), which a running game refuses.

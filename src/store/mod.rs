@@ -37,7 +37,7 @@ pub(crate) use room::{Bytes, check_room};
 pub(crate) use reader::Reader;
 pub(crate) use region::{Chunks, RegionFile, stored_bytes};
 
-use crate::chunk::{Chunk, ChunkPos, RegionPos};
+use crate::chunk::{Area, Chunk, ChunkPos, RegionPos};
 use crate::terrain::Edition;
 use crate::world::{Seed, World};
 
@@ -109,7 +109,7 @@ impl SavedWorld {
         let folder = folder.as_ref();
         // What a crash leaves before the manifest is written does not count, nor what a new disk comes with.
         let is_ours = |name: &String| {
-            [IMAGES, versions::VERSIONS, "lost+found"].contains(&name.as_str()) || durable::is_unfinished(name)
+            [IMAGES, versions::VERSIONS, "lost+found"].contains(&name.as_str()) || name.ends_with(".partial")
         };
         let occupied = folder.as_os_str().is_empty() || folder.is_file() || !file_names(folder)?.iter().all(is_ours);
         match folder.join(MANIFEST).exists() {
@@ -221,6 +221,15 @@ impl SavedWorld {
             chunks.extend(kept);
         }
         self.replace(layer, position, &chunks, edition)
+    }
+
+    /// Changes whenever a generated chunk in one of the regions of `area` does.
+    pub(crate) fn generated_hash(&self, area: Area) -> Result<blake3::Hash, StoreError> {
+        let mut hasher = blake3::Hasher::new();
+        for region in self.regions(Layer::Generated)?.into_iter().filter(|&region| area.chunk_count_in(region) > 0) {
+            hasher.update(&self.region(Layer::Generated, region)?.map_or(Vec::new(), |file| file.header));
+        }
+        Ok(hasher.finalize())
     }
 
     /// Takes the generated chunks that `is_suspect` picks out of a region.

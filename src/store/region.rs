@@ -65,7 +65,7 @@ pub enum Index {
 pub struct RegionFile {
     file: Source,
     /// The bytes of the header, with its checksum.
-    header: Vec<u8>,
+    pub header: Vec<u8>,
     pub path: PathBuf,
     position: RegionPos,
     /// That of its oldest chunk.

@@ -26,7 +26,7 @@ pub struct Correction {
 #[derive(Clone, Copy)]
 struct OldBlock {
     block: BlockId,
-    /// What today's terrain has under it, or `None` on the world's floor.
+    /// What lies under it, or `None` on the world's floor.
     below: Option<BlockId>,
 }
 
@@ -75,31 +75,42 @@ impl Edition {
 }
 
 impl Terrain {
-    /// Whether a sound device could have made `chunk` with this `edition`. The CPU makes it again to find out.
-    pub fn could_have_made(&self, chunk: &Chunk, edition: Edition) -> bool {
-        let (world, position) = (&*self.world.file, [chunk.position()]);
-        let surveyed = self.survey_chunk(chunk.position());
-        if edition.is_current(world) {
-            return self.build(&surveyed, &position).all(|made| made == *chunk);
+    /// Whether a sound device could have made `chunk` with this `edition`, if that can be told. The CPU makes it again to
+    /// find out.
+    pub fn could_have_made(&self, chunk: &Chunk, edition: Edition) -> Option<bool> {
+        let (world, surveyed) = (&*self.world.file, self.survey_chunk(chunk.position()));
+        let today = self.build(&surveyed, &[chunk.position()]).next()?;
+        if today == *chunk || edition.is_current(world) {
+            return Some(today == *chunk);
         }
         // The old code is gone, and what plug-ins made of its results cannot be known.
         if !self.plugins.builders.is_empty() || !self.plugins.features.is_empty() {
-            return true;
+            return None;
         }
         // Any correction can move features. Those are made on the host, so it is the terrain that tells of a device.
         let mut bare = Canvas::new(world, CHUNK_SIDE);
         bare.build(&Ground::new(self, surveyed.sheet()), chunk.position().origin());
         let near = self.features.iter().zip(world.features.values()).filter(|(scatter, _)| scatter.may_reach(&bare));
-        let of_features = Vec::from_iter(near.flat_map(|(_, feature)| feature.form.blocks()).flatten());
+        let (ores, others): (Vec<_>, Vec<_>) = near.map(|(_, it)| &it.form).partition(|it| matches!(it, Form::Ore(_)));
+        let has_template = others.iter().any(|form| matches!(form, Form::Template(_)));
+        let [ores, others] =
+            [ores, others].map(|forms| Vec::from_iter(forms.iter().flat_map(|it| it.blocks()).flatten()));
         let is_explained = |old: OldBlock| {
-            of_features.contains(&old.block) || edition.lacks(world).any(|correction| (correction.explains)(world, old))
+            // An ore moves only where what it replaces has changed.
+            let may_have_moved = has_template || old.below.is_none_or(|below| world.blocks.is_gap(below));
+            others.contains(&old.block)
+                || (ores.contains(&old.block) && may_have_moved)
+                || edition.lacks(world).any(|correction| (correction.explains)(world, old))
         };
-        chunk.packed().0 == bare.biomes
-            && chunk.columns().zip(&bare.stacks).all(|(column, today)| {
-                let mut blocks = chunk.runs(column).flat_map(|run| run.y.map(move |y| (y, run.block)));
-                blocks.all(|(y, block)| {
-                    today.block(y) == Some(block) || is_explained(OldBlock { block, below: today.block(y - 1) })
-                })
+        let columns_agree = chunk.columns().zip(&bare.stacks).all(|(column, bare)| {
+            let mut blocks = chunk.runs(column).flat_map(|run| run.y.map(move |y| (y, run.block)));
+            blocks.all(|(y, block)| {
+                [bare.block(y), today.block(column.at(y))].contains(&Some(block))
+                    || [bare.block(y - 1), chunk.block(column.at(y - 1))]
+                        .into_iter()
+                        .any(|below| is_explained(OldBlock { block, below }))
             })
+        });
+        Some(chunk.packed().0 == bare.biomes && columns_agree)
     }
 }

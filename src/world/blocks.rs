@@ -98,9 +98,10 @@ impl Block {
     }
 }
 
-/// Games agree on what falls, so `red_sand` and `gravel` need not say it.
+/// Games agree on what falls, so `red_sand` and `gravel` need not say it. Minecraft's soul sand stays put.
 fn falls_by_default(name: &str) -> bool {
-    name.rsplit('_').next().is_some_and(|word| ["sand", "gravel"].contains(&word.to_lowercase().as_str()))
+    name != "soul_sand"
+        && name.rsplit('_').next().is_some_and(|word| ["sand", "gravel"].contains(&word.to_lowercase().as_str()))
 }
 
 const BUILT_IN: [(&str, BlockKind, Color); 3] = [

@@ -75,6 +75,8 @@ const EXPRESSION: &str = "expression";
 #[derive(Clone)]
 pub struct World {
     pub(crate) file: Arc<WorldFile>,
+    /// For a preset, the hashes of the definitions that earlier releases gave its name.
+    earlier: &'static [&'static str],
 }
 
 impl World {
@@ -86,7 +88,9 @@ impl World {
     /// A built-in world.
     pub fn preset(name: &str) -> Result<Self, WorldError> {
         match PRESETS.iter().find(|preset| preset.name == name) {
-            Some(preset) => Self::read(name, preset.text, Origin::Author, &no_images),
+            Some(preset) => {
+                Ok(Self { earlier: preset.earlier, ..Self::read(name, preset.text, Origin::Author, &no_images)? })
+            }
             None => Err(WorldError::new(format!("there is no preset called `{name}`"), nearest(name, Self::presets()))),
         }
     }
@@ -117,7 +121,7 @@ impl World {
     }
 
     fn of(file: WorldFile) -> Self {
-        Self { file: Arc::new(file) }
+        Self { file: Arc::new(file), earlier: &[] }
     }
 
     /// The world's graph with these `expressions` added, and their nodes.
@@ -167,16 +171,19 @@ impl World {
             let refusal = |why| WorldError::new(format!("cannot add the block {:?}: {why}", name.as_ref()), None);
             all.add_for_game(name.as_ref(), kind, color).map_err(refusal)?;
         }
-        Ok(Self::of(WorldFile { blocks: all, ..self.file.reread(1).expect(READ_BEFORE) }))
+        Ok(Self {
+            earlier: self.earlier,
+            ..Self::of(WorldFile { blocks: all, ..self.file.reread(1).expect(READ_BEFORE) })
+        })
     }
 
     /// Whether this is a preset, and `earlier` is the same preset as an earlier release had it.
     pub(crate) fn corrects(&self, earlier: &Self) -> bool {
-        let hash = earlier.file.definition.hash().to_string();
-        let preset = PRESETS.iter().find(|preset| preset.earlier.contains(&hash.as_str()));
-        preset
-            .and_then(|preset| Self::preset(preset.name).ok())
-            .is_some_and(|it| it.file.definition == self.file.definition)
+        self.earlier.contains(&earlier.file.definition.hash().to_string().as_str())
+    }
+
+    pub(crate) fn is_corrected_preset(&self) -> bool {
+        !self.earlier.is_empty()
     }
 
     /// This world file with the blocks that a game has added to `other`.

@@ -189,6 +189,19 @@ fn a_plant_has_the_neighbours_that_it_asks_for_whichever_feature_puts_them_there
 }
 
 #[test]
+fn a_plant_that_minds_its_neighbours_is_not_left_on_a_later_boulder() {
+    let blocks = in_any_order(
+        "fields.density = '30 - y'
+        [features]
+        reed = { kind = 'plant', block = 'herb', height = 4, spacing = 2, on = 'stone', beside = 'stone' }
+        rock = { kind = 'boulder', block = 'ore', spacing = 10 }",
+        32,
+    );
+    assert!(blocks.of_name("herb").count() > 200);
+    assert!(blocks.of_name("herb").all(|at| blocks.name_at(at, [0, -1, 0]) != Some("ore")));
+}
+
+#[test]
 fn no_feature_leaves_a_block_that_falls_over_a_gap() {
     let blocks = in_any_order(
         "fields = { density = '30 - y', caves = 'y >= 10 and y < 15' }

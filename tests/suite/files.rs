@@ -42,6 +42,16 @@ fn an_output_follows_a_link_keeps_permissions_and_spares_a_read_only_file() {
 }
 
 #[test]
+fn a_save_whose_files_are_links_never_writes_into_the_save_that_they_lead_to() {
+    let shell = Shell::new();
+    let digest = shell.digest_of("w", "small.toml --seed 1 --radius 16");
+    let copy = format!("cp --recursive --symbolic-link {} linked", shell.path("w").display());
+    assert_eq!(Finished::of(&mut script(&shell, &copy)).code, Some(0));
+    shell.json("generate --radius 64 --out linked");
+    assert_eq!(shell.digest("w"), digest);
+}
+
+#[test]
 fn the_next_run_clears_what_a_killed_one_left_and_nothing_else() {
     let shell = Shell::new();
     let partials = || {

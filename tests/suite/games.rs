@@ -95,7 +95,7 @@ fn a_resumed_export_has_the_edits_made_since() {
 #[test]
 fn an_export_that_another_release_began_starts_again() {
     for (format, name) in FORMATS {
-        let (shell, other) = (Shell::new(), generator(&SMALL.replace("14 + 16", "15 + 16"), 1).with_threads(1));
+        let (shell, other) = (Shell::new(), generator(SMALL, 1).with_threads(1));
         let stop =
             |at: terrane::Progress| if at.share() > 0.9 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         assert!(
@@ -108,8 +108,10 @@ fn an_export_that_another_release_began_starts_again() {
         let mut keys: Value = serde_json::from_slice(&fs::read(&note).unwrap()).unwrap();
         keys.as_object_mut().unwrap().remove("edition").unwrap();
         fs::write(note, keys.to_string()).unwrap();
-        let job = format!("export small.toml --seed 1 --format {name} --radius 96 --out");
-        ["resumed", "whole"].iter().for_each(|out| drop(shell.json(&format!("{job} {out}"))));
+        let job = format!("--seed 1 --format {name} --radius 96 --out");
+        shell.fails(&format!("export flat {job} resumed"), 1, "the world has changed");
+        shell.fails(&format!("export small.toml {job} resumed"), 0, "144 chunks in all; to export: 144");
+        shell.json(&format!("export small.toml {job} whole"));
         assert!(contents(&shell.path("resumed")) == contents(&shell.path("whole")));
     }
 }

@@ -105,13 +105,14 @@ fn a_slice_has_sky_under_an_overhang_and_darkness_where_air_is_shut_in_or_carved
     let text = "min_y = 0\nmax_y = 59\nsea_level = -1\n[fields]
         gap = 'y >= 20 and y < 30 and (x < 40 or (x > 50 and x < 60) or (x > 70 and x < 75))'
         density = 'y < if(x < 5 or (x > 64 and x < 80 and z > 9), 20, 40) and not gap'
-        caves = '(y >= 20 and y < 30 and x > 85 and x < 95) or (x == 86 and y >= 20)'";
+        caves = '(y >= 20 and y < 30 and x > 85 and x < 95) or (y < 10 and x > 20 and x < 30) or (x == 86 and y >= 20)'";
     let map = Map::new(ColumnPos::new(50, 8), [100, 1], 1).unwrap();
     let picture = map.slice(&generator(text, 0).into(), Along::X).unwrap();
     assert_eq!(
         [38, 55, 72, 92].map(|x| pixel(&picture, x, 59 - 25) == pixel(&picture, 0, 0)),
         [true, false, true, false]
     );
+    assert_ne!(pixel(&picture, 25, 55), pixel(&picture, 0, 0), "a cave that reaches the floor");
 }
 
 #[test]

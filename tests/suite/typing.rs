@@ -55,7 +55,7 @@ fn world_files_name_what_was_pasted_or_misplaced() {
         ("sea_level▸\u{a0}= 5", "no-break"),
         ("fields.a = '1 +▸\u{200b} 2'", "invisible character U+200B"),
         ("fields.a = '▸（1)'", "write the keyboard's `(`"),
-        ("fields.a = ▸'min(x, 10,000)'", "as in 10000"),
+        ("fields.a = ▸'min(x, 10,000)'", "write 10000 without"),
         ("max_y = 1▸,000", "write 1000"),
         ("noise.n.wavelength = ▸2.000", "write 2000 or 2"),
         ("inputs.a.file = \"maps\\▸height.png\"", "write a path with `/`"),

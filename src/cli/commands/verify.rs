@@ -45,6 +45,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         "chunks": found.chunks,
         "edited": found.edited,
         "compared": found.compared,
+        "corrections": saved.newer_corrections()?,
         "missing": found.missing,
         "unfinished_shards": found.unfinished_shards.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "digest": found.digest.to_string(),

@@ -43,9 +43,14 @@ impl Plant {
         !self.beside.accepts_all() || !self.only_beside.accepts_all()
     }
 
-    /// Whether the four columns around the plant suit it, with the features that grow in them.
+    /// Whether the four columns around the plant suit it, with the features that grow in them, and no later feature
+    /// cuts into it or takes its soil.
     #[inline(never)]
     fn likes_neighbours(&self, site: &mut Site<'_>, anchor: i32, stem: &Range<i32>) -> bool {
+        let is_whole = |own: Stack| {
+            own.block(anchor).is_some_and(|soil| self.on.accepts(soil))
+                && stem.clone().filter_map(|y| own.block(y)).all(|it| self.blocks.contains(&it))
+        };
         let ColumnPos { x, z } = site.root();
         let sides = [(x - 1, z), (x + 1, z), (x, z - 1), (x, z + 1)].map(|(x, z)| ColumnPos::new(x, z));
         let is_wanted = |column: &Stack| column.block(anchor).is_some_and(|block| self.beside.accepts(block));
@@ -55,6 +60,7 @@ impl Plant {
         let has_wanted = |side| is_wanted(site.rebuild(side)) && is_wanted(&with_features(site, side));
         (self.beside.accepts_all() || sides.into_iter().any(has_wanted))
             && (self.only_beside.accepts_all() || sides.into_iter().all(|side| is_borne(with_features(site, side))))
+            && is_whole(with_features(site, site.root()))
     }
 }
 

@@ -1,12 +1,15 @@
 //! The worlds in `format-1-presets/`, which the first release made from its presets with seed 42. Each has an edit. The
-//! one of `overworld` has sand over air and a tree in a tower. `miscompiled` was made by a driver that changed a kernel.
+//! one of `overworld` has sand over air and a tree in a tower. `miscompiled` was made by a driver that changed a kernel,
+//! and `gravel` and `deep-dirt` from small world files.
 
 use std::fs;
+use std::ops::ControlFlow::{Break, Continue};
 
-use terrane::{BlockId, BlockPos, Provider, SavedWorld, World};
+use terrane::export::{Export, SaveFormat};
+use terrane::{BlockId, BlockPos, ChunkSource, Generator, Pregen, Provider, Repair, SavedWorld, Verifier, World};
 
 use crate::shell::Shell;
-use crate::support::{copy_folder, preset, project};
+use crate::support::{copy_folder, preset, project, square};
 
 const EDITED: BlockPos = BlockPos::new(3, 250, 5);
 const NOTICE: &str = "An earlier release made this world";
@@ -32,6 +35,8 @@ fn an_old_save_goes_on_with_its_own_text_when_its_preset_is_named() {
             Provider::open(&preset(name, 43), shell.path("w")).unwrap_err().to_string().contains("the seed was 42")
         );
         assert!(Provider::open(&preset("flat", 42), shell.path("w")).is_err());
+        fs::write(shell.path("copy.toml"), new.text()).unwrap();
+        shell.fails("generate copy.toml --out w", 1, "drop_lone_blocks");
 
         let extended = shell.fails(&format!("generate {name} --radius 32 --out w"), 0, NOTICE);
         assert_eq!(extended.stderr.matches(NOTICE).count(), 1);
@@ -69,6 +74,42 @@ fn a_world_that_a_faulty_driver_made_is_found_and_made_again() {
     shell.fails("verify w", 1, "is not what the CPU makes");
     let repaired = shell.json("verify w --repair")["digest"].clone();
     assert_eq!(repaired, shell.digest_of("sound", "w --center -64,208 --radius 8"));
+}
+
+#[test]
+fn a_repair_of_wrong_chunks_that_was_stopped_is_not_forgotten() {
+    let shell = with_save("miscompiled");
+    let saved = SavedWorld::open(shell.path("w")).unwrap();
+    let (generator, found) =
+        (Generator::new(saved.world(), saved.seed()).unwrap(), Verifier::new(&saved).run().unwrap());
+    Pregen::plan(&generator, shell.path("w"), square(0, 0, 600)).unwrap().run_with(|_| Break(())).unwrap();
+    assert!(!Repair::new(&saved).plan(&generator, &found).unwrap().run_with(|_| Break(())).unwrap().finished);
+    shell.fails("verify w", 1, "its repair was stopped");
+    shell.json("verify w --repair");
+}
+
+#[test]
+fn an_export_that_is_resumed_after_a_refresh_has_only_corrected_chunks() {
+    let (shell, job) = (with_save("overworld"), "export w --format anvil --center 0,0 --radius 80 --out");
+    let saved = SavedWorld::open(shell.path("w")).unwrap();
+    let generator = Generator::new(saved.world(), saved.seed()).unwrap().with_threads(1);
+    let source = ChunkSource::both(saved, generator).unwrap();
+    let plan = Export::plan(&source, SaveFormat::Anvil, shell.path("resumed"), square(0, 0, 80)).unwrap();
+    assert!(plan.run_with(|at| if at.share() > 0.9 { Break(()) } else { Continue(()) }).is_err());
+    shell.json("generate --refresh --out w");
+    shell.fails(&format!("{job} resumed"), 0, "starts afresh");
+    shell.json(&format!("{job} whole"));
+    let region = |out: &str| fs::read(shell.path(out).join("region/r.-1.-1.mca")).unwrap();
+    assert!(region("resumed") == region("whole"));
+}
+
+#[test]
+fn an_old_save_of_a_users_own_world_is_held_to_its_terrain_and_not_to_corrections() {
+    // One has gravel ore over caves. In the other, a faulty driver laid one more block of dirt, which is also an ore.
+    let shell = with_save("gravel");
+    shell.json("generate --radius 64 --out w");
+    assert_eq!(shell.json("verify w")["compared"], 64);
+    with_save("deep-dirt").fails("verify w", 1, "is not what the CPU makes");
 }
 
 #[test]
