@@ -1,7 +1,9 @@
-// What the kernels that read a brick's values share: the twin of src/brick/mod.rs.
+// What the kernels that read a brick's values share: the twin of src/field/brick/mod.rs.
 
 // `job` is where the kernels' own settings are in the plan.
 #define BRICK_PARAMETERS global const int *restrict plan, global uint *restrict scratch, int job
+
+INLINE int3 load_counts(global const uint *counts) { return as_int3(vload3(0, counts)); }
 
 INLINE int3 strides(int3 cells) { return (int3)(1, (cells.x + 3) * (cells.z + 3), cells.x + 3); }
 

@@ -1,32 +1,12 @@
-// Marching cubes: the twin of src/brick/cubes.rs.
+// Marching cubes: the twin of src/field/brick/cubes.rs. `Job` is declared in src/backend/opencl/cubes.rs.
 //
 // `classify` finds what each point adds to the mesh. The three scans sum that up, along rows, then through each layer,
 // then over the layers, which needs no barriers. Once the host has made room for the totals, `compact` lists the
 // points that add anything, with the places of what they add, and `generate` has a work item for each of those.
 
-typedef struct {
-    uchar count;
-    uchar edges[15];
-} Case;
-
-// The twin of `Job` in src/backend/opencl/cubes.rs.
-typedef struct {
-    int cells[3];
-    int first[3];
-    int inside[2][3];
-    float step;
-    // Where these are in the scratch buffer:
-    int values;
-    int codes;  // for each point: its cell's case and its crossed edges; after `compact`, its first vertex for the case
-    int rows;   // a tally for each row, and then of the rows before it in its layer
-    int layers; // the same for each layer, and then the brick's total
-    int listed; // for each point that adds anything: its number, and its first triangle and case
-    Case cases[256];
-} Job;
-
 #define JOB ((global const Job *)(plan + job))
 
-INLINE int3 points(global const Job *job) { return vload3(0, job->cells) + 1; }
+INLINE int3 points(global const Job *job) { return load_counts(job->cubes.cells) + 1; }
 
 INLINE int3 point_at(int number, int3 size) {
     return (int3)(number % size.x, number / (size.x * size.z), number / size.x % size.z);
@@ -37,9 +17,9 @@ INLINE int number_of(int3 point, int3 size) { return (point.y * size.z + point.z
 INLINE int3 corner_of(int corner) { return (int3)(corner, corner >> 1, corner >> 2) & 1; }
 
 INLINE float value(global const Job *job, global const uint *scratch, int3 point) {
-    int3 place = vload3(0, job->first) + point;
-    if (any(place < vload3(0, job->inside[0]) || place > vload3(0, job->inside[1]))) return OUTSIDE;
-    return as_float(scratch[job->values + sum_of((point + 1) * strides(vload3(0, job->cells)))]);
+    int3 place = vload3(0, job->cubes.first) + point;
+    if (any(place < vload3(0, job->cubes.inside[0]) || place > vload3(0, job->cubes.inside[1]))) return OUTSIDE;
+    return as_float(scratch[job->values + sum_of((point + 1) * strides(load_counts(job->cubes.cells)))]);
 }
 
 // The entries in the list, the vertices and the triangles that a point adds.
@@ -117,8 +97,8 @@ INLINE void write_vertex(global const Job *job, global const uint *scratch, int3
     float start = value(job, scratch, point), end = value(job, scratch, point + unit_step(axis));
     float share = op_min(op_max(start / (start - end), LEAST_SHARE), 1.0f - LEAST_SHARE);
     float3 from = fall(job, scratch, point), to = fall(job, scratch, point + unit_step(axis));
-    float3 along = convert_float3(unit_step(axis)), corner = convert_float3(vload3(0, job->first) + point);
-    vstore3((corner + along * share) * job->step, 0, out);
+    float3 along = convert_float3(unit_step(axis)), corner = convert_float3(vload3(0, job->cubes.first) + point);
+    vstore3((corner + along * share) * job->cubes.step, 0, out);
     vstore3(unit(from + (to - from) * share, along * (start > 0.0f ? 1.0f : -1.0f)), 1, out);
 }
 
@@ -135,7 +115,8 @@ kernel void generate(BRICK_PARAMETERS, global uint *restrict out) {
     global const Case *cell = JOB->cases + (entry.y & 255);
     global uint *indexes = out + VERTEX_WORDS * total.y + 3 * (entry.y >> 8);
     for (int n = 0; n < 3 * cell->count; n++) {
-        uint edge = cell->edges[n], owner = scratch[JOB->codes + number_of(point + corner_of(edge >> 2), size)];
+        uint edge = cell->triangles[n / 3][n % 3];
+        uint owner = scratch[JOB->codes + number_of(point + corner_of(edge >> 2), size)];
         indexes[n] = (owner >> 3) + popcount(owner & ((1u << (edge & 3)) - 1));
     }
 }

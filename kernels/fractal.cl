@@ -5,13 +5,6 @@ enum Fold { NONE, RIDGED, BILLOW };
 
 #define LAYERS_ABREAST 8
 
-typedef struct {
-    ulong frequency[3];
-    ulong shift[3];
-    float warp_scale[3];
-    float amplitude;
-} Octave;
-
 // All that the seed does not decide. It is written into the program, so the compiler keeps only what applies.
 typedef struct {
     enum Basis basis;

@@ -1,20 +1,4 @@
-// Ray marching: the twin of src/brick/rays.rs.
-
-// The twin of `Job` in src/backend/opencl/rays.rs.
-typedef struct {
-    int cells[3];
-    int first[3];
-    int window[2][2];
-    float eye[3];
-    float aim[3][3];
-    float lamp[3];
-    float dimming[2];
-    float scale[2];
-    float ramp[RAMP_ENTRIES][4];
-    // Where these are in the scratch buffer:
-    int values;
-    int pixels;
-} Job;
+// Ray marching: the twin of src/field/brick/rays.rs. `Job` is declared in src/backend/opencl/rays.rs.
 
 #if HAS_IMAGE
 // An image is cached by nearness along all three axes. It holds integers, since reading floats may change them.
@@ -28,7 +12,7 @@ INLINE float held(global const Job *job, BRICK_PARAMETER, int3 point) {
 #define BRICK_PARAMETER global const uint *brick
 
 INLINE float held(global const Job *job, BRICK_PARAMETER, int3 point) {
-    return as_float(brick[job->values + sum_of(point * strides(vload3(0, job->cells)))]);
+    return as_float(brick[job->values + sum_of(point * strides(load_counts(job->rays.cells)))]);
 }
 #endif
 
@@ -52,15 +36,17 @@ INLINE float shade(global const Job *job, BRICK_PARAMETER, float3 at, float3 hea
         float3 reach = convert_float3(unit_step(axis)) * SLOPE_REACH;
         fall[axis] = value(job, brick, at - reach) - value(job, brick, at + reach);
     }
-    float3 normal = unit(vload3(0, fall), -heading);
+    float3 lamp = vload3(0, job->rays.view.lamp), normal = unit(vload3(0, fall), -heading);
     if (dot_product(normal, heading) > 0.0f) normal = -normal;
-    return (0.25f + 0.125f * normal.y) + 0.875f * op_max(dot_product(normal, vload3(0, job->lamp)), 0.0f);
+    return (0.25f + 0.125f * normal.y) + 0.875f * op_max(dot_product(normal, lamp), 0.0f);
 }
 
 INLINE float4 trace(global const Job *job, BRICK_PARAMETER, int x, int y) {
-    float3 aim = (vload3(0, job->aim[0]) + vload3(0, job->aim[1]) * (float)x) + vload3(0, job->aim[2]) * (float)y;
-    float3 eye = vload3(0, job->eye), heading = unit(aim, (float3)(0.0f, 1.0f, 0.0f));
-    float3 low = convert_float3(vload3(0, job->first)), high = low + convert_float3(vload3(0, job->cells));
+    global const View *view = &job->rays.view;
+    float3 aim = (vload3(0, view->aim[0]) + vload3(0, view->aim[1]) * (float)x) + vload3(0, view->aim[2]) * (float)y;
+    float3 eye = vload3(0, view->eye), heading = unit(aim, (float3)(0.0f, 1.0f, 0.0f));
+    float3 low = convert_float3(load_counts(job->rays.first));
+    float3 high = low + convert_float3(load_counts(job->rays.cells));
     float3 pace = select(heading, (float3)(LEAST_HEADING), fabs(heading) < LEAST_HEADING);
     float3 to_low = (low - eye) / pace, to_high = (high - eye) / pace;
     float3 nearer = fmin(to_low, to_high), further = fmax(to_low, to_high);
@@ -72,10 +58,10 @@ INLINE float4 trace(global const Job *job, BRICK_PARAMETER, int x, int y) {
         float distance = ((float)sample + lead) * STRIDE;
         float3 position = eye + heading * distance, at = (position - low) + 1.0f;
         if (!all(position >= low && position < high)) continue;
-        float entry = (value(job, brick, at) - job->scale[0]) * job->scale[1];
-        float4 color = vload4(0, job->ramp[(int)op_min(op_max(entry, 0.0f), RAMP_ENTRIES - 1)]);
+        float entry = (value(job, brick, at) - view->scale[0]) * view->scale[1];
+        float4 color = vload4(0, view->ramp[(int)op_min(op_max(entry, 0.0f), RAMP_ENTRIES - 1)]);
         if (color.w > 0.0f) {
-            float stopped = passing * color.w, dimmed = job->dimming[0] - job->dimming[1] * distance;
+            float stopped = passing * color.w, dimmed = view->dimming[0] - view->dimming[1] * distance;
             light += color.xyz * ((shade(job, brick, at, heading) * dimmed) * stopped);
             passing -= stopped;
             if (passing < LEAST_LIGHT) break;
@@ -87,8 +73,8 @@ INLINE float4 trace(global const Job *job, BRICK_PARAMETER, int x, int y) {
 // A work item has one pixel.
 kernel void march(global const int *restrict plan, global uint *scratch, int place, BRICK_PARAMETER) {
     global const Job *job = (global const Job *)(plan + place);
-    int x = get_global_id(0), y = get_global_id(1), width = job->window[1][0];
+    int x = get_global_id(0), y = get_global_id(1), width = job->rays.window[1][0];
     if (x >= width) return;
-    float4 pixel = trace(job, brick, job->window[0][0] + x, job->window[0][1] + y);
+    float4 pixel = trace(job, brick, job->rays.window[0][0] + x, job->rays.window[0][1] + y);
     vstore4(as_uint4(pixel), y * width + x, scratch + job->pixels);
 }

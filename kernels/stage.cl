@@ -1,21 +1,6 @@
 // What generated kernels stand on. A stage is one tape over its own positions: the program's, or a lattice's.
 // Each has a `columns` kernel, with a work item per column, and a `blocks` kernel that reads what that one kept.
-
-// The twin of `Header` in src/backend/opencl/plan.rs. The plan starts with one for each stage.
-typedef struct {
-    int size[3];        // positions along x, y and z
-    int coordinates[3]; // where their lists are in the plan
-    int taps[3];        // for a lattice: where its reader's taps are in the plan
-    int inputs;         // where the inputs' planes are in the plan
-    int kept;           // where the per-column values are in the scratch buffer
-    int outputs;        // where the outputs are in the scratch buffer
-    int rulebook;       // for the program's own stage: where the rules for building columns are in the plan
-} Header;
-
-typedef struct {
-    int low, high;
-    float t;
-} Tap;
+// `Header` and `Tap` are declared in src/backend/opencl/plan.rs.
 
 #define PARAMETERS global const Octave *restrict octaves, global const int *restrict plan, global uint *scratch
 
@@ -54,10 +39,6 @@ INLINE global uint *kept(Place at, global uint *scratch, int n) {
 
 INLINE global uint *output(Place at, global uint *scratch, int n) {
     return scratch + at.stage->outputs + (n * at.stage->size[1] + at.index.y) * at.columns + at.column;
-}
-
-INLINE global uint *record(Place at, global uint *scratch, int words) {
-    return scratch + at.stage->outputs + at.column * words;
 }
 
 INLINE Tap tap(global const int *plan, global const Header *lattice, int axis, int index) {

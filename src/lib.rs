@@ -57,21 +57,25 @@ mod profile;
 #[doc(hidden)]
 pub mod typed;
 
+mod twin;
+
 mod chunk;
 
 mod noise;
 
 mod field;
 
+mod rules;
+
 mod world;
-
-mod brick;
-
-mod backend;
 
 mod terrain;
 
+mod backend;
+
 mod scheduler;
+
+mod generator;
 
 mod store;
 
@@ -97,6 +101,7 @@ pub use chunk::{
     Area, AxisOrder, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid,
     RangeError, RegionPos, Run, Shape, Shard,
 };
+pub use generator::{DeviceShare, FieldNoise, Fields, GenerateError, Generator};
 pub use job::{ChunkSource, JobError, Progress};
 pub use pregen::{
     Comparison, Digest, Mismatch, MismatchSubject, Pregen, PregenReport, RebuildReport, Repair, SetAsideEdits,
@@ -106,10 +111,10 @@ pub use profile::StageTime;
 #[cfg(feature = "bevy")]
 pub use provider::ecs;
 pub use provider::{ChunkRequest, GridContents, Provider, ProviderError, ProviderEvent, ProviderStatus, Viewer};
-pub use scheduler::{DeviceShare, FieldNoise, Fields, GenerateError, Generator};
+pub use rules::{Biome, Block, BlockKind};
 pub use store::{SavedWorld, StoreError};
 pub use terrain::{Column, ColumnBuilder, Dice, Feature, PluginError, Plugins, Site, Surface};
-pub use world::{Biome, Block, BlockKind, Seed, SeedError, World, WorldError};
+pub use world::{Seed, SeedError, World, WorldError};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 /// What the worker threads are listed as. They compute fields too when the CPU is one of the devices.
-pub const HOST: &str = "host";
+const HOST: &str = "host";
 
 /// A kind of work, in the order of a chunk's way.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,20 +71,22 @@ pub struct StageTime {
     pub time: Duration,
 }
 
-type Times = BTreeMap<Stage, Duration>;
+/// By device, where `None` is the host, and by stage.
+type Times = BTreeMap<(Option<String>, Stage), Duration>;
 
-/// The times of a job's threads, by device.
+/// The times of a job's threads and devices.
 #[derive(Debug, Default)]
-pub struct Profile(Mutex<BTreeMap<String, Times>>);
+pub struct Profile(Mutex<Times>);
 
 impl Profile {
     pub fn stages(&self) -> Vec<StageTime> {
-        let mut stages = Vec::new();
-        for (device, times) in &*self.0.lock() {
-            let entry =
-                |(stage, &time): (&Stage, _)| StageTime { device: device.clone(), stage: stage.to_string(), time };
-            stages.extend(times.iter().map(entry));
-        }
+        let entry = |((device, stage), &time): (&(Option<String>, Stage), _)| StageTime {
+            device: device.as_deref().unwrap_or(HOST).into(),
+            stage: stage.to_string(),
+            time,
+        };
+        let mut stages = Vec::from_iter(self.0.lock().iter().map(entry));
+        stages.sort_by(|a, b| a.device.cmp(&b.device));
         stages
     }
 }
@@ -101,14 +103,14 @@ thread_local! {
         const { RefCell::new(Stopwatch { entered: Vec::new(), since: None, times: Times::new() }) };
 }
 
-/// Does `work`, and adds the stages that it enters on this thread to `profile`, under `device`.
-pub fn recording<T>(profile: Option<&Profile>, device: &str, work: impl FnOnce() -> T) -> T {
+/// Does `work`, and adds the stages that it enters on this thread to `profile`.
+pub fn recording<T>(profile: Option<&Profile>, work: impl FnOnce() -> T) -> T {
     let Some(profile) = profile else { return work() };
     IS_ON.set(true);
     let result = work();
     IS_ON.set(false);
     for (stage, time) in STOPWATCH.with_borrow_mut(|watch| std::mem::take(&mut watch.times)) {
-        *profile.0.lock().entry(device.into()).or_default().entry(stage).or_default() += time;
+        *profile.0.lock().entry(stage).or_default() += time;
     }
     result
 }
@@ -145,7 +147,7 @@ fn switch(next: Option<Stage>) {
     STOPWATCH.with_borrow_mut(|Stopwatch { entered, since, times }| {
         let now = Instant::now();
         if let (Some(since), Some(stage)) = (since.replace(now), entered.last()) {
-            *times.entry(stage.clone()).or_default() += now - since;
+            *times.entry((None, stage.clone())).or_default() += now - since;
         }
         match next {
             Some(stage) => entered.push(stage),
@@ -154,9 +156,9 @@ fn switch(next: Option<Stage>) {
     });
 }
 
-/// Notes a time that was measured in another way, such as by a device.
-pub fn add(stage: Stage, time: Duration) {
+/// Notes a time that a `device` took.
+pub fn add(device: &str, stage: Stage, time: Duration) {
     if is_on() {
-        STOPWATCH.with_borrow_mut(|watch| *watch.times.entry(stage).or_default() += time);
+        STOPWATCH.with_borrow_mut(|watch| *watch.times.entry((Some(device.into()), stage)).or_default() += time);
     }
 }

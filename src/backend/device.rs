@@ -3,9 +3,24 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::cpu::Cpu;
-use super::reference::ReferenceBackend;
-use super::{Backend, DeviceError};
+use super::audit::Auditor;
+use super::error::DeviceError;
+use super::maker::Maker;
+use super::sampler::Sampler;
+use crate::field::Program;
+use crate::terrain::fast::CompiledTerrain;
+
+/// Either of these may mean compiling kernels.
+pub(crate) trait Backend: Send + Sync {
+    fn sampler(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError>;
+
+    /// There is an `auditor` if the device has to be held to the host.
+    fn maker(
+        &self,
+        terrain: Arc<CompiledTerrain>,
+        auditor: Option<Arc<Auditor>>,
+    ) -> Result<Arc<dyn Maker>, DeviceError>;
+}
 
 /// What sort of thing a [`Device`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,7 +36,7 @@ pub enum DeviceKind {
     OtherOpenCl,
 }
 
-/// Something that can compute a world's fields. Every device gives the same bits. Clones are cheap.
+/// Something that can compute a world's fields and make its chunks. Every device gives the same bits. Clones are cheap.
 #[derive(Clone)]
 pub struct Device {
     name: Arc<str>,
@@ -32,40 +47,6 @@ pub struct Device {
 impl Device {
     pub(crate) fn new(name: &str, kind: DeviceKind, backend: impl Backend + 'static) -> Self {
         Self { name: name.into(), kind, backend: Arc::new(backend) }
-    }
-
-    /// The host's cores, with their widest SIMD instructions.
-    pub fn cpu() -> Self {
-        Cpu::device(fearless_simd::Level::new())
-    }
-
-    /// The plain scalar evaluator that defines the truth. It is hundreds of times slower than [`cpu`](Self::cpu).
-    pub fn reference() -> Self {
-        Self::new("reference", DeviceKind::Reference, ReferenceBackend)
-    }
-
-    /// The strongest GPU that passes its self-test.
-    pub fn gpu() -> Result<Self, DeviceError> {
-        let gpus = opencl_devices()?.into_iter().filter(|info| info.kind == DeviceKind::Gpu);
-        strongest(gpus.collect()).unwrap_or(Err(DeviceError::NoGpu))
-    }
-
-    /// The strongest OpenCL device of any kind that passes its self-test.
-    pub fn opencl() -> Result<Self, DeviceError> {
-        strongest(opencl_devices()?).unwrap_or(Err(DeviceError::NoDevice))
-    }
-
-    /// The CPU and then every OpenCL device, without starting any. If there are none of those,
-    /// [`opencl`](Self::opencl) says why.
-    pub fn list() -> Vec<DeviceInfo> {
-        let cpu = DeviceInfo {
-            index: 0,
-            name: Self::cpu().name().into(),
-            kind: DeviceKind::Cpu,
-            driver: "built in".into(),
-            strength: 0,
-        };
-        [cpu].into_iter().chain(opencl_devices().unwrap_or_default()).collect()
     }
 
     /// The device's name.
@@ -121,35 +102,4 @@ impl DeviceInfo {
     pub fn driver(&self) -> &str {
         &self.driver
     }
-
-    /// Starts the device and runs its self-test. That happens once in a process; later calls share the outcome.
-    pub fn open(&self) -> Result<Device, DeviceError> {
-        match self.kind {
-            #[cfg(feature = "opencl")]
-            DeviceKind::Gpu | DeviceKind::OtherOpenCl => super::opencl::open(self.index),
-            _ => Ok(Device::cpu()),
-        }
-    }
-}
-
-/// Whether there can be OpenCL devices at all.
-pub(super) fn check_opencl() -> Result<(), DeviceError> {
-    cfg_select! {
-        feature = "opencl" => super::opencl::check_library(),
-        _ => Err(DeviceError::NotBuilt),
-    }
-}
-
-pub(super) fn opencl_devices() -> Result<Vec<DeviceInfo>, DeviceError> {
-    cfg_select! {
-        feature = "opencl" => super::opencl::list(),
-        _ => Err(DeviceError::NotBuilt),
-    }
-}
-
-/// The strongest of `candidates` that opens, or else why the strongest of all did not.
-fn strongest(mut candidates: Vec<DeviceInfo>) -> Option<Result<Device, DeviceError>> {
-    candidates.sort_by_key(|info| std::cmp::Reverse((info.kind == DeviceKind::Gpu, info.strength)));
-    let (first, rest) = candidates.split_first()?;
-    Some(first.open().or_else(|error| rest.iter().find_map(|info| info.open().ok()).ok_or(error)))
 }

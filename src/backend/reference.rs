@@ -1,18 +1,29 @@
-//! The plain evaluator as a backend, so that any device can be compared with the truth.
+//! The plain evaluator and the plain terrain as a backend, so that any device can be compared with the truth.
 
 use std::sync::Arc;
 
-use super::{Backend, DeviceError, Headway, Pending, RecordLayout, Records, Sampler};
+use super::audit::Auditor;
+use super::device::Backend;
+use super::error::DeviceError;
+use super::maker::{Launch, Maker, Take};
+use super::sampler::{PendingRecords, Sampler, Status, collect_values};
+use crate::chunk::{Chunk, ChunkPos};
 use crate::field::{Axes, Program, Reference};
 use crate::profile::{self, Stage};
+use crate::terrain::fast::{CompiledTerrain, RecordLayout, Records, Words};
+use crate::terrain::plain::PlainTerrain;
 
 pub struct ReferenceBackend;
 
 struct Loaded(Arc<Program>);
 
 impl Backend for ReferenceBackend {
-    fn load(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
+    fn sampler(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
         Ok(Arc::new(Loaded(program)))
+    }
+
+    fn maker(&self, compiled: Arc<CompiledTerrain>, _: Option<Arc<Auditor>>) -> Result<Arc<dyn Maker>, DeviceError> {
+        Ok(Arc::new(Arc::new(PlainTerrain::new(compiled.terrain.clone()))))
     }
 }
 
@@ -44,30 +55,15 @@ impl Sampler for Loaded {
         Ok(())
     }
 
-    fn layout(&self, layers: usize) -> RecordLayout {
-        RecordLayout::new(&self.0, layers)
+    fn lend_values(&self, axes: Axes<'_>) -> Result<Words, DeviceError> {
+        collect_values(self, axes, self.0.values()).map(Words::new)
     }
 
-    fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
-        Ok(Box::new(Surveying { loaded: Loaded(self.0.clone()), axes: axes.map(Vec::from), records: None }))
-    }
-}
-
-/// It does all its work at the first advance.
-struct Surveying {
-    loaded: Loaded,
-    axes: [Vec<i32>; 3],
-    records: Option<Vec<u32>>,
-}
-
-impl Surveying {
-    fn compute(&self) -> Vec<u32> {
-        let _stage = profile::enter(|| Stage::Arithmetic);
-        let axes @ [xs, ys, zs] = self.axes.each_ref().map(Vec::as_slice);
-        let layout = self.loaded.layout(ys.len());
-        let mut records = vec![0; xs.len() * zs.len() * layout.words()];
-        self.loaded.each(axes, |column, layer, output, value| {
-            let record = &mut records[column * layout.words()..];
+    fn records(&self, axes @ [xs, ys, zs]: Axes<'_>) -> Result<Box<dyn PendingRecords>, DeviceError> {
+        let layout = RecordLayout::new(&self.0, ys.len());
+        let mut words = vec![0; xs.len() * zs.len() * layout.words()];
+        self.each(axes, |column, layer, output, value| {
+            let record = &mut words[column * layout.words()..];
             match output.checked_sub(layout.values) {
                 None => record[output] = value.to_bits(),
                 Some(mask) => {
@@ -76,17 +72,46 @@ impl Surveying {
                 }
             }
         });
-        records
+        Ok(Box::new(Records { words: Words::new(words), layout, xs: xs.into(), zs: zs.into() }))
     }
 }
 
-impl Pending for Surveying {
-    fn advance(&mut self) -> Headway {
-        self.records = self.records.take().or_else(|| Some(self.compute()));
-        Headway::Ended
+impl PendingRecords for Records {
+    fn advance(&mut self) -> Result<Status, DeviceError> {
+        Ok(Status::of(1, 1))
     }
 
-    fn wait(mut self: Box<Self>) -> Result<Records, DeviceError> {
-        Ok(Records::new(self.records.take().unwrap_or_else(|| self.compute())))
+    fn wait(self: Box<Self>) -> Result<Records, DeviceError> {
+        Ok(*self)
+    }
+}
+
+impl Maker for Arc<PlainTerrain> {
+    fn start(&self, batch: &[ChunkPos]) -> Result<Box<dyn Launch>, DeviceError> {
+        Ok(Box::new(PlainLaunch { terrain: self.clone(), batch: batch.into(), made: Vec::new() }))
+    }
+
+    fn trial(&self) -> Result<(), DeviceError> {
+        Ok(())
+    }
+}
+
+struct PlainLaunch {
+    terrain: Arc<PlainTerrain>,
+    batch: Vec<ChunkPos>,
+    made: Vec<Chunk>,
+}
+
+impl Launch for PlainLaunch {
+    fn advance(&mut self) -> Result<Status, DeviceError> {
+        let _stage = profile::enter(|| Stage::Columns);
+        self.made.extend(self.batch.get(self.made.len()).map(|&next| self.terrain.chunk(next)));
+        Ok(Status::of(self.made.len(), self.batch.len()))
+    }
+
+    fn finish(self: Box<Self>, take: Take<'_>) -> Result<(), DeviceError> {
+        let rest = self.batch[self.made.len()..].iter().map(|&position| self.terrain.chunk(position));
+        take(&mut self.made.into_iter().chain(rest));
+        Ok(())
     }
 }

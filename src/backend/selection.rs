@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::device::{check_opencl, opencl_devices};
+use super::catalog::{check_opencl, opencl_devices};
 use super::{Device, DeviceError, DeviceInfo, DeviceKind};
 
 /// Starts a device.

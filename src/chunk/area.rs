@@ -4,7 +4,6 @@ use std::fmt;
 use std::ops::Range;
 
 use super::position::{REGION_SIDE, within_limit};
-use super::rings::stretches;
 use super::{CHUNK_SIDE, ChunkPos, ColumnPos, RangeError, RegionPos};
 
 /// The outline of an [`Area`].
@@ -100,11 +99,6 @@ impl Area {
         let spread = spread(first.z, last.z).flat_map(|z| spread(first.x, last.x).map(move |x| ChunkPos::new(x, z)));
         let inside = spread.filter(|&chunk| self.contains(chunk)).chain([self.center.chunk()]);
         Vec::from_iter(std::collections::BTreeSet::from_iter(inside))
-    }
-
-    /// The regions that have a chunk of the area, ring by ring from the center.
-    pub(crate) fn regions(&self) -> impl Iterator<Item = RegionPos> + use<> {
-        stretches(*self).flat_map(|stretch| (0..stretch.len()).map(move |n| stretch.region(n)))
     }
 
     /// Whether the area has a chunk in `region`.

@@ -53,6 +53,13 @@ impl Side {
     }
 }
 
+impl Area {
+    /// The regions that have a chunk of the area, ring by ring from the center.
+    pub(crate) fn regions(&self) -> impl Iterator<Item = RegionPos> + use<> {
+        stretches(*self).flat_map(|stretch| (0..stretch.len()).map(move |n| stretch.region(n)))
+    }
+}
+
 /// The ring that `region` lies on.
 pub fn ring_of(area: Area, region: RegionPos) -> i32 {
     let center = area.center().chunk().region();

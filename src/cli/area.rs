@@ -3,8 +3,8 @@
 use terrane::{Area, CHUNK_SIDE, COORDINATE_LIMIT, ColumnPos, Shape};
 
 use crate::failure::Outcome;
+use crate::opened::Opened;
 use crate::values::{coordinates, length};
-use crate::world::Opened;
 
 const DEFAULT_RADIUS: u32 = 256;
 

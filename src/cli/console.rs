@@ -50,7 +50,7 @@ impl Console {
 
     /// Runs a `job` with a bar, which shows only on a terminal, and lets Ctrl-C stop it.
     pub fn follow<T>(&self, job: impl FnOnce(Listener<'_>) -> T) -> T {
-        interrupt::watch(*self, "Stopping");
+        interrupt::watch(self.quiet, "Stopping");
         self.with_bar("{percent}%", |_, listener| job(listener))
     }
 

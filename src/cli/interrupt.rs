@@ -7,8 +7,6 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::console::Console;
-
 const STOPPING: &[c_int] = cfg_select! {
     unix => &[libc::SIGINT, libc::SIGTERM, libc::SIGHUP],
     _ => &[libc::SIGINT, libc::SIGTERM],
@@ -18,8 +16,8 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static NOTICE: OnceLock<String> = OnceLock::new();
 
 /// `notice` is shown at the first Ctrl-C. A signal that was ignored at the start stays so, as `nohup` needs.
-pub fn watch(console: Console, notice: &str) {
-    if NOTICE.set(if console.is_quiet() { String::new() } else { format!("\n{notice}\n") }).is_err() {
+pub fn watch(is_quiet: bool, notice: &str) {
+    if NOTICE.set(if is_quiet { String::new() } else { format!("\n{notice}\n") }).is_err() {
         return;
     }
     for &signal in STOPPING {

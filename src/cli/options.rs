@@ -7,8 +7,8 @@ use terrane::{ChunkSource, DeviceError, DeviceSelection, Generator, SavedWorld, 
 
 use crate::console::{Console, quoted};
 use crate::failure::{Failure, Outcome};
+use crate::opened::Opened;
 use crate::values::count_to;
-use crate::world::Opened;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]

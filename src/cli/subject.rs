@@ -4,9 +4,10 @@ use terrane::{BlockPos, Grid, Shape, World};
 
 use crate::area::{AreaFlags, bounds};
 use crate::failure::{Failure, Outcome};
+use crate::opened::Opened;
 use crate::options::Options;
 use crate::values::{coordinates, sizes};
-use crate::world::{Opened, WorldArgument};
+use crate::world::WorldArgument;
 
 #[derive(clap::Args)]
 pub struct FieldFlags {

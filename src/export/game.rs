@@ -4,23 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::Mapping;
-use super::anvil::Anvil;
-use super::luanti::Luanti;
 use crate::chunk::{Area, BlockPos, Chunk, ChunkPos, RegionPos};
 use crate::job::JobError;
 use crate::store::StoreError;
 use crate::world::{Seed, World};
-
-/// The save format of a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum SaveFormat {
-    /// Minecraft Java 1.21.1, which later versions upgrade. A later release of Terrane will write the same version.
-    Anvil,
-    /// Luanti 5.5 and later, with Minetest Game. Its z runs north, so the block at z is the node at −1 − z.
-    Luanti,
-}
 
 /// What is the same for every save in a format.
 pub struct Facts {
@@ -32,23 +19,6 @@ pub struct Facts {
     pub heights: RangeInclusive<i32>,
     /// Blocks along x and z are from minus this up to, but excluding, this. It is a whole number of chunks.
     pub border: i32,
-}
-
-impl SaveFormat {
-    pub(super) fn facts(self) -> Facts {
-        match self {
-            Self::Anvil => Anvil::FACTS,
-            Self::Luanti => Luanti::FACTS,
-        }
-    }
-
-    /// `mappings` override the built-in one, and the first overrides the others.
-    pub(super) fn game(self, world: &World, mappings: [&Mapping; 2]) -> Result<Box<dyn Game>, JobError> {
-        Ok(match self {
-            Self::Anvil => Box::new(Anvil::new(world, mappings)?),
-            Self::Luanti => Box::new(Luanti::new(world, mappings)?),
-        })
-    }
 }
 
 impl Facts {

@@ -13,9 +13,9 @@ use super::game::{Encoded, Game, Level};
 use super::{Mapping, SaveFormat, spawn, warnings};
 use crate::backend::Pool;
 use crate::chunk::{Area, BlockPos, RegionPos};
+use crate::generator::Generator;
 use crate::job::{ChunkSource, JobError, Meter, Progress};
-use crate::scheduler::Generator;
-use crate::store::{Layer, StoreError, check_room};
+use crate::store::{RegionKind, StoreError, check_room};
 use crate::terrain::Edition;
 use crate::world::Seed;
 
@@ -92,7 +92,7 @@ impl Export {
     ) -> Result<Self, JobError> {
         let (world, facts, folder) = (source.world(), format.facts(), folder.as_ref());
         facts.check(world, area)?;
-        let mappings = [&options.mapping, &world.file.mapping];
+        let mappings = [&options.mapping, world.mapping()];
         let game = format.game(world, mappings)?;
         let note = Note {
             format: facts.table.into(),
@@ -232,7 +232,7 @@ fn finished_regions(
     folder: &Path,
     area: Area,
 ) -> Result<BTreeSet<RegionPos>, StoreError> {
-    let edited = source.saved.as_ref().map_or(Ok(Vec::new()), |saved| saved.regions(Layer::Edits))?;
+    let edited = source.saved.as_ref().map_or(Ok(Vec::new()), |saved| saved.regions(RegionKind::Edits))?;
     Ok(&game.saved_regions(folder, area)? - &BTreeSet::from_iter(edited))
 }
 
@@ -251,7 +251,7 @@ fn sample_size(source: &ChunkSource, game: &dyn Game, area: Area) -> Result<u64,
 /// The same for an export without a mapping of its own, unless that would be refused.
 pub(crate) fn bytes_per_chunk(source: &ChunkSource, format: SaveFormat, area: Area) -> Result<u64, JobError> {
     format.facts().check(source.world(), area)?;
-    sample_size(&source.on_cpu(), &*format.game(source.world(), [&source.world().file.mapping; 2])?, area)
+    sample_size(&source.on_cpu(), &*format.game(source.world(), [source.world().mapping(); 2])?, area)
 }
 
 impl fmt::Debug for Export {

@@ -2,6 +2,7 @@
 
 mod anvil;
 mod claim;
+mod format;
 mod game;
 mod job;
 mod luanti;
@@ -11,7 +12,7 @@ mod sections;
 mod spawn;
 mod warnings;
 
-pub use game::SaveFormat;
+pub use format::SaveFormat;
 pub(crate) use job::bytes_per_chunk;
 pub use job::{Export, ExportOptions, ExportReport};
 pub use npy::{write_blocks_npy, write_blocks_npy_with, write_fields_npy, write_fields_npy_with};

@@ -7,8 +7,8 @@ use std::path::Path;
 use parking_lot::Mutex;
 
 use crate::chunk::{AxisOrder, BlockId, Grid};
+use crate::generator::Fields;
 use crate::job::{ChunkSource, JobError, Meter, Progress};
-use crate::scheduler::Fields;
 use crate::store::{NewFile, StoreError, check_room};
 
 /// Blocks that are held at once.

@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::game::Facts;
 use crate::job::JobError;
-use crate::world::{Block, World};
+use crate::rules::Block;
+use crate::world::World;
 
 /// The most lines that a refusal lists.
 const MOST_LINES: usize = 20;

@@ -4,7 +4,8 @@ use parking_lot::Mutex;
 
 use crate::chunk::{Area, BlockId, BlockPos, Chunk, ChunkPos, ColumnPos};
 use crate::job::{ChunkSource, JobError};
-use crate::world::{BlockKind, World};
+use crate::rules::BlockKind;
+use crate::world::World;
 
 /// Each round looks at a square of chunks that reaches this many from the center, twice as far apart as the last's.
 const REACH: i32 = 3;

@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 
 use super::Mapping;
 use crate::chunk::{Area, RegionPos};
-use crate::store::{Layer, SavedWorld, StoreError};
+use crate::store::{RegionKind, SavedWorld, StoreError};
 use crate::world::World;
 
 /// What `area` leaves out of a saved world.
 pub fn left_out(saved: &SavedWorld, area: Area) -> Result<Vec<String>, StoreError> {
     let mut edited = 0;
-    for region in saved.regions(Layer::Edits)? {
+    for region in saved.regions(RegionKind::Edits)? {
         let outside = (0..RegionPos::SLOTS).map(|slot| region.chunk(slot)).filter(|&chunk| !area.contains(chunk));
-        edited += saved.region(Layer::Edits, region)?.map_or(0, |file| outside.filter(|&it| file.contains(it)).count());
+        edited +=
+            saved.region(RegionKind::Edits, region)?.map_or(0, |file| outside.filter(|&it| file.contains(it)).count());
     }
     let is_partly_outside = |other: &Area| !other.samples().into_iter().all(|chunk| area.contains(chunk));
     let warnings = [

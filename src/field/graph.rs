@@ -1,5 +1,6 @@
 //! All of a world's fields as one graph, in which equal operations are one node.
 
+use std::collections::HashMap;
 use std::ops::BitOr;
 
 use indexmap::{IndexMap, IndexSet};
@@ -47,12 +48,22 @@ struct Node {
     is_truth: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Rise {
+    field: Id,
+    reach: i32,
+    /// 0 for x, and 1 for z.
+    axis: usize,
+}
+
 /// Building a node folds constants, with the arithmetic that backends use, and applies no other algebra: rearranging
 /// floats would change their bits.
 #[derive(Clone, Debug)]
 pub struct Graph {
     neighbour: i32,
     nodes: IndexMap<Op<Resample>, Node>,
+    /// What each node that [`gradient`](Self::gradient) has returned stands for.
+    rises: HashMap<Id, Rise>,
     pub noises: Vec<Noise>,
     pub calls: IndexSet<Call>,
 }
@@ -61,7 +72,25 @@ impl Graph {
     /// `neighbour` is the distance between the columns that will be looked at. Nothing is interpolated, and no slope
     /// measured, on a finer scale than that.
     pub fn new(neighbour: i32) -> Self {
-        Self { neighbour, nodes: IndexMap::new(), noises: Vec::new(), calls: IndexSet::new() }
+        Self { neighbour, nodes: IndexMap::new(), rises: HashMap::new(), noises: Vec::new(), calls: IndexSet::new() }
+    }
+
+    /// The same fields for columns that are `neighbour` apart, and the new node for each of this graph's. Slopes are
+    /// measured between those columns, and what would be interpolated between them is computed at them. For a map that
+    /// is many times less work, and does not speckle.
+    pub fn coarsened(&self, neighbour: i32) -> (Self, Vec<Id>) {
+        let mut coarse = Self { noises: self.noises.clone(), calls: self.calls.clone(), ..Self::new(neighbour) };
+        let mut ids: Vec<Id> = Vec::with_capacity(self.size());
+        for (&op, id) in self.nodes.keys().zip((0..).map(Id)) {
+            let new = |old: Id| ids[old.index()];
+            let id = match (self.rises.get(&id), op) {
+                (Some(rise), _) => coarse.gradient(new(rise.field), rise.reach)[rise.axis],
+                (None, Op::Lookup(Resample { field, cell, offset })) => coarse.resample(new(field), cell, offset),
+                (None, _) => coarse.add(op.map(new, |lookup| lookup)),
+            };
+            ids.push(id);
+        }
+        (coarse, ids)
     }
 
     pub fn op(&self, id: Id) -> Op<Resample> {
@@ -157,11 +186,14 @@ impl Graph {
 
     /// The rise of `field` per block along x and z, between the points `reach` blocks to either side.
     pub fn gradient(&mut self, field: Id, reach: i32) -> [Id; 2] {
-        let (cell, reach) = (Cell { across: reach, up: 1 }, reach.max(self.neighbour));
-        [[reach, 0], [0, reach]].map(|[dx, dz]| {
+        let (cell, distance) = (Cell { across: reach, up: 1 }, reach.max(self.neighbour));
+        [0, 1].map(|axis| {
+            let [dx, dz] = if axis == 0 { [distance, 0] } else { [0, distance] };
             let (ahead, behind) = (self.resample(field, cell, [dx, dz]), self.resample(field, cell, [-dx, -dz]));
-            let rise = self.difference(ahead, behind);
-            self.product(rise, 0.5 / reach as f32)
+            let difference = self.difference(ahead, behind);
+            let rise = self.product(difference, 0.5 / distance as f32);
+            self.rises.extend(self.as_constant(rise).is_none().then_some((rise, Rise { field, reach, axis })));
+            rise
         })
     }
 

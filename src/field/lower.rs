@@ -52,9 +52,9 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// `heights` are the world's `min_y`, `max_y` and `sea_level`. For `neighbour`, see [`Graph::new`].
-    pub fn new(heights: [i32; 3], neighbour: i32) -> Self {
-        let mut scope = Self { graph: Graph::new(neighbour), values: IndexMap::new(), noises: IndexMap::new() };
+    /// `heights` are the world's `min_y`, `max_y` and `sea_level`.
+    pub fn new(heights: [i32; 3]) -> Self {
+        let mut scope = Self { graph: Graph::new(1), values: IndexMap::new(), noises: IndexMap::new() };
         for (axis, name) in AXES.into_iter().enumerate() {
             let id = scope.graph.add(Op::Axis(axis));
             let beyond_axis = array::from_fn(|other| (other == axis).then(Offset::default));

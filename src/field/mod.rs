@@ -4,6 +4,7 @@
 //! graph that some outputs need becomes a [`Tape`]. With a seed that is a [`Program`]. [`Reference`] runs a program
 //! one block at a time, and defines what every backend must give.
 
+pub mod brick;
 mod functions;
 mod graph;
 mod interval;

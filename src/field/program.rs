@@ -20,8 +20,6 @@ pub struct Program {
     pub inputs: Vec<Arc<dyn Input>>,
     /// How many of the last outputs are masks, of which only the truth is wanted.
     pub masks: usize,
-    /// For a program that surveys terrain: the table from which a GPU goes on to build the columns.
-    pub rulebook: Option<Vec<u32>>,
 }
 
 impl Program {
@@ -42,7 +40,7 @@ impl Program {
         }
         let fractals =
             graph.calls.iter().map(|call| graph.noises[call.noise].fractal(call.basis, call.arguments, seed));
-        Self { tape, fractals: fractals.collect(), inputs: inputs.to_vec(), masks: masks.len(), rulebook: None }
+        Self { tape, fractals: fractals.collect(), inputs: inputs.to_vec(), masks: masks.len() }
     }
 
     /// The number of outputs that are not masks.

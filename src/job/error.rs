@@ -2,7 +2,7 @@
 
 use crate::backend::DeviceError;
 use crate::chunk::{ChunkPos, RangeError};
-use crate::scheduler::GenerateError;
+use crate::generator::GenerateError;
 use crate::store::StoreError;
 use crate::world::WorldError;
 

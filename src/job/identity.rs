@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
-use crate::scheduler::Generator;
+use crate::generator::Generator;
 use crate::store::{Identity, SavedWorld, StoreError};
 
 impl Generator {
     pub(crate) fn identity(&self) -> Identity {
-        Identity { world: self.world().clone(), seed: self.seed(), plugins: self.terrain.plugins.versions.clone() }
+        Identity {
+            world: self.world().clone(),
+            seed: self.seed(),
+            plugins: self.compiled.terrain.plugins.versions.clone(),
+        }
     }
 
     /// This generator, unless it is of another world than `saved`. If it is of a preset that has been corrected since,

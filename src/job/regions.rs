@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use super::gather::Gathering;
 use super::{ChunkSource, JobError};
 use crate::chunk::{Area, Chunk, RegionPos};
-use crate::store::Layer;
+use crate::store::RegionKind;
 
 impl ChunkSource {
     /// Converts each chunk of `area` outside the regions that are `done`, and hands each region to `take` once it is
@@ -20,8 +20,8 @@ impl ChunkSource {
         take: impl Fn(RegionPos, Vec<T>) -> Result<(), JobError> + Sync,
     ) -> Result<(), JobError> {
         let mut stored = BTreeSet::new();
-        for (saved, layer) in self.saved.iter().flat_map(|saved| Layer::ALL.map(|layer| (saved, layer))) {
-            stored.extend(saved.regions(layer)?);
+        for (saved, kind) in self.saved.iter().flat_map(|saved| RegionKind::ALL.map(|kind| (saved, kind))) {
+            stored.extend(saved.regions(kind)?);
         }
         let regions = || area.regions().filter(|region| !done.contains(region));
         let is_read = |region: &RegionPos| self.generator.is_none() || stored.contains(region);

@@ -7,7 +7,8 @@ use parking_lot::Mutex;
 use super::JobError;
 use crate::backend::Device;
 use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos};
-use crate::scheduler::{Generator, all_cores, in_parallel};
+use crate::generator::Generator;
+use crate::scheduler::{all_cores, in_parallel};
 use crate::store::{Reader, SavedWorld, StoreError};
 use crate::world::{Seed, World};
 

@@ -10,7 +10,8 @@ use parking_lot::Mutex;
 use super::{MeshPart, Vertex};
 use crate::chunk::{BlockId, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid};
 use crate::job::{ChunkSource, JobError};
-use crate::world::{BlockKind, World};
+use crate::rules::BlockKind;
+use crate::world::World;
 
 /// The cells along a side of a part.
 pub const CELLS: u32 = 32;

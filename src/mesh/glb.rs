@@ -10,10 +10,22 @@ use std::sync::LazyLock;
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use super::{MeshPart, MeshReport, Vertex};
+use super::{MeshPart, Vertex};
 use crate::chunk::BlockPos;
 use crate::job::JobError;
 use crate::store::{Bytes, NewFile};
+
+/// What a [`Mesher`](super::Mesher) saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MeshReport {
+    /// The number of vertices.
+    pub vertices: u64,
+    /// The number of triangles, which is 0 if the box holds no surface.
+    pub triangles: u64,
+    /// The size of the file.
+    pub bytes: u64,
+}
 
 /// A position, a normal, and a colour of four 16-bit channels.
 const VERTEX_BYTES: usize = 32;

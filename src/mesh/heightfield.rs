@@ -4,9 +4,9 @@ use glam::Vec3;
 
 use super::{MeshPart, Vertex};
 use crate::backend::DeviceError;
-use crate::brick;
 use crate::chunk::Grid;
-use crate::scheduler::Fields;
+use crate::field::brick;
+use crate::generator::Fields;
 
 pub fn mesh(field: &Fields, grid: Grid, cells: Grid, part: &mut MeshPart) -> Result<(), DeviceError> {
     let ([xs, ys, zs], [width, _, depth]) = (brick::coordinates(cells), cells.size());

@@ -12,13 +12,15 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 
+pub use glb::MeshReport;
 pub use part::{MeshPart, Vertex};
 
-use crate::brick::{CELLS, VALUE_LIMIT};
 use crate::chunk::Grid;
+use crate::field::brick::{CELLS, VALUE_LIMIT};
+use crate::generator::{Fields, Generator};
 use crate::job::{ChunkSource, JobError, Meter, Progress};
 use crate::picture::{Ramp, check_box};
-use crate::scheduler::{Fields, Generator, in_order};
+use crate::scheduler::in_order;
 use crate::store::check_room;
 use glb::GlbFile;
 use paint::Paint;
@@ -63,18 +65,6 @@ pub struct Mesher {
     grid: Grid,
     is_closed: bool,
     ramp: Option<Ramp>,
-}
-
-/// What a [`Mesher`] saved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct MeshReport {
-    /// The number of vertices.
-    pub vertices: u64,
-    /// The number of triangles, which is 0 if the box holds no surface.
-    pub triangles: u64,
-    /// The size of the file.
-    pub bytes: u64,
 }
 
 /// Makes the mesh of some cells of the box, into an empty part.

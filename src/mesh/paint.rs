@@ -5,9 +5,10 @@ use glam::Vec4;
 use super::MeshPart;
 use crate::backend::DeviceError;
 use crate::chunk::{BlockId, Grid, PackedRun, block_at};
+use crate::generator::{FarTerrain, Generator};
 use crate::picture::{Ramp, Spot};
-use crate::scheduler::{Generator, Overview};
-use crate::world::{BlockKind, World};
+use crate::rules::BlockKind;
+use crate::world::World;
 
 /// A ramp is looked up at this many heights.
 const SHADES: usize = 4096;
@@ -22,7 +23,7 @@ pub enum Paint {
     /// The shades, the height of the first above the box's floor, and how many there are to a block.
     ByHeight(Vec<[u8; 4]>, [f32; 2]),
     /// As a map shows the ground, and as a slice does beneath it.
-    Ground(World, Box<Overview>, Grid),
+    Ground(World, Box<FarTerrain>, Grid),
 }
 
 struct Column {
@@ -40,7 +41,7 @@ impl Paint {
     }
 
     pub fn as_ground(generator: &Generator, grid: Grid) -> Self {
-        Self::Ground(generator.world().clone(), Box::new(generator.overview(grid.step())), grid)
+        Self::Ground(generator.world().clone(), Box::new(generator.far_terrain(grid.step())), grid)
     }
 
     /// Colours the part that holds these `cells`.
@@ -50,12 +51,11 @@ impl Paint {
             Self::ByHeight(shades, [low, scale]) => part.vertices.iter_mut().for_each(|vertex| {
                 vertex.color = shades[(((vertex.position[1] - low) * scale + 0.5) as usize).min(SHADES - 1)];
             }),
-            Self::Ground(world, overview, grid) => {
-                let columns =
-                    overview.describe(grid.sheet(), cells.sheet().with_far_edges(), |world, record, stack| Column {
-                        top: Spot::of_record(world, record, stack),
-                        runs: stack.packed().to_vec(),
-                    })?;
+            Self::Ground(world, far, grid) => {
+                let columns = far.describe(grid.sheet(), cells.sheet().with_far_edges(), |column| Column {
+                    top: Spot::of_far(world, column),
+                    runs: column.runs().to_vec(),
+                })?;
                 let (width, [west, _, north]) = (cells.size()[0] as usize + 1, part.corners[0]);
                 for vertex in &mut part.vertices {
                     // In 256ths of a cell, a vertex is either at a column or clearly between two.
@@ -82,7 +82,7 @@ impl Column {
         if y >= self.top.height - step * if self.top.clarity < u8::MAX { WET_SKIN } else { SKIN } {
             return self.top.color;
         }
-        let block = block_at(&self.runs, world.file.min_y, y.floor() as i32).map(|block| world.block(block));
+        let block = block_at(&self.runs, world.rules.min_y, y.floor() as i32).map(|block| world.block(block));
         block.filter(|block| block.kind() == BlockKind::Solid).unwrap_or(world.block(BlockId::STONE)).color()
     }
 }

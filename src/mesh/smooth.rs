@@ -2,9 +2,9 @@
 
 use super::{MeshPart, Vertex};
 use crate::backend::DeviceError;
-use crate::brick::{self, Cubes};
 use crate::chunk::Grid;
-use crate::scheduler::Fields;
+use crate::field::brick::{self, Cubes};
+use crate::generator::Fields;
 
 pub fn mesh(field: &Fields, grid: Grid, is_closed: bool, cells: Grid, part: &mut MeshPart) -> Result<(), DeviceError> {
     let inside = if is_closed { [[0; 3], grid.size().map(|side| side as i32)] } else { [[i32::MIN; 3], [i32::MAX; 3]] };

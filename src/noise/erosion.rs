@@ -24,7 +24,7 @@ pub fn damped<L: Lanes>(lanes: L, site: Site<L>, strength: f32, slope: &mut [L::
     value / ((x * x + z * z) + 1.0)
 }
 
-/// A parabolic stand-in for the sine of a number of `turns`.
+/// A parabolic approximation of the sine of a number of `turns`.
 #[inline(always)]
 fn wave<L: Lanes>(lanes: L, turns: L::Float) -> L::Float {
     let phase = turns - lanes.floor(turns + 0.5);

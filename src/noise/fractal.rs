@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::lattice::{Site, stride};
 use super::{Lanes, Measure, Scalar, Word, cellular, erosion, perlin, simplex};
+use crate::twin::twin;
 
 /// The bits of a position's fraction that reach the floats. Times 18, for 3D simplex, they still fit one exactly.
 pub const FRACTION_BITS: u32 = 19;
@@ -74,17 +75,17 @@ impl Fold {
     }
 }
 
-/// One octave's place and weight. Kernels read these from a buffer, so one program serves every seed.
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Octave {
-    /// Periods per block along each axis, with 32 fraction bits.
-    pub frequency: [u64; 3],
-    /// The position of block 0 on the lattice, in the same form. This is all that the seed decides.
-    pub shift: [u64; 3],
-    /// What a block of warp adds to the offset along each axis.
-    pub warp_scale: [f32; 3],
-    pub amplitude: f32,
+twin! {
+    /// One octave's place and weight. Kernels read these from a buffer, so one program serves every seed.
+    pub struct Octave {
+        /// Periods per block along each axis, with 32 fraction bits.
+        pub frequency: [u64; 3],
+        /// The position of block 0 on the lattice, in the same form. This is all that the seed decides.
+        pub shift: [u64; 3],
+        /// What a block of warp adds to the offset along each axis.
+        pub warp_scale: [f32; 3],
+        pub amplitude: f32,
+    }
 }
 
 impl Octave {

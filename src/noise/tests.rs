@@ -37,7 +37,7 @@ fn single(basis: Basis, seed: u64) -> Fractal {
 fn warped_values(fractal: &Fractal, shift: [i32; 3], warp: [f32; 3]) -> Vec<f64> {
     let mut dice = Pcg32::new(7, 7);
     let mut value = || fractal.at(shift.map(|by| (dice.next_u32() >> 12) as i32 + by), warp, [1.0, 0.5]);
-    (0..SAMPLES).map(|_| value().into()).collect()
+    (0..SAMPLES).map(|_| f64::from(value())).collect()
 }
 
 fn values(fractal: &Fractal, shift: [i32; 3]) -> Vec<f64> {

@@ -6,8 +6,9 @@ use super::color::{encode, linear};
 use super::relief::{Spot, shades};
 use super::{Picture, SIDES, STEPS, slice};
 use crate::chunk::{BlockPos, CHUNK_SIDE, ColumnPos, Grid, RangeError};
+use crate::generator::FarTerrain;
 use crate::job::{ChunkSource, JobError};
-use crate::scheduler::{Overview, in_parallel};
+use crate::scheduler::in_parallel;
 
 /// Up to this many blocks a pixel, a map is drawn from whole chunks, with their trees, caves and structures.
 const MOST_DETAILED_SCALE: u32 = 2;
@@ -66,12 +67,12 @@ impl Map {
 
     /// The colours of the ground, shaded by its relief.
     pub fn relief(&self, source: &ChunkSource) -> Result<Picture, JobError> {
-        self.draw(source, self.overview(source).as_ref(), Tint::Ground)
+        self.draw(source, self.far(source).as_ref(), Tint::Ground)
     }
 
     /// Each biome's colour, lightly shaded.
     pub fn biomes(&self, source: &ChunkSource) -> Result<Picture, JobError> {
-        self.draw(source, self.overview(source).as_ref(), Tint::Biome)
+        self.draw(source, self.far(source).as_ref(), Tint::Biome)
     }
 
     /// A cut through the center from floor to ceiling, with a row for each block of height.
@@ -89,16 +90,17 @@ impl Map {
         Self { center: grid.corner().column(), grid }
     }
 
-    fn overview(&self, source: &ChunkSource) -> Option<Overview> {
+    fn far(&self, source: &ChunkSource) -> Option<FarTerrain> {
         let generator = source.generator.as_ref().filter(|_| self.grid.step() > MOST_DETAILED_SCALE);
-        generator.map(|generator| generator.overview(self.grid.step()))
+        generator.map(|generator| generator.far_terrain(self.grid.step()))
     }
 
-    fn spots(&self, source: &ChunkSource, overview: Option<&Overview>) -> Result<Vec<Spot>, JobError> {
+    fn spots(&self, source: &ChunkSource, far: Option<&FarTerrain>) -> Result<Vec<Spot>, JobError> {
         let (grid, spots) = (self.grid, Mutex::new(vec![Spot::UNSEEN; self.grid.count() as usize]));
-        match overview {
-            Some(overview) => in_parallel(source.threads(), overview.parts(grid), |part| {
-                overview.describe(grid, part, Spot::of_record).map(|found| grid.paste(&part, &found, &mut spots.lock()))
+        match far {
+            Some(far) => in_parallel(source.threads(), far.parts(grid), |part| {
+                far.describe(grid, part, |column| Spot::of_far(source.world(), column))
+                    .map(|found| grid.paste(&part, &found, &mut spots.lock()))
             })?,
             None => source.for_each(grid.chunks(), |chunk| {
                 let corner = chunk.position().origin();
@@ -116,14 +118,9 @@ impl Map {
         Ok(spots.into_inner())
     }
 
-    /// Draws from an `overview`, or else from whole chunks.
-    pub(crate) fn draw(
-        &self,
-        source: &ChunkSource,
-        overview: Option<&Overview>,
-        tint: Tint,
-    ) -> Result<Picture, JobError> {
-        let (spots, [width, _, height]) = (self.spots(source, overview)?, self.grid.size());
+    /// Draws from `far` terrain, or else from whole chunks.
+    pub(crate) fn draw(&self, source: &ChunkSource, far: Option<&FarTerrain>, tint: Tint) -> Result<Picture, JobError> {
+        let (spots, [width, _, height]) = (self.spots(source, far)?, self.grid.size());
         let paint = |spot: &Spot, shade: f32| match tint {
             Tint::Ground => encode(linear(spot.color) * shade),
             Tint::Biome => encode(linear(source.world().biome(spot.biome).color()) * (0.6 + 0.4 * shade)),

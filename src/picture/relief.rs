@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use super::color::{encode, linear, through_water};
-use crate::chunk::{BiomeId, BlockId, Run};
-use crate::terrain::{Record, Stack, Surface};
-use crate::world::{BlockKind, Form, World};
+use crate::chunk::{BiomeId, BlockId, Run, unpack};
+use crate::rules::BlockKind;
+use crate::terrain::{FarColumn, Surface};
+use crate::world::World;
 
 /// What shows where there is no ground.
 const VOID: [u8; 3] = [0xb4, 0xcf, 0xea];
@@ -64,23 +65,15 @@ impl Spot {
         Self::new(world, biome, None, liquid.map(|(block, _)| (block, i32::from(i16::MAX))))
     }
 
-    /// From a survey. Trees are too small to draw, so the ground takes on the colour of as many as would cover it.
-    pub fn of_record(world: &World, record: &Record<'_>, stack: &Stack) -> Self {
-        let biome = record.biome(&world.file);
-        let Some(Surface { y, block, cover: BlockId::AIR }) = stack.surface(&world.file) else {
-            return Self::of_runs(world, biome, stack.runs().rev());
+    /// Trees are too small to draw from afar, so the ground takes on the colour of as many as would cover it.
+    pub fn of_far(world: &World, column: &FarColumn<'_>) -> Self {
+        let biome = column.biome();
+        let Some(Surface { y, block, cover: BlockId::AIR }) = column.surface() else {
+            return Self::of_runs(world, biome, unpack(column.runs(), world.rules.min_y).rev());
         };
         let mut color = linear(world.block(block).color());
-        for placement in world.file.features.values() {
-            if let Form::Tree(tree) = &placement.form
-                && placement.biomes.contains(biome)
-                && tree.on.accepts(block)
-                && record.holds(placement.condition)
-            {
-                let width = (tree.radius.start() + tree.radius.end() + 1) as f32 / placement.spacing as f32;
-                let crowns = 0.75 * width * width * record.amount(placement.chance).clamp(0.0, 1.0);
-                color = color.lerp(linear(world.block(tree.leaves).color()) * 0.85, crowns / (0.6 + crowns));
-            }
+        for (leaves, crowns) in column.canopy(block) {
+            color = color.lerp(linear(world.block(leaves).color()) * 0.85, crowns / (0.6 + crowns));
         }
         Self::new(world, biome, Some((y, color)), None)
     }

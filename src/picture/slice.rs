@@ -9,7 +9,8 @@ use super::color::{encode, linear, speckle};
 use super::{Picture, THINNEST_ROOF};
 use crate::chunk::{CHUNK_SIDE, Chunk, ColumnPos, Run};
 use crate::job::{ChunkSource, JobError};
-use crate::world::{BlockKind, World};
+use crate::rules::BlockKind;
+use crate::world::World;
 
 const CAVE: [u8; 3] = [0x16, 0x14, 0x1c];
 
@@ -46,8 +47,8 @@ pub fn slice(source: &ChunkSource, columns: &[ColumnPos]) -> Result<Picture, Job
     let (runs, mut gaps): (Vec<_>, Vec<_>) = cuts.into_inner().into_iter().map(|cut| (cut.runs, cut.gaps)).unzip();
     flood(&mut gaps, columns.len());
     let drawn = Vec::from_iter((0..columns.len()).map(|n| draw(source, columns[n], &runs[n], &gaps[n])));
-    let pixels = (0..world.file.height()).flat_map(|row| drawn.iter().map(move |column| column[row]));
-    Ok(Picture { size: [columns.len() as u32, world.file.height() as u32], pixels: pixels.collect() })
+    let pixels = (0..world.rules.height()).flat_map(|row| drawn.iter().map(move |column| column[row]));
+    Ok(Picture { size: [columns.len() as u32, world.rules.height() as u32], pixels: pixels.collect() })
 }
 
 /// A column's gaps, from the ceiling down.
@@ -60,7 +61,7 @@ fn gaps_in(world: &World, chunk: &Chunk, column: ColumnPos) -> Vec<Gap> {
             _ => {
                 let end = gaps.pop_if(|above| above.y.start == y.end).map_or(y.end, |above| above.y.end);
                 let is_roofed = rock_above >= THINNEST_ROOF;
-                gaps.push(Gap { y: y.start..end, is_roofed, is_open: !is_roofed || y.start == world.file.min_y });
+                gaps.push(Gap { y: y.start..end, is_roofed, is_open: !is_roofed || y.start == world.rules.min_y });
             }
         }
     }
@@ -87,7 +88,7 @@ fn flood(columns: &mut [Vec<Gap>], width: usize) {
 
 /// A column's pixels, from the ceiling down.
 fn draw(source: &ChunkSource, column: ColumnPos, runs: &[Run], gaps: &[Gap]) -> Vec<[u8; 3]> {
-    let terrain = source.generator.as_ref().map(|generator| &generator.terrain);
+    let terrain = source.generator.as_ref().map(|generator| &generator.compiled);
     let is_doubtful = gaps.iter().any(|gap| gap.is_roofed && gap.is_open);
     let carved = terrain.filter(|_| is_doubtful).map_or(Vec::new(), |terrain| terrain.carved_heights(column));
     let is_cave =

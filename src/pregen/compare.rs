@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::backend::Device;
 use crate::chunk::{Area, BlockPos, Chunk, ChunkPos, Grid};
-use crate::scheduler::{Fields, GenerateError, Generator};
+use crate::generator::{Fields, GenerateError, Generator};
 
 /// Chunks that are held at once for each thread.
 const GROUP_PER_THREAD: usize = 1024;
@@ -98,13 +98,13 @@ struct Sides<'a> {
 
 impl<'a> Sides<'a> {
     fn new(generator: &'a Generator, devices: [&'a Device; 2]) -> Self {
-        let mut named: Vec<_> = generator.world().file.fields.iter().map(|(name, &id)| (id, name.as_str())).collect();
+        let mut named: Vec<_> = generator.world().rules.fields.iter().map(|(name, &id)| (id, name.as_str())).collect();
         named.sort_by_key(|&(id, _)| id);
         let (ids, names): (Vec<_>, _) = named.into_iter().unzip();
         let generators = devices.map(|device| generator.unchecked_on(device));
         Self {
             devices,
-            fields: generators.each_ref().map(|generator| generator.nodes(&generator.world().file.scope.graph, &ids)),
+            fields: generators.each_ref().map(|generator| generator.nodes(&generator.world().rules.graph, &ids)),
             generators,
             names,
         }
@@ -131,7 +131,7 @@ impl<'a> Sides<'a> {
     }
 
     fn in_fields(&self, chunk: ChunkPos) -> Result<Option<Mismatch>, GenerateError> {
-        let world = &self.generators[0].world().file;
+        let world = &self.generators[0].world().rules;
         let grid = Grid::of_chunk(chunk, world.min_y, world.height());
         let per_field = grid.count() as usize;
         let mut values = [(); 2].map(|()| vec![0.0; per_field * self.names.len()]);

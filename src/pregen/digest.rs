@@ -32,8 +32,8 @@ impl Digest {
                 bytes.extend((blocks.number(run.block.index()) | u32::from(run.end) << 16).to_le_bytes());
             }
         }
-        let biome_names = biomes.met.iter().map(|&index| world.file.biomes.all[index].name());
-        for name in biome_names.chain(blocks.met.iter().map(|&index| world.file.blocks.all[index].name())) {
+        let biome_names = biomes.met.iter().map(|&index| world.rules.biomes[index].name());
+        for name in biome_names.chain(blocks.met.iter().map(|&index| world.rules.blocks.all[index].name())) {
             bytes.extend(name.bytes().chain([0]));
         }
         let hash = blake3::hash(&bytes);

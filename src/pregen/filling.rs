@@ -12,9 +12,10 @@ use parking_lot::Mutex;
 use super::needs::Needs;
 use super::{Pregen, PregenReport};
 use crate::chunk::{Chunk, REGION_SIDE, RegionPos};
+use crate::generator::DeviceShare;
 use crate::job::{Gathering, JobError, Meter, Progress};
 use crate::profile::{self, Profile, Stage};
-use crate::scheduler::{Batch, Client, DeviceShare, Listed, in_parallel, try_spawn};
+use crate::scheduler::{Batch, Client, Listed, in_parallel, try_spawn};
 use crate::store::{Chunks, Encoded, Encoder, SavedWorld, StoreError, stored_bytes};
 
 /// Writers mostly wait for the disk to sync, so even two workers keep two busy. Each holds a region in memory.
@@ -85,7 +86,7 @@ impl Filling<'_> {
         let write_all =
             || in_parallel(writers, from_workers.into_iter(), |(region, chunks)| self.write(region, chunks));
         thread::scope(|scope| {
-            let writing = try_spawn(scope, 0, write_all).ok();
+            let writing = try_spawn(scope, write_all).ok();
             let made =
                 self.make(&self.plan.needs, Workers { filling: self, to_disk: writing.is_some().then_some(to_disk) });
             let written = writing.map_or(Ok(()), |it| it.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
@@ -114,7 +115,7 @@ impl Filling<'_> {
     fn write(&self, region: RegionPos, chunks: Chunks) -> Result<(), StoreError> {
         let slots = (chunks.len() < REGION_SIDE.pow(2) as usize).then(|| chunks.keys().copied().collect());
         self.written.lock().push((region, slots));
-        profile::recording(self.profile, profile::HOST, || {
+        profile::recording(self.profile, || {
             let _stage = profile::enter(|| Stage::Writing);
             self.saved.add_chunks(region, chunks)
         })

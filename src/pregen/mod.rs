@@ -6,6 +6,7 @@ mod filling;
 mod needs;
 mod plan;
 mod repair;
+mod run;
 mod verify;
 
 pub use compare::{Comparison, Mismatch, MismatchSubject, compare};

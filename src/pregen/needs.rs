@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::chunk::{Area, Areas, ChunkPos, RegionPos, Shard};
 use crate::job::JobError;
-use crate::store::{Layer, RegionFile, SavedWorld, StoreError};
+use crate::store::{RegionFile, RegionKind, SavedWorld, StoreError};
 
 /// Which of the generated chunks that a folder has are made again.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +41,7 @@ impl Order {
     fn redoes(&self, saved: &SavedWorld, file: &RegionFile) -> bool {
         match self.redo {
             Redo::Nothing => false,
-            Redo::Outdated => !file.edition.is_current(&saved.world().file),
+            Redo::Outdated => !file.edition.is_current(&saved.world().rules),
             Redo::Everything => true,
         }
     }
@@ -53,7 +53,7 @@ impl Order {
         region: RegionPos,
         mut chunks: Vec<ChunkPos>,
     ) -> Result<Vec<ChunkPos>, StoreError> {
-        if let Some(file) = saved.region(Layer::Generated, region)?.filter(|file| !self.redoes(saved, file)) {
+        if let Some(file) = saved.region(RegionKind::Generated, region)?.filter(|file| !self.redoes(saved, file)) {
             file.check_length()?;
             chunks.retain(|&chunk| !file.contains(chunk));
         }
@@ -65,14 +65,15 @@ impl Order {
             self.shard.map_or_else(|| Ok(self.areas.chunk_count()), |(area, shard)| shard.chunk_count(area))?;
         let mut needs = Needs { chunks, to_make: chunks, ..Needs::default() };
         let Some(saved) = saved else { return Ok(needs) };
-        let mut begun = BTreeSet::from_iter(saved.regions(Layer::Generated)?);
+        let mut begun = BTreeSet::from_iter(saved.regions(RegionKind::Generated)?);
         if let Some((area, shard)) = self.shard {
             begun = shard.among(area, &begun)?;
         }
         for region in begun {
             let wanted = self.areas.chunks_in(region);
             let is_concerned = !wanted.is_empty() || self.redo != Redo::Nothing;
-            let Some(file) = is_concerned.then(|| saved.region(Layer::Generated, region)).transpose()?.flatten() else {
+            let Some(file) = is_concerned.then(|| saved.region(RegionKind::Generated, region)).transpose()?.flatten()
+            else {
                 continue;
             };
             let present = wanted.iter().filter(|&&chunk| file.contains(chunk)).count() as u64;

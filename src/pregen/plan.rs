@@ -1,19 +1,17 @@
 //! The job of filling a folder, as its caller sees it.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::filling;
 use super::needs::{Needs, Order, Redo};
 use crate::backend::{Device, DeviceError};
 use crate::chunk::{Area, Areas, Shard};
-use crate::job::{JobError, Progress};
+use crate::generator::{DeviceShare, Generator};
+use crate::job::JobError;
 use crate::profile::StageTime;
-use crate::scheduler::{DeviceShare, Generator};
-use crate::store::{Encoder, Layer, SavedWorld, StoreError, check_room, stored_bytes};
+use crate::store::{Encoder, SavedWorld, StoreError, check_room, stored_bytes};
 
 /// What a [`Pregen`] did.
 #[derive(Clone, Debug)]
@@ -49,7 +47,7 @@ pub struct PregenReport {
 #[derive(Debug)]
 pub struct Pregen {
     pub(super) generator: Generator,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     pub(super) order: Order,
     pub(super) needs: Needs,
     bytes_per_chunk: u64,
@@ -136,53 +134,6 @@ impl Pregen {
             u128::from(self.needs.to_make - self.needs.to_replace) * u128::from(self.bytes_per_chunk),
         )
     }
-
-    /// Makes and saves the missing chunks, region by region from the center outward.
-    pub fn run(&self) -> Result<PregenReport, JobError> {
-        self.run_with(|_| ControlFlow::Continue(()))
-    }
-
-    /// Like [`run`](Self::run), but calls `progress` from its threads as chunks are made. Once that breaks, the
-    /// regions under way are finished and saved, and no more are begun.
-    ///
-    /// If a device is found wrong, the chunks that this run has saved are taken out again. Any other devices then make
-    /// them anew.
-    pub fn run_with(&self, progress: impl Fn(Progress) -> ControlFlow<()> + Sync) -> Result<PregenReport, JobError> {
-        let started = Instant::now();
-        self.check_room()?;
-        let identity = self.generator.identity();
-        let saved = SavedWorld::create(&self.folder, &identity)?.with_blocks_of(&identity)?;
-        let is_outdated = !saved.newer_corrections()?.is_empty();
-        if is_outdated && self.order.shard.is_some() && self.order.redo == Redo::Nothing {
-            return Err(StoreError::Outdated { path: self.folder.clone() }.into());
-        }
-        self.areas().iter().try_for_each(|&area| saved.add_area(area))?;
-        if let Some((area, shard)) = self.order.shard {
-            saved.add_sharding(area, shard.count())?;
-        }
-        let is_repair = self.order.redo == Redo::Everything;
-        if is_repair {
-            saved.mark_suspect()?;
-        }
-        let report = filling::fill(self, &saved, started, &progress)?;
-        if is_repair && report.finished {
-            saved.clear_suspicion()?;
-        }
-        if is_outdated && is_refreshed(&saved)? {
-            saved.record_current_versions()?;
-        }
-        Ok(report)
-    }
-}
-
-/// Whether no region lacks a correction.
-fn is_refreshed(saved: &SavedWorld) -> Result<bool, StoreError> {
-    for region in saved.regions(Layer::Generated)? {
-        if saved.region(Layer::Generated, region)?.is_some_and(|file| !file.edition.is_current(&saved.world().file)) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
 }
 
 /// The mean size of a few chunks across `area`. They are made on the CPU, which needs no time to start.

@@ -9,9 +9,10 @@ use super::needs::Redo;
 use super::{Pregen, Verification};
 use crate::backend::Device;
 use crate::chunk::{Areas, ChunkPos, RegionPos};
+use crate::generator::Generator;
 use crate::job::JobError;
-use crate::scheduler::{Generator, all_cores, in_parallel};
-use crate::store::{Chunks, Encoder, Layer, Lock, RegionFile, SavedWorld, StoreError};
+use crate::scheduler::{all_cores, in_parallel};
+use crate::store::{Chunks, Encoder, Lock, RegionFile, RegionKind, SavedWorld, StoreError};
 
 /// The job of mending what a [`Verifier`](super::Verifier) finds damaged. Each step can be stopped and repeated at any
 /// point. Chunks that are missing, or sound but wrong, are left to the job that [`plan`](Self::plan) gives.
@@ -68,7 +69,7 @@ impl Repair {
         // Damage is rare, and not worth the risk of a device that goes wrong.
         let generator = generator.for_save(&self.saved)?.on(Device::cpu());
         let (areas, mut rebuilt) = (Areas::new(self.saved.areas()?), RebuildReport::default());
-        for (region, damage) in self.damage_in(Layer::Generated, generator.threads)? {
+        for (region, damage) in self.damage_in(RegionKind::Generated, generator.threads)? {
             let chunks = if let Damage::Chunks(chunks) = damage { chunks } else { areas.chunks_in(region) };
             let made = Mutex::new(Chunks::new());
             generator.for_each_of(&chunks, |chunk| {
@@ -121,22 +122,22 @@ impl Repair {
         &self,
         mut mend: impl FnMut(&Lock, RegionPos, Damage) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
-        if self.damage_in(Layer::Edits, all_cores())?.is_empty() {
+        if self.damage_in(RegionKind::Edits, all_cores())?.is_empty() {
             return Ok(());
         }
         // Until it is locked, a game could still change what was found.
         let lock = self.saved.lock_edits()?;
-        self.damage_in(Layer::Edits, all_cores())?
+        self.damage_in(RegionKind::Edits, all_cores())?
             .into_iter()
             .try_for_each(|(region, damage)| mend(&lock, region, damage))
     }
 
     /// A file that the system will not read may be sound, so that is an error.
-    fn damage_in(&self, layer: Layer, threads: usize) -> Result<BTreeMap<RegionPos, Damage>, StoreError> {
+    fn damage_in(&self, kind: RegionKind, threads: usize) -> Result<BTreeMap<RegionPos, Damage>, StoreError> {
         let found = Mutex::new(BTreeMap::new());
-        in_parallel(threads, self.saved.regions(layer)?.into_iter(), |region| {
-            let check = |mut file: RegionFile| file.check_spare_index(layer).and_then(|()| file.failed_checksums());
-            let damage = match self.saved.region(layer, region).and_then(|file| file.map_or(Ok(Vec::new()), check)) {
+        in_parallel(threads, self.saved.regions(kind)?.into_iter(), |region| {
+            let check = |mut file: RegionFile| file.check_spare_index(kind).and_then(|()| file.failed_checksums());
+            let damage = match self.saved.region(kind, region).and_then(|file| file.map_or(Ok(Vec::new()), check)) {
                 Ok(chunks) if chunks.is_empty() => return Ok(()),
                 Ok(chunks) => Damage::Chunks(chunks),
                 Err(StoreError::Lost { path }) => Damage::Lost(path),

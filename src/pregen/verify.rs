@@ -8,9 +8,10 @@ use parking_lot::Mutex;
 use super::Digest;
 use super::needs::{Order, Redo};
 use crate::chunk::{Areas, ChunkPos, RegionPos, Shard};
+use crate::generator::Generator;
 use crate::job::{JobError, Meter, Progress};
-use crate::scheduler::{Generator, all_cores, in_parallel};
-use crate::store::{Decoder, Layer, RegionFile, SavedWorld, StoreError};
+use crate::scheduler::{all_cores, in_parallel};
+use crate::store::{Decoder, RegionFile, RegionKind, SavedWorld, StoreError};
 
 /// How many chunks are generated again at least. A larger world gives one from each region.
 const LEAST_SAMPLE: usize = 128;
@@ -95,8 +96,8 @@ impl Verifier {
         total.problems.extend(self.saved.check_not_suspect().err());
         let (total, is_current) = (Mutex::new(total), self.saved.newer_corrections()?.is_empty());
         let mut regions = BTreeSet::new();
-        for layer in Layer::ALL {
-            regions.extend(self.saved.regions(layer)?);
+        for kind in RegionKind::ALL {
+            regions.extend(self.saved.regions(kind)?);
         }
         let meter = Meter::new(regions.len() as u64, &progress);
         let check =
@@ -123,7 +124,8 @@ impl Verifier {
     }
 
     fn unfinished_shards(&self) -> Result<Vec<Shard>, StoreError> {
-        let (begun, mut unfinished) = (HashSet::<_>::from_iter(self.saved.regions(Layer::Generated)?), BTreeSet::new());
+        let (begun, mut unfinished) =
+            (HashSet::<_>::from_iter(self.saved.regions(RegionKind::Generated)?), BTreeSet::new());
         for (area, count) in self.saved.shardings()? {
             let Ok(regions) = Shard::deal(area, count) else { continue };
             let order = Order { areas: Areas::new(vec![area]), shard: None, redo: Redo::Nothing };
@@ -156,8 +158,8 @@ impl RegionCheck<'_> {
     fn run(&self, region: RegionPos) -> Result<(Verification, u64), StoreError> {
         let (mut found, mut read) = (Verification::default(), BTreeMap::new());
         // A reader looks in the edits first, so they go in last.
-        let generated = self.read(Layer::Generated, region, &mut found, &mut read)?;
-        let edited = self.read(Layer::Edits, region, &mut found, &mut read)?;
+        let generated = self.read(RegionKind::Generated, region, &mut found, &mut read)?;
+        let edited = self.read(RegionKind::Edits, region, &mut found, &mut read)?;
         found.chunks = read.values().flatten().count() as u64;
         found.edited = edited.iter().filter_map(|position| read[position]).count() as u64;
         found.digest = read.values().flatten().copied().sum();
@@ -169,13 +171,13 @@ impl RegionCheck<'_> {
     /// Enters in `read` what a reader gets of each chunk of one file, or `None` for an error. Returns those chunks.
     fn read(
         &self,
-        layer: Layer,
+        kind: RegionKind,
         region: RegionPos,
         found: &mut Verification,
         read: &mut BTreeMap<ChunkPos, Option<Digest>>,
     ) -> Result<Vec<ChunkPos>, StoreError> {
         let saved = &self.verifier.saved;
-        let Some(file) = found.note(saved.region(layer, region))? else {
+        let Some(file) = found.note(saved.region(kind, region))? else {
             // Without its index, a file could hold any chunk.
             read.values_mut().for_each(|digest| *digest = None);
             read.extend(self.areas.chunks_in(region).into_iter().map(|position| (position, None)));
@@ -187,9 +189,9 @@ impl RegionCheck<'_> {
             let chunk = found.note(file.chunk(position, &mut decoder))?.flatten();
             read.insert(position, chunk.map(|chunk| Digest::of(saved.world(), &chunk)));
         }
-        found.note(file.check_spare_index(layer))?;
+        found.note(file.check_spare_index(kind))?;
         found.problems.truncate(earlier_problems + 1);
-        if let Layer::Generated = layer {
+        if let RegionKind::Generated = kind {
             self.compare(region, &mut file, &mut decoder, found);
         }
         Ok(file.chunks())
@@ -197,7 +199,7 @@ impl RegionCheck<'_> {
 
     /// Holds a sample of a file's sound chunks to the CPU's.
     fn compare(&self, region: RegionPos, file: &mut RegionFile, decoder: &mut Decoder<'_>, found: &mut Verification) {
-        if self.is_current && !file.edition.is_current(&self.verifier.saved.world().file) {
+        if self.is_current && !file.edition.is_current(&self.verifier.saved.world().rules) {
             found.problems.push(StoreError::Outdated { path: file.path.clone() });
         }
         let Some(generator) = &self.verifier.generator else { return };
@@ -208,7 +210,7 @@ impl RegionCheck<'_> {
         for n in 0..self.sample.min(chunks.len()) {
             let position = chunks[(start as usize + n * step) % chunks.len()];
             let Ok(Some(chunk)) = file.chunk(position, decoder) else { continue };
-            let Some(is_right) = generator.terrain.could_have_made(&chunk, file.edition) else { continue };
+            let Some(is_right) = generator.compiled.could_have_made(&chunk, file.edition) else { continue };
             found.compared += 1;
             if !is_right {
                 return found.problems.push(StoreError::WrongChunk { position, path: file.path.clone() });

@@ -60,7 +60,7 @@ impl Provider {
     }
 
     fn check_edit(&self, position: BlockPos, block: BlockId) -> Result<(), RangeError> {
-        let world = &self.world().file;
+        let world = &self.world().rules;
         position.column().check()?;
         RangeError::check("height of an edited block", position.y, world.min_y.into()..=world.max_y.into())?;
         RangeError::check("id of a block of this world", block.0, 0..=world.blocks.all.len() as i64 - 1)

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use super::pinned::Pinned;
 use super::{Provider, ProviderError};
 use crate::chunk::{AxisOrder, BlockId, CHUNK_SIDE, Chunk, Grid, RangeError};
-use crate::world::{BlockKind, World};
+use crate::rules::BlockKind;
+use crate::world::World;
 
 /// What the blocks of a [`Grid`] have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +42,7 @@ impl GridContents {
     fn add(&mut self, world: &World, grid: Grid, chunk: &Chunk) -> ControlFlow<()> {
         chunk.spans(grid).try_for_each(|span| {
             self.is_mixed |= *self.first.get_or_insert(span.block) != span.block;
-            self.is_solid &= world.file.blocks.kind(span.block) == BlockKind::Solid;
+            self.is_solid &= world.rules.blocks.kind(span.block) == BlockKind::Solid;
             if self.is_mixed && !self.is_solid { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     }
@@ -49,7 +50,7 @@ impl GridContents {
 
 /// How many layers of `grid` are within the world.
 fn inside(world: &World, grid: Grid) -> usize {
-    grid.indexes(1, world.file.min_y..world.file.max_y + 1).len()
+    grid.indexes(1, world.rules.min_y..world.rules.max_y + 1).len()
 }
 
 impl Provider {

@@ -13,7 +13,8 @@ use super::shared::{Origin, Shared};
 use super::slot::Claimant;
 use crate::backend::{Device, DeviceError};
 use crate::chunk::{Chunk, ChunkPos};
-use crate::scheduler::{Backlog, Batch, Client, Generator, batch};
+use crate::generator::Generator;
+use crate::scheduler::{Backlog, Batch, Client, batch};
 use crate::store::{Reader, SavedWorld};
 
 pub struct Loader {
@@ -54,17 +55,17 @@ impl Loader {
 
     /// Waits for a chunk of at most this `rank` to be wanted. False once the provider is dropped.
     fn await_work(&self, signal: &Condvar, rank: u32) -> bool {
-        let mut ledger = self.shared.lock();
-        signal.wait_while(&mut ledger, |ledger| !ledger.is_closed && !ledger.wants(rank));
-        !ledger.is_closed
+        let mut tracker = self.shared.lock();
+        signal.wait_while(&mut tracker, |tracker| !tracker.is_closed && !tracker.wants(rank));
+        !tracker.is_closed
     }
 
     fn load_next(&self, rank: u32) {
-        let mut ledger = self.shared.lock();
-        if ledger.wants(rank)
-            && let Some(batch) = ledger.claim(Claimant::Thread, self.widest)
+        let mut tracker = self.shared.lock();
+        if tracker.wants(rank)
+            && let Some(batch) = tracker.claim(Claimant::Thread, self.widest)
         {
-            drop(ledger);
+            drop(tracker);
             self.load(batch);
         }
     }
@@ -137,9 +138,9 @@ impl Backlog for &Loader {
     }
 
     fn next_size(&mut self) -> Option<usize> {
-        let mut ledger = self.shared.lock();
-        let side = ledger.most_wanted()?.1.batch_side().min(self.widest);
-        Some(ledger.cache.wanted().min((side * side) as usize))
+        let mut tracker = self.shared.lock();
+        let side = tracker.most_wanted()?.1.batch_side().min(self.widest);
+        Some(tracker.cache.wanted().min((side * side) as usize))
     }
 
     fn take(&mut self) -> Option<Result<Batch, DeviceError>> {

@@ -1,6 +1,6 @@
 //! Chunks for a running game: endless, editable and saved. `docs/embedding.md` is the guide.
 //!
-//! Viewers and requests enter their `interest` in the `ledger`. The `loader` gets what they want, nearest first, and
+//! Viewers and requests enter their `interest` in the `tracker`. The `loader` gets what they want, nearest first, and
 //! puts it in the `cache`, from which a game polls its news. The `saver` writes edits back.
 
 mod cache;
@@ -10,7 +10,6 @@ mod edit;
 mod error;
 mod fill;
 mod interest;
-mod ledger;
 mod loader;
 mod pages;
 mod pinned;
@@ -22,6 +21,7 @@ mod shared;
 mod slot;
 #[cfg(test)]
 mod tests;
+mod tracker;
 mod viewer;
 
 use std::path::Path;
@@ -41,7 +41,7 @@ use shared::{IS_WAKING, Shared};
 pub use viewer::Viewer;
 
 use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos, ColumnPos, RangeError};
-use crate::scheduler::Generator;
+use crate::generator::Generator;
 use crate::store::{EditWriter, SavedWorld, StoreError};
 use crate::world::World;
 
@@ -160,14 +160,14 @@ impl Provider {
     /// Up to `most` events about the chunks that viewers and requests hold, nearest first. The rest wait for the next
     /// call. They do not pile up if it never comes, and what has been overtaken by then is left out.
     pub fn poll(&self, most: usize) -> Vec<ProviderEvent> {
-        let ledger = &mut *self.shared().lock();
-        let next = || ledger.save_failure.take().map(ProviderEvent::SaveFailed).or_else(|| ledger.cache.next_event());
+        let tracker = &mut *self.shared().lock();
+        let next = || tracker.save_failure.take().map(ProviderEvent::SaveFailed).or_else(|| tracker.cache.next_event());
         iter::from_fn(next).take(most).collect()
     }
 
     /// Loads a chunk again that is held and has failed, such as after its file has been restored. This does not wait.
     pub fn retry(&self, position: ChunkPos) {
-        self.shared().want(|ledger| ledger.retry(position));
+        self.shared().want(|tracker| tracker.retry(position));
     }
 
     /// A chunk with its edits. If it is neither in memory nor on its way, it is loaded on the calling thread.
@@ -188,8 +188,8 @@ impl Provider {
 
     /// What it has, and what it has left to do.
     pub fn status(&self) -> ProviderStatus {
-        let ledger = self.shared().lock();
-        ProviderStatus { generated: ledger.generated, read: ledger.read, ..ledger.cache.status() }
+        let tracker = self.shared().lock();
+        ProviderStatus { generated: tracker.generated, read: tracker.read, ..tracker.cache.status() }
     }
 }
 

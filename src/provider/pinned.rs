@@ -22,9 +22,9 @@ impl<'a> Pinned<'a> {
             }
             is_free
         };
-        let mut ledger = loader.shared.lock();
-        let claimed: Vec<_> = positions.iter().copied().filter(|&chunk| ledger.cache.update(chunk, claim)).collect();
-        drop(ledger);
+        let mut tracker = loader.shared.lock();
+        let claimed: Vec<_> = positions.iter().copied().filter(|&chunk| tracker.cache.update(chunk, claim)).collect();
+        drop(tracker);
         let pinned = Self { loader, positions };
         batch::group_densely(claimed.into_iter(), loader.widest).into_iter().for_each(|batch| loader.load(batch));
         pinned
@@ -32,11 +32,11 @@ impl<'a> Pinned<'a> {
 
     /// One of the chunks as it is now, which may mean waiting for another thread to load it.
     pub fn get(&self, position: ChunkPos) -> Outcome {
-        let mut ledger = self.loader.shared.lock();
+        let mut tracker = self.loader.shared.lock();
         loop {
-            match ledger.cache.slot(position).and_then(Slot::outcome) {
+            match tracker.cache.slot(position).and_then(Slot::outcome) {
                 Some(outcome) => return outcome,
-                None => self.loader.shared.settled.wait(&mut ledger),
+                None => self.loader.shared.settled.wait(&mut tracker),
             }
         }
     }
@@ -48,7 +48,7 @@ impl<'a> Pinned<'a> {
 
 impl Drop for Pinned<'_> {
     fn drop(&mut self) {
-        let mut ledger = self.loader.shared.lock();
-        self.positions.iter().for_each(|&position| ledger.cache.update(position, |slot| slot.pins -= 1));
+        let mut tracker = self.loader.shared.lock();
+        self.positions.iter().for_each(|&position| tracker.cache.update(position, |slot| slot.pins -= 1));
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::ProviderError;
-use super::ledger::{Ledger, Ticket};
 use super::shared::Shared;
 use super::slot::{Outcome, Slot};
+use super::tracker::{Ticket, Tracker};
 use crate::chunk::{Chunk, ChunkPos, RangeError};
 
 /// One chunk that has been asked for, from [`Provider::request`](super::Provider::request). It holds the chunk as a
@@ -37,7 +37,7 @@ pub struct ChunkRequest {
 impl ChunkRequest {
     pub(super) fn new(shared: Arc<Shared>, position: ChunkPos, priority: u32) -> Result<Self, RangeError> {
         position.check()?;
-        Ok(Self { ticket: shared.want(|ledger| ledger.add(position, 0, priority)), shared, position })
+        Ok(Self { ticket: shared.want(|tracker| tracker.add(position, 0, priority)), shared, position })
     }
 
     /// The chunk that it asks for.
@@ -52,15 +52,15 @@ impl ChunkRequest {
 
     /// Moves it up or down the queue. Lower goes first.
     pub fn set_priority(&self, priority: u32) {
-        self.shared.want(|ledger| ledger.reprioritise(self.ticket, priority));
+        self.shared.want(|tracker| tracker.reprioritise(self.ticket, priority));
     }
 
     /// The same as dropping it. Unless someone else holds the chunk, work on it is dropped too.
     pub fn cancel(self) {}
 
-    fn outcome(&self, ledger: &Ledger) -> Option<Outcome> {
-        let outcome = ledger.cache.slot(self.position).and_then(Slot::outcome);
-        outcome.or(ledger.is_closed.then_some(Err(ProviderError::Dropped)))
+    fn outcome(&self, tracker: &Tracker) -> Option<Outcome> {
+        let outcome = tracker.cache.slot(self.position).and_then(Slot::outcome);
+        outcome.or(tracker.is_closed.then_some(Err(ProviderError::Dropped)))
     }
 }
 
@@ -70,22 +70,22 @@ impl Future for ChunkRequest {
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let waker = context.waker().clone();
-        let mut ledger = self.shared.lock();
-        if let Some(outcome) = self.outcome(&ledger) {
+        let mut tracker = self.shared.lock();
+        if let Some(outcome) = self.outcome(&tracker) {
             return Poll::Ready(outcome);
         }
-        let _earlier = ledger.wakers.insert((self.position, self.ticket), waker);
-        drop(ledger);
+        let _earlier = tracker.wakers.insert((self.position, self.ticket), waker);
+        drop(tracker);
         Poll::Pending
     }
 }
 
 impl Drop for ChunkRequest {
     fn drop(&mut self) {
-        let mut ledger = self.shared.lock();
-        ledger.remove(self.ticket);
-        let _waker = ledger.wakers.remove(&(self.position, self.ticket));
-        drop(ledger);
+        let mut tracker = self.shared.lock();
+        tracker.remove(self.ticket);
+        let _waker = tracker.wakers.remove(&(self.position, self.ticket));
+        drop(tracker);
     }
 }
 

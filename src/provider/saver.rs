@@ -34,15 +34,15 @@ impl Saver {
 
     /// Waits for an edit, and then for the delay, in which others can join it. False once the provider is dropped.
     fn await_edits(&self, least_delay: Duration) -> bool {
-        let (edited, mut ledger) = (&self.shared.edited, self.shared.lock());
-        edited.wait_while(&mut ledger, |ledger| !ledger.is_closed && ledger.cache.status().unsaved == 0);
+        let (edited, mut tracker) = (&self.shared.edited, self.shared.lock());
+        edited.wait_while(&mut tracker, |tracker| !tracker.is_closed && tracker.cache.status().unsaved == 0);
         let since = Instant::now();
         while let Some(left) =
-            ledger.save_delay.max(least_delay).checked_sub(since.elapsed()).filter(|_| !ledger.is_closed)
+            tracker.save_delay.max(least_delay).checked_sub(since.elapsed()).filter(|_| !tracker.is_closed)
         {
-            edited.wait_for(&mut ledger, left);
+            edited.wait_for(&mut tracker, left);
         }
-        !ledger.is_closed
+        !tracker.is_closed
     }
 
     /// Saves every edit so far. A region that fails does not keep the others from being saved.

@@ -1,4 +1,4 @@
-//! The ledger's lock, and what its threads wait for.
+//! The tracker's lock, and what its threads wait for.
 
 use std::cell::Cell;
 use std::hint;
@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::ledger::Ledger;
 use super::slot::Outcome;
+use super::tracker::Tracker;
 use crate::chunk::ChunkPos;
 
 /// Several times as long as it takes to claim a batch or to settle a chunk.
@@ -22,7 +22,7 @@ thread_local! {
 /// Nobody makes, reads or writes a chunk, or runs a game's code, while they hold the lock. So a tick can take it.
 #[derive(Default)]
 pub struct Shared {
-    ledger: Mutex<Ledger>,
+    tracker: Mutex<Tracker>,
     /// A chunk may have become wanted.
     pub wanted: Condvar,
     /// One of the first rank may have.
@@ -42,23 +42,23 @@ pub enum Origin {
 
 impl Shared {
     /// A tick that slept or yielded here would lose its core to a worker for milliseconds, so this spins first.
-    pub fn lock(&self) -> MutexGuard<'_, Ledger> {
+    pub fn lock(&self) -> MutexGuard<'_, Tracker> {
         let mut since = None;
         while since.is_none_or(|since: Instant| since.elapsed() < MOST_SPINNING) {
-            if let Some(ledger) = self.ledger.try_lock() {
-                return ledger;
+            if let Some(tracker) = self.tracker.try_lock() {
+                return tracker;
             }
             since.get_or_insert_with(Instant::now);
             hint::spin_loop();
         }
-        self.ledger.lock()
+        self.tracker.lock()
     }
 
     /// Changes who wants what, and wakes the loaders if that gives them work.
-    pub fn want<T>(&self, change: impl FnOnce(&mut Ledger) -> T) -> T {
-        let mut ledger = self.lock();
-        let (result, rank) = (change(&mut ledger), ledger.first_rank().filter(|_| ledger.cache.wanted() > 0));
-        drop(ledger);
+    pub fn want<T>(&self, change: impl FnOnce(&mut Tracker) -> T) -> T {
+        let mut tracker = self.lock();
+        let (result, rank) = (change(&mut tracker), tracker.first_rank().filter(|_| tracker.cache.wanted() > 0));
+        drop(tracker);
         // A job that is only now woken begins with the first rank anyway, and one more thread would get in its way.
         if rank.is_some() && !self.wanted.notify_one() && rank == Some(0) {
             self.urgent.notify_one();
@@ -68,15 +68,15 @@ impl Shared {
 
     /// Ends the claim on a chunk.
     pub fn settle(&self, position: ChunkPos, origin: Origin, outcome: Outcome) {
-        let mut ledger = self.lock();
+        let mut tracker = self.lock();
         match (&outcome, origin) {
-            (Ok(_), Origin::Folder) => ledger.read += 1,
-            (Ok(_), Origin::Generator) => ledger.generated += 1,
+            (Ok(_), Origin::Folder) => tracker.read += 1,
+            (Ok(_), Origin::Generator) => tracker.generated += 1,
             (Err(_), _) => {}
         }
-        ledger.cache.update(position, |slot| slot.state = outcome.into());
-        let wakers = ledger.take_wakers(position);
-        drop(ledger);
+        tracker.cache.update(position, |slot| slot.state = outcome.into());
+        let wakers = tracker.take_wakers(position);
+        drop(tracker);
         self.settled.notify_all();
         let was_waking = IS_WAKING.replace(true);
         wakers.into_iter().for_each(Waker::wake);
@@ -85,10 +85,10 @@ impl Shared {
 
     /// Tells every thread to end, and every task that nothing more will come.
     pub fn close(&self) {
-        let mut ledger = self.lock();
-        ledger.is_closed = true;
-        let wakers = std::mem::take(&mut ledger.wakers);
-        drop(ledger);
+        let mut tracker = self.lock();
+        tracker.is_closed = true;
+        let wakers = std::mem::take(&mut tracker.wakers);
+        drop(tracker);
         [&self.wanted, &self.urgent, &self.edited].into_iter().for_each(|signal| _ = signal.notify_all());
         wakers.into_values().for_each(Waker::wake);
     }

@@ -1,4 +1,4 @@
-//! The ledger step by step, and a provider with devices that misbehave.
+//! The tracker step by step, and a provider with devices that misbehave.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -8,9 +8,9 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
 use super::interest::WIDEST_BATCH;
-use super::ledger::Ledger;
 use super::slot::Claimant;
-use crate::scheduler::fake::{Fault, broken, fake, fake_host};
+use super::tracker::Tracker;
+use crate::backend::fake::{Fault, broken, fake, fake_host};
 use crate::*;
 
 const ORIGIN: ChunkPos = ChunkPos::new(0, 0);
@@ -24,16 +24,17 @@ fn distance(a: ChunkPos, b: ChunkPos) -> u32 {
     a.x.abs_diff(b.x).max(a.z.abs_diff(b.z))
 }
 
-fn claim(ledger: &mut Ledger) -> Option<Vec<ChunkPos>> {
-    ledger.claim(Claimant::Job, WIDEST_BATCH)
+fn claim(tracker: &mut Tracker) -> Option<Vec<ChunkPos>> {
+    tracker.claim(Claimant::Job, WIDEST_BATCH)
 }
 
 #[test]
 fn each_batch_starts_with_the_nearest_chunk_of_any_viewer_and_none_is_claimed_twice() {
-    let (mut ledger, centers) = (Ledger::default(), [ChunkPos::new(-3, 5), ChunkPos::new(9, 1), ChunkPos::new(900, 0)]);
-    centers.into_iter().for_each(|center| _ = ledger.add(center, 12, 0));
+    let (mut tracker, centers) =
+        (Tracker::default(), [ChunkPos::new(-3, 5), ChunkPos::new(9, 1), ChunkPos::new(900, 0)]);
+    centers.into_iter().for_each(|center| _ = tracker.add(center, 12, 0));
     let nearest = |chunk| centers.map(|center| distance(center, chunk)).into_iter().min().unwrap();
-    let batches: Vec<_> = std::iter::from_fn(|| claim(&mut ledger)).collect();
+    let batches: Vec<_> = std::iter::from_fn(|| claim(&mut tracker)).collect();
     assert!(batches.iter().map(|batch| nearest(batch[0])).is_sorted());
     assert_eq!(batches[..3], centers.map(|center| vec![center]));
     let all = batches.concat();
@@ -43,25 +44,26 @@ fn each_batch_starts_with_the_nearest_chunk_of_any_viewer_and_none_is_claimed_tw
 
 #[test]
 fn after_a_teleport_the_new_place_comes_first_and_the_old_is_dropped() {
-    let (mut ledger, far) = (Ledger::default(), ChunkPos::new(-5000, 70));
-    let ticket = ledger.add(ORIGIN, 8, 0);
-    let begun = [(); 5].map(|()| claim(&mut ledger).unwrap());
-    assert!(!ledger.withdraw(&begun[0]));
-    ledger.relocate(ticket, far, 8);
-    assert!(begun.iter().all(|batch| ledger.withdraw(batch)));
-    assert_eq!(claim(&mut ledger), Some(vec![far]));
-    assert!(std::iter::from_fn(|| claim(&mut ledger)).flatten().all(|chunk| distance(chunk, far) <= 8));
-    assert_eq!(ledger.cache.slots().count(), 17 * 17);
+    let (mut tracker, far) = (Tracker::default(), ChunkPos::new(-5000, 70));
+    let ticket = tracker.add(ORIGIN, 8, 0);
+    let begun = [(); 5].map(|()| claim(&mut tracker).unwrap());
+    assert!(!tracker.withdraw(&begun[0]));
+    tracker.relocate(ticket, far, 8);
+    assert!(begun.iter().all(|batch| tracker.withdraw(batch)));
+    assert_eq!(claim(&mut tracker), Some(vec![far]));
+    assert!(std::iter::from_fn(|| claim(&mut tracker)).flatten().all(|chunk| distance(chunk, far) <= 8));
+    assert_eq!(tracker.cache.slots().count(), 17 * 17);
 }
 
 #[test]
 fn requests_rank_with_viewers_and_can_be_moved_or_cancelled() {
-    let (mut ledger, [a, b, c]) = (Ledger::default(), [100, 200, 300].map(|x| ChunkPos::new(x, 0)));
-    let [_, moved, cancelled] = [(a, 1), (b, u32::MAX), (c, 0)].map(|(chunk, priority)| ledger.add(chunk, 0, priority));
-    ledger.add(ORIGIN, 1, 0);
-    ledger.reprioritise(moved, 0);
-    ledger.remove(cancelled);
-    let order: Vec<_> = std::iter::from_fn(|| claim(&mut ledger)).flatten().collect();
+    let (mut tracker, [a, b, c]) = (Tracker::default(), [100, 200, 300].map(|x| ChunkPos::new(x, 0)));
+    let [_, moved, cancelled] =
+        [(a, 1), (b, u32::MAX), (c, 0)].map(|(chunk, priority)| tracker.add(chunk, 0, priority));
+    tracker.add(ORIGIN, 1, 0);
+    tracker.reprioritise(moved, 0);
+    tracker.remove(cancelled);
+    let order: Vec<_> = std::iter::from_fn(|| claim(&mut tracker)).flatten().collect();
     assert_eq!((&order[..3], order.len()), (&[b, ORIGIN, a][..], 11));
 }
 
@@ -71,25 +73,25 @@ fn whatever_viewers_do_the_events_add_up_to_what_they_hold() {
     let (generator, mut dice) = (generator(), Pcg32::new(5, 5));
     let mut below = |bound: u32| dice.next_u32() % bound;
     let mut made = BTreeMap::new();
-    let (mut ledger, mut told, mut loading) = (Ledger::default(), BTreeSet::new(), Vec::<Vec<ChunkPos>>::new());
-    ledger.cache.set_budget(100_000);
-    let mut viewers = [(); 3].map(|()| (ledger.add(ORIGIN, 1, 0), ORIGIN, 1));
+    let (mut tracker, mut told, mut loading) = (Tracker::default(), BTreeSet::new(), Vec::<Vec<ChunkPos>>::new());
+    tracker.cache.set_budget(100_000);
+    let mut viewers = [(); 3].map(|()| (tracker.add(ORIGIN, 1, 0), ORIGIN, 1));
     for step in 1..=3000 {
         let (ticket, center, sight) = &mut viewers[below(3) as usize];
         let reach = if below(20) == 0 { 12 } else { 1 };
         let [x, z] = [center.x, center.z].map(|at| (at + below(2 * reach + 1) as i32 - reach as i32).clamp(-15, 15));
         (*center, *sight) = (ChunkPos::new(x, z), if below(10) == 0 { below(6) } else { *sight });
-        ledger.relocate(*ticket, *center, *sight);
+        tracker.relocate(*ticket, *center, *sight);
 
         let catches_up = step % 50 == 0;
         let [claims, loads, events] = [3, 3, 20].map(|most| if catches_up { usize::MAX } else { below(most) as usize });
-        loading.retain(|batch| !ledger.withdraw(batch));
-        loading.extend(std::iter::from_fn(|| claim(&mut ledger)).take(claims));
+        loading.retain(|batch| !tracker.withdraw(batch));
+        loading.extend(std::iter::from_fn(|| claim(&mut tracker)).take(claims));
         for position in loading.drain(..loads.min(loading.len())).flatten() {
             let chunk = made.entry(position).or_insert_with(|| Arc::new(generator.chunk(position).unwrap())).clone();
-            ledger.cache.update(position, |slot| slot.state = Ok(chunk).into());
+            tracker.cache.update(position, |slot| slot.state = Ok(chunk).into());
         }
-        for event in std::iter::from_fn(|| ledger.cache.next_event()).take(events) {
+        for event in std::iter::from_fn(|| tracker.cache.next_event()).take(events) {
             match event {
                 ProviderEvent::Loaded(chunk) => assert!(told.insert(chunk.position())),
                 ProviderEvent::Unloaded(position) => assert!(told.remove(&position)),
@@ -101,13 +103,13 @@ fn whatever_viewers_do_the_events_add_up_to_what_they_hold() {
                 |chunk, extra| viewers.iter().any(|&(_, center, sight)| distance(center, chunk) <= sight + extra);
             let mut everywhere = (-22..=22).flat_map(|x| (-22..=22).map(move |z| ChunkPos::new(x, z)));
             assert!(everywhere.all(|chunk| if told.contains(&chunk) { within(chunk, 2) } else { !within(chunk, 0) }));
-            assert_eq!(ledger.cache.status().waiting, 0);
+            assert_eq!(tracker.cache.status().waiting, 0);
         }
     }
-    viewers.into_iter().for_each(|(ticket, ..)| ledger.remove(ticket));
-    assert_eq!(std::iter::from_fn(|| ledger.cache.next_event()).count(), told.len());
-    ledger.cache.set_budget(0);
-    assert_eq!((ledger.cache.slots().count(), ledger.cache.status()), (0, ProviderStatus::default()));
+    viewers.into_iter().for_each(|(ticket, ..)| tracker.remove(ticket));
+    assert_eq!(std::iter::from_fn(|| tracker.cache.next_event()).count(), told.len());
+    tracker.cache.set_budget(0);
+    assert_eq!((tracker.cache.slots().count(), tracker.cache.status()), (0, ProviderStatus::default()));
 }
 
 /// What comes of the 169 chunks around the origin.

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::ledger::Ticket;
 use super::rectangle::Rectangle;
 use super::shared::Shared;
+use super::tracker::Ticket;
 use crate::chunk::{ChunkPos, ColumnPos, RangeError};
 
 /// A player or camera, from [`Provider::viewer`](super::Provider::viewer). It holds the square of chunks around it
@@ -30,7 +30,7 @@ impl Viewer {
         position.check()?;
         check_distance(distance)?;
         let center = position.chunk();
-        let ticket = shared.want(|ledger| ledger.add(center, distance, 0));
+        let ticket = shared.want(|tracker| tracker.add(center, distance, 0));
         Ok(Self { shared, ticket, center, distance, held: Rectangle::around(center, distance) })
     }
 
@@ -73,9 +73,9 @@ impl Viewer {
     fn relocate(&mut self, center: ChunkPos, distance: u32) {
         if (center, distance) != (self.center, self.distance) {
             (self.center, self.distance) = (center, distance);
-            self.held = self.shared.want(|ledger| {
-                ledger.relocate(self.ticket, center, distance);
-                ledger.held(self.ticket)
+            self.held = self.shared.want(|tracker| {
+                tracker.relocate(self.ticket, center, distance);
+                tracker.held(self.ticket)
             });
         }
     }

@@ -2,7 +2,7 @@
 
 use std::iter::{Fuse, Peekable};
 
-use super::Batch;
+use super::batch::Batch;
 use crate::chunk::Chunk;
 
 /// The batches that a job has yet to take. More may arrive while it runs. All of the job's threads wait during a

@@ -1,34 +1,24 @@
-//! Which chunks are made, in which order, and on which device.
+//! Which work is done when, and on which device.
 //!
-//! [`Generator`] is the way in. A job's batches come from a `backlog`, and `pipeline` moves them through the devices
-//! of a `crew` by the rules of `board`. An OpenCL device is held to the host by a `trial` before and after its work,
-//! and by a `spot_check` now and then.
+//! A [`Scheduler`] has one program on all of a generator's `devices`, and remembers their `speed` at it. By one `policy`
+//! it shares out the batches of a `job`, and the single pieces that fields and maps ask for. All threads come from `pool`.
 
-mod assignment;
 mod backlog;
 pub(crate) mod batch;
-mod board;
-mod crew;
-#[cfg(test)]
-pub(crate) mod fake;
-mod field_noise;
-mod fields;
-mod generator;
-mod overview;
-mod pace;
+mod devices;
+mod dispatch;
+mod job;
 mod parallel;
-mod pipeline;
-mod queries;
-mod spot_check;
-#[cfg(test)]
-mod tests;
-mod trial;
+mod policy;
+mod pool;
+mod queue;
+mod speed;
 
-pub(crate) use backlog::{Backlog, Client, Listed};
+pub(crate) use backlog::{Backlog, Client, Deliver, Listed};
 pub(crate) use batch::Batch;
-pub use field_noise::FieldNoise;
-pub use fields::Fields;
-pub(crate) use generator::MOST_THREADS;
-pub use generator::{DeviceShare, GenerateError, Generator};
-pub(crate) use overview::Overview;
-pub(crate) use parallel::{all_cores, in_order, in_parallel, try_spawn};
+pub(crate) use devices::Devices;
+pub(crate) use dispatch::Scheduler;
+pub(crate) use job::Job;
+pub(crate) use parallel::{in_order, in_parallel};
+pub(crate) use policy::Demand;
+pub(crate) use pool::{MOST_THREADS, all_cores, try_spawn};

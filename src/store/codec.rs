@@ -7,11 +7,11 @@ use zstd::zstd_safe::{CParameter, ParamSwitch};
 use crate::chunk::{BiomeId, BlockId, COLUMNS, Chunk, ChunkPos, PackedRun};
 use crate::world::World;
 
-/// The only codec so far: [`Columns`] in bincode, in one zstd frame.
+/// The only codec: [`Columns`] in bincode, in one zstd frame.
 pub const ZSTD_COLUMNS: u8 = 1;
 
-/// With a GPU, compressing is the host's largest task. Looking only for long matches, but still coding what is left,
-/// takes a fifth less time than level 1 for a tenth more bytes.
+/// With a GPU, compressing is the host's largest task. So these favour speed over size: they look only for long
+/// matches, but still code the bytes between those.
 const ZSTD_SETTINGS: [CParameter; 3] = [
     CParameter::CompressionLevel(-3),
     CParameter::MinMatch(7),
@@ -41,8 +41,8 @@ impl Encoded {
 #[derive(Default, Serialize, Deserialize)]
 struct Columns {
     biomes: Numbers,
-    /// Each run's block and length, which is 0 for a column's top run. Pairs make half as many matches for zstd as two
-    /// lists would, which saves it a third of its time.
+    /// Each run's block and length, which is 0 for a column's top run. zstd is quicker on pairs than on two lists,
+    /// since it finds fewer and longer matches.
     runs: Numbers,
 }
 
@@ -130,7 +130,7 @@ pub struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     pub fn new(world: &'a World) -> Self {
         // A run takes at most six bytes, and a column at most six more.
-        let most = COLUMNS * (6 * world.file.height() + 6) + 32;
+        let most = COLUMNS * (6 * world.rules.height() + 6) + 32;
         Self { world, plain: Vec::with_capacity(most), zstd: Decompressor::default() }
     }
 
@@ -152,7 +152,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn assemble(&self, position: ChunkPos, columns: &Columns) -> Option<Chunk> {
-        let world = &self.world.file;
+        let world = &self.world.rules;
         let height = world.height() as u16;
         let (mut biomes, mut pairs) = (&columns.biomes.0[..], &columns.runs.0[..]);
         let (mut chunk, mut runs) = (
@@ -172,7 +172,7 @@ impl<'a> Decoder<'a> {
                 runs.push(valid.then_some(PackedRun { block, end })?);
             }
             let biome = Numbers::take(&mut biomes)?;
-            let valid = usize::from(biome) < world.biomes.all.len();
+            let valid = usize::from(biome) < world.biomes.len();
             chunk.push_column(valid.then_some(BiomeId(biome as u8))?, |all| all.extend_from_slice(&runs));
         }
         (biomes.is_empty() && pairs.is_empty()).then_some(chunk)

@@ -193,3 +193,15 @@ fn folder_of(path: &Path) -> &Path {
 fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
+
+/// The names in `folder`, sorted. One that does not exist has none.
+pub fn file_names(folder: &Path) -> Result<Vec<String>, StoreError> {
+    let list = || {
+        let entries = if_present(folder, fs::read_dir(folder))?.into_iter().flatten();
+        entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into())).collect()
+    };
+    let listed: io::Result<Vec<String>> = list();
+    let mut names = listed.map_err(StoreError::io("list", folder))?;
+    names.sort();
+    Ok(names)
+}

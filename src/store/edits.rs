@@ -4,7 +4,7 @@ use std::path::{self, Path};
 
 use super::codec::Encoder;
 use super::locks::Lock;
-use super::{Identity, Layer, SavedWorld, StoreError};
+use super::{Identity, RegionKind, SavedWorld, StoreError};
 use crate::chunk::{Chunk, RegionPos};
 
 /// The one writer of a folder's edits.
@@ -35,9 +35,9 @@ impl EditWriter {
         let mut encoder = Encoder::new();
         let encoded = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(chunk))).collect();
         self.lock.check_in_place()?;
-        self.saved.merge(Layer::Edits, region, encoded)?;
+        self.saved.merge(RegionKind::Edits, region, encoded)?;
         if !self.saved.known_edits.lock().contains(&region) {
-            self.saved.take_stock([Layer::Edits.file_name(region)])?;
+            self.saved.take_stock([RegionKind::Edits.file_name(region)])?;
             self.saved.known_edits.lock().insert(region);
         }
         Ok(())

@@ -1,10 +1,13 @@
 //! What can go wrong with a saved world.
 
+use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::Bytes;
 use crate::chunk::ChunkPos;
+
+/// What is wrong with a sound file that has another fingerprint.
+pub const FOREIGN: &str = "it belongs to another world";
 
 /// A saved world that cannot be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -144,10 +147,21 @@ impl StoreError {
     }
 
     pub(crate) fn is_foreign_file(&self) -> bool {
-        matches!(self, Self::DamagedFile { reason, .. } if reason == super::region::FOREIGN)
+        matches!(self, Self::DamagedFile { reason, .. } if reason == FOREIGN)
     }
 
     pub(super) fn damaged(path: &Path, reason: impl ToString) -> Self {
         Self::DamagedFile { path: path.into(), reason: reason.to_string() }
+    }
+}
+
+/// A size, shown in decimal units. What a job asks for can be far more than 64 bits hold.
+pub struct Bytes(pub u128);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let power = (self.0.max(1).ilog10() / 3).min(6);
+        let unit = ["B", "kB", "MB", "GB", "TB", "PB", "EB"][power as usize];
+        write!(f, "{:.1} {unit}", self.0 as f64 / 1000f64.powi(power as i32))
     }
 }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::StoreError;
 use super::durable::{NewFile, if_present};
 use super::locks::Lock;
-use crate::world::{Block, BlockKind, World};
+use crate::rules::{Block, BlockKind};
+use crate::world::World;
 
 const FILE: &str = "blocks.json";
 

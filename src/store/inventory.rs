@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 
 use super::areas::AREAS;
 use super::locks::Lock;
-use super::{Layer, MANIFEST, SavedWorld, StoreError, durable, file_names};
+use super::manifest::MANIFEST;
+use super::{RegionKind, SavedWorld, StoreError, durable, file_names};
 use crate::chunk::RegionPos;
 
 const INVENTORY: &str = "inventory";
 
 /// The regions that have had edits.
 pub fn edited_regions(folder: &Path) -> Result<BTreeSet<RegionPos>, StoreError> {
-    Ok(file_names(&folder.join(INVENTORY))?.iter().filter_map(|name| Layer::Edits.region_of(name)).collect())
+    Ok(file_names(&folder.join(INVENTORY))?.iter().filter_map(|name| RegionKind::Edits.region_of(name)).collect())
 }
 
 impl SavedWorld {
@@ -23,15 +24,15 @@ impl SavedWorld {
 
     /// Starts the inventory, or adds the files of edits that a crash, an earlier release or a backup has left out of it.
     pub(super) fn update_inventory(&self) -> Result<(), StoreError> {
-        let edited = self.regions(Layer::Edits)?;
+        let edited = self.regions(RegionKind::Edits)?;
         self.known_edits.lock().extend(&edited);
-        self.take_stock(edited.into_iter().map(|region| Layer::Edits.file_name(region)).chain([MANIFEST.into()]))
+        self.take_stock(edited.into_iter().map(|region| RegionKind::Edits.file_name(region)).chain([MANIFEST.into()]))
     }
 
     /// Fails if the folder of edits has gone from a world that has no inventory, as those of format 1 have not, and
     /// that a game has had open. With an inventory, each region that has lost its edits says so itself.
     pub(crate) fn check_edits_folder(&self) -> Result<(), StoreError> {
-        let path = self.folder.join(Layer::Edits.folder());
+        let path = self.folder.join(RegionKind::Edits.folder());
         if is_gone(&path) && is_gone(&self.folder.join(INVENTORY)) && Lock::has_had_game(&self.folder) {
             return Err(StoreError::Lost { path });
         }
@@ -45,7 +46,7 @@ impl SavedWorld {
             Ok::<_, StoreError>(
                 self.folder.join(INVENTORY).join(AREAS).exists()
                     || Lock::has_had_generation(&self.folder)?
-                    || !self.regions(Layer::Generated)?.is_empty(),
+                    || !self.regions(RegionKind::Generated)?.is_empty(),
             )
         };
         if is_gone(&path) && has_had_areas()? { Err(StoreError::Lost { path }) } else { Ok(()) }

@@ -63,7 +63,7 @@ impl Identity {
     pub fn fingerprint(&self) -> Fingerprint {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&REVISION.to_le_bytes()).update(&self.seed.bits().to_le_bytes());
-        for text in self.world.file.definition.settings().chain(&self.plugins).flat_map(|(key, value)| [key, value]) {
+        for text in self.world.definition().settings().chain(&self.plugins).flat_map(|(key, value)| [key, value]) {
             hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
         }
         hasher.finalize().into()
@@ -126,7 +126,7 @@ impl Identity {
     /// Writes the images and versions and then the manifest, unless another process has just done so.
     pub fn write(&self, folder: &Path) -> Result<(), StoreError> {
         let mut images = BTreeMap::new();
-        for (name, image) in &self.world.file.inputs.files {
+        for (name, image) in &self.world.inputs().files {
             durable::write_once(&image_path(folder, image.hash), &image.bytes)?;
             images.insert(name.clone(), image.hash.to_string());
         }
@@ -149,7 +149,7 @@ impl Identity {
         if self.seed != new.seed {
             differences.push(format!("the seed was {} and is now {}", self.seed, new.seed));
         }
-        differences.extend(self.world.file.definition.differences(&new.world.file.definition));
+        differences.extend(self.world.definition().differences(new.world.definition()));
         for (section, old) in &self.plugins {
             let changed = new.plugins.get(section).filter(|&version| version != old);
             differences.extend(changed.map(|new| format!("plug-in `{section}` was version {old} and is now {new}")));

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::locks::Lock;
-use super::{Chunks, Index, Layer, MANIFEST, RegionFile, SavedWorld, StoreError, durable};
+use super::manifest::MANIFEST;
+use super::region::Index;
+use super::{Chunks, RegionFile, RegionKind, SavedWorld, StoreError, durable};
 use crate::chunk::{ChunkPos, RegionPos};
 use crate::terrain::Edition;
 
@@ -17,11 +19,12 @@ impl SavedWorld {
     /// Fails if it is the manifest that seems to come from another world, rather than some files: if most regions
     /// disagree with it, or there are none and every file of edits does. A single file decides nothing.
     pub(crate) fn check_manifest_belongs(&self) -> Result<(), StoreError> {
-        let [generated, edits] = [self.regions(Layer::Generated)?, self.regions(Layer::Edits)?];
-        let foreign = |layer, regions: &[RegionPos]| {
-            regions.iter().filter(|&&it| self.region(layer, it).is_err_and(|error| error.is_foreign_file())).count()
+        let [generated, edits] = [self.regions(RegionKind::Generated)?, self.regions(RegionKind::Edits)?];
+        let foreign = |kind, regions: &[RegionPos]| {
+            regions.iter().filter(|&&it| self.region(kind, it).is_err_and(|error| error.is_foreign_file())).count()
         };
-        let [foreign_generated, foreign_edits] = [foreign(Layer::Generated, &generated), foreign(Layer::Edits, &edits)];
+        let [foreign_generated, foreign_edits] =
+            [foreign(RegionKind::Generated, &generated), foreign(RegionKind::Edits, &edits)];
         let is_outvoted = match generated.len() {
             0 => foreign_edits == edits.len(),
             all => 2 * foreign_generated > all,
@@ -62,9 +65,9 @@ impl SavedWorld {
         _: &Lock,
         position: RegionPos,
     ) -> Result<(PathBuf, Option<Vec<ChunkPos>>), StoreError> {
-        let kept_at = self.copy_aside(Layer::Edits, position)?;
+        let kept_at = self.copy_aside(RegionKind::Edits, position)?;
         let open = |index| match RegionFile::open(
-            self.region_path(Layer::Edits, position),
+            self.region_path(RegionKind::Edits, position),
             position,
             &self.fingerprint,
             index,
@@ -73,35 +76,37 @@ impl SavedWorld {
             opened => opened,
         };
         let Some(mut file) = open(Index::First)?.map_or_else(|| open(Index::Spare), |file| Ok(Some(file)))? else {
-            return self.replace(Layer::Edits, position, &Chunks::new(), Edition::CURRENT).map(|()| (kept_at, None));
+            return self
+                .replace(RegionKind::Edits, position, &Chunks::new(), Edition::CURRENT)
+                .map(|()| (kept_at, None));
         };
         let lost = file.failed_checksums()?;
-        self.replace(Layer::Edits, position, &file.carried_over(|chunk| !lost.contains(&chunk))?, file.edition)?;
+        self.replace(RegionKind::Edits, position, &file.carried_over(|chunk| !lost.contains(&chunk))?, file.edition)?;
         Ok((kept_at, Some(lost)))
     }
 
     /// Puts a file without edits where one has gone.
     pub(crate) fn give_up_edits(&self, _: &Lock, position: RegionPos) -> Result<(), StoreError> {
-        durable::create_folder(&self.folder.join(Layer::Edits.folder()))?;
-        self.replace(Layer::Edits, position, &Chunks::new(), Edition::CURRENT)
+        durable::create_folder(&self.folder.join(RegionKind::Edits.folder()))?;
+        self.replace(RegionKind::Edits, position, &Chunks::new(), Edition::CURRENT)
     }
 
     /// Puts generated `chunks` in a region. A file whose index is damaged may be another world's, so it is kept, and
     /// this returns where.
     pub(crate) fn mend_region(&self, position: RegionPos, chunks: Chunks) -> Result<Option<PathBuf>, StoreError> {
         let _lock = Lock::region(&self.folder, position)?;
-        if !self.region(Layer::Generated, position).is_err_and(|error| error.is_damage()) {
-            return self.merge(Layer::Generated, position, chunks).map(|()| None);
+        if !self.region(RegionKind::Generated, position).is_err_and(|error| error.is_damage()) {
+            return self.merge(RegionKind::Generated, position, chunks).map(|()| None);
         }
-        let kept_at = self.copy_aside(Layer::Generated, position)?;
-        self.replace(Layer::Generated, position, &chunks, Edition::CURRENT).map(|()| Some(kept_at))
+        let kept_at = self.copy_aside(RegionKind::Generated, position)?;
+        self.replace(RegionKind::Generated, position, &chunks, Edition::CURRENT).map(|()| Some(kept_at))
     }
 
     /// The copy is named by its contents, so no earlier one is replaced, and doing this again adds none.
-    fn copy_aside(&self, layer: Layer, position: RegionPos) -> Result<PathBuf, StoreError> {
-        let path = self.region_path(layer, position);
+    fn copy_aside(&self, kind: RegionKind, position: RegionPos) -> Result<PathBuf, StoreError> {
+        let path = self.region_path(kind, position);
         let bytes = fs::read(&path).map_err(StoreError::io("read", &path))?;
-        let name = format!("{:.16}.{}", blake3::hash(&bytes).to_hex(), layer.file_name(position));
+        let name = format!("{:.16}.{}", blake3::hash(&bytes).to_hex(), kind.file_name(position));
         let copy = self.folder.join(DAMAGED).join(name);
         durable::create_folder(&self.folder.join(DAMAGED))?;
         durable::write_once(&copy, &bytes).map(|()| copy)

@@ -2,15 +2,15 @@
 
 use super::codec::Decoder;
 use super::region::RegionFile;
-use super::{Layer, SavedWorld, StoreError};
+use super::{RegionKind, SavedWorld, StoreError};
 use crate::chunk::{Chunk, ChunkPos, RegionPos};
 
 /// It keeps the files of the last region open, so it does not see what has been saved there since.
 pub struct Reader<'a> {
     saved: &'a SavedWorld,
     decoder: Decoder<'a>,
-    /// For each layer: a region, and its file if it has one.
-    open: [Option<(RegionPos, Option<RegionFile>)>; Layer::ALL.len()],
+    /// For each kind: a region, and its file if it has one.
+    open: [Option<(RegionPos, Option<RegionFile>)>; RegionKind::ALL.len()],
 }
 
 impl<'a> Reader<'a> {
@@ -20,9 +20,9 @@ impl<'a> Reader<'a> {
 
     /// `None` if the chunk is not saved. Where an edit may have been lost, nothing is read in its place.
     pub fn chunk(&mut self, position: ChunkPos) -> Result<Option<Chunk>, StoreError> {
-        for (layer, open) in Layer::ALL.into_iter().zip(&mut self.open) {
+        for (kind, open) in RegionKind::ALL.into_iter().zip(&mut self.open) {
             if open.as_ref().is_none_or(|(region, _)| *region != position.region()) {
-                *open = Some((position.region(), self.saved.region(layer, position.region())?));
+                *open = Some((position.region(), self.saved.region(kind, position.region())?));
             }
             if let Some((_, Some(file))) = open
                 && file.contains(position)
@@ -31,5 +31,12 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(None)
+    }
+}
+
+impl SavedWorld {
+    /// The saved chunk at `position` with its edits, or `None` if it is not saved. Each call opens its files afresh.
+    pub fn chunk(&self, position: ChunkPos) -> Result<Option<Chunk>, StoreError> {
+        Reader::new(self).chunk(position)
     }
 }

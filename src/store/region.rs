@@ -8,16 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::codec::{Decoder, Encoded, ZSTD_COLUMNS};
 use super::durable::{NewFile, if_present};
+use super::error::FOREIGN;
 use super::manifest::{FORMAT, Fingerprint};
 use super::source::Source;
-use super::{Layer, StoreError};
+use super::{RegionKind, StoreError};
 use crate::chunk::{Chunk, ChunkPos, RegionPos};
 use crate::terrain::Edition;
 
 const MAGIC: [u8; 8] = *b"TERRANE\n";
-
-/// What is wrong with a sound file that has another fingerprint.
-pub const FOREIGN: &str = "it belongs to another world";
 
 /// A full header and its checksum are 11,328 bytes. Decoding counts each entry a little larger.
 const MOST_HEADER_BYTES: usize = 16 << 10;
@@ -124,9 +122,9 @@ impl RegionFile {
         }
     }
 
-    /// Refuses a file that does not end in a copy of its header, if those of its `layer` do.
-    pub fn check_spare_index(&mut self, layer: Layer) -> Result<(), StoreError> {
-        if !layer.has_spare_index() {
+    /// Refuses a file that does not end in a copy of its header, if those of its `kind` do.
+    pub fn check_spare_index(&mut self, kind: RegionKind) -> Result<(), StoreError> {
+        if !kind.has_spare_index() {
             return Ok(());
         }
         let spare = header_bytes(&mut self.file, Index::Spare).map_err(StoreError::io("read", &self.path))?;

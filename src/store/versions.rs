@@ -15,7 +15,7 @@ fn name_of(correction: &Correction) -> String {
 
 /// Records that no chunk in `regions/` lacks a correction.
 pub fn record_current(folder: &Path, world: &World) -> Result<(), StoreError> {
-    let names = Vec::from_iter(Edition::FIRST.lacks(&world.file).map(name_of));
+    let names = Vec::from_iter(Edition::FIRST.lacks(&world.rules).map(name_of));
     if names.is_empty() { Ok(()) } else { durable::mark(&folder.join(VERSIONS), names) }
 }
 
@@ -25,7 +25,7 @@ impl SavedWorld {
     pub fn newer_corrections(&self) -> Result<Vec<&'static str>, StoreError> {
         let recorded = file_names(&self.folder.join(VERSIONS))?;
         let newer =
-            Edition::FIRST.lacks(&self.world().file).filter(|correction| !recorded.contains(&name_of(correction)));
+            Edition::FIRST.lacks(&self.world().rules).filter(|correction| !recorded.contains(&name_of(correction)));
         Ok(newer.map(|correction| correction.summary).collect())
     }
 

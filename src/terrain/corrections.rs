@@ -3,11 +3,10 @@
 //!
 //! To correct one, add it to the end of [`CORRECTIONS`], and record its kind's new digest in the tests.
 
-use super::Terrain;
-use super::canvas::Canvas;
-use super::ground::Ground;
+use super::fast::CompiledTerrain;
+use super::shapes::Scatter;
 use crate::chunk::{BlockId, CHUNK_SIDE, Chunk};
-use crate::world::{Form, WorldFile};
+use crate::rules::{Form, Rules};
 
 pub struct Correction {
     /// A kind of builder or feature, or a step in building columns.
@@ -17,9 +16,9 @@ pub struct Correction {
     /// What holds since.
     pub summary: &'static str,
     /// Whether it can change a world's chunks.
-    pub concerns: fn(&WorldFile) -> bool,
+    pub concerns: fn(&Rules) -> bool,
     /// Whether a block could be there for want of it. The blocks of features are allowed for anyway.
-    explains: fn(&WorldFile, OldBlock) -> bool,
+    explains: fn(&Rules, OldBlock) -> bool,
 }
 
 /// A block of an old chunk that today's terrain does not have.
@@ -36,21 +35,21 @@ const CORRECTIONS: [Correction; 3] = [
         kind: "settling",
         version: 2,
         summary: "sand and gravel no longer lie over a gap",
-        concerns: |world| world.blocks.all.values().any(|block| block.falls()),
-        explains: |world, old| world.blocks.falls(old.block) && old.below.is_none_or(|it| world.blocks.is_gap(it)),
+        concerns: |rules| rules.blocks.all.values().any(|block| block.falls()),
+        explains: |rules, old| rules.blocks.falls(old.block) && old.below.is_none_or(|it| rules.blocks.is_gap(it)),
     },
     Correction {
         kind: "sealing",
         version: 2,
         summary: "lakes no longer reach through the world's floor",
-        concerns: |world| world.seal_caves && !world.lakes.is_empty(),
-        explains: |world, old| old.below.is_none() && world.lakes.iter().any(|lake| lake.block == old.block),
+        concerns: |rules| rules.seal_caves && !rules.lakes.is_empty(),
+        explains: |rules, old| old.below.is_none() && rules.lakes.iter().any(|lake| lake.block == old.block),
     },
     Correction {
         kind: "template",
         version: 2,
         summary: "nothing grows through a structure, and structures do not overlap",
-        concerns: |world| world.features.values().any(|feature| matches!(feature.form, Form::Template(_))),
+        concerns: |rules| rules.features.values().any(|feature| matches!(feature.form, Form::Template(_))),
         explains: |_, _| false,
     },
 ];
@@ -63,54 +62,57 @@ impl Edition {
     pub const FIRST: Self = Self(0);
     pub const CURRENT: Self = Self(CORRECTIONS.len() as u16);
 
-    /// The later corrections that concern `world`.
-    pub fn lacks(self, world: &WorldFile) -> impl Iterator<Item = &'static Correction> {
-        CORRECTIONS.iter().skip(self.0.into()).filter(|correction| (correction.concerns)(world))
+    /// The later corrections that concern these `rules`.
+    pub fn lacks(self, rules: &Rules) -> impl Iterator<Item = &'static Correction> {
+        CORRECTIONS.iter().skip(self.0.into()).filter(|correction| (correction.concerns)(rules))
     }
 
-    /// Whether its chunks of `world` are today's.
-    pub fn is_current(self, world: &WorldFile) -> bool {
-        self.lacks(world).next().is_none()
+    /// Whether its chunks by these `rules` are today's.
+    pub fn is_current(self, rules: &Rules) -> bool {
+        self.lacks(rules).next().is_none()
     }
 }
 
-impl Terrain {
-    /// Whether a sound device could have made `chunk` with this `edition`, if that can be told. The CPU makes it again to
+impl CompiledTerrain {
+    /// Whether a correct device could have made `chunk` with this `edition`, if that can be told. The CPU makes it again to
     /// find out.
     pub fn could_have_made(&self, chunk: &Chunk, edition: Edition) -> Option<bool> {
-        let (world, surveyed) = (&*self.world.file, self.survey_chunk(chunk.position()));
-        let today = self.build(&surveyed, &[chunk.position()]).next()?;
-        if today == *chunk || edition.is_current(world) {
+        let (rules, terrain, [bare, today]) = (&*self.rules, &self.terrain, self.bare_and_finished(chunk.position()));
+        if today == *chunk || edition.is_current(rules) {
             return Some(today == *chunk);
         }
         // The old code is gone, and what plug-ins made of its results cannot be known.
-        if !self.plugins.builders.is_empty() || !self.plugins.features.is_empty() {
+        if !terrain.plugins.builders.is_empty() || !terrain.plugins.features.is_empty() {
             return None;
         }
-        // Any correction can move features. Those are made on the host, so it is the terrain that tells of a device.
-        let mut bare = Canvas::new(world, CHUNK_SIDE);
-        bare.build(&Ground::new(self, surveyed.sheet()), chunk.position().origin());
-        let near = self.features.iter().zip(world.features.values()).filter(|(scatter, _)| scatter.may_reach(&bare));
+        // Any correction can move features. Those are made on the host, so it is the ground that tells of a device.
+        let may_reach = |scatter: &Scatter| {
+            let (origin, mut is_tried) = (chunk.position().origin(), false);
+            let columns = [origin.x, origin.z].map(|start| start..start + CHUNK_SIDE as i32);
+            scatter.for_each_try(columns, scatter.reach, |_| is_tried = true);
+            is_tried
+        };
+        let near = terrain.scatters.iter().zip(rules.features.values()).filter(|(scatter, _)| may_reach(scatter));
         let (ores, others): (Vec<_>, Vec<_>) = near.map(|(_, it)| &it.form).partition(|it| matches!(it, Form::Ore(_)));
         let has_template = others.iter().any(|form| matches!(form, Form::Template(_)));
         let [ores, others] =
             [ores, others].map(|forms| Vec::from_iter(forms.iter().flat_map(|it| it.blocks()).flatten()));
         let is_explained = |old: OldBlock| {
             // An ore moves only where what it replaces has changed.
-            let may_have_moved = has_template || old.below.is_none_or(|below| world.blocks.is_gap(below));
+            let may_have_moved = has_template || old.below.is_none_or(|below| rules.blocks.is_gap(below));
             others.contains(&old.block)
                 || (ores.contains(&old.block) && may_have_moved)
-                || edition.lacks(world).any(|correction| (correction.explains)(world, old))
+                || edition.lacks(rules).any(|correction| (correction.explains)(rules, old))
         };
-        let columns_agree = chunk.columns().zip(&bare.stacks).all(|(column, bare)| {
+        let columns_agree = chunk.columns().all(|column| {
             let mut blocks = chunk.runs(column).flat_map(|run| run.y.map(move |y| (y, run.block)));
             blocks.all(|(y, block)| {
-                [bare.block(y), today.block(column.at(y))].contains(&Some(block))
-                    || [bare.block(y - 1), chunk.block(column.at(y - 1))]
+                [bare.block(column.at(y)), today.block(column.at(y))].contains(&Some(block))
+                    || [bare.block(column.at(y - 1)), chunk.block(column.at(y - 1))]
                         .into_iter()
                         .any(|below| is_explained(OldBlock { block, below }))
             })
         });
-        Some(chunk.packed().0 == bare.biomes && columns_agree)
+        Some(chunk.packed().0 == bare.packed().0 && columns_agree)
     }
 }

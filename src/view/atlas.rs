@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use crate::backend::Device;
 use crate::chunk::{BlockPos, ColumnPos, Grid, RangeError, within_limit};
+use crate::generator::{FarTerrain, Fields, Generator};
 use crate::job::{ChunkSource, JobError};
 use crate::picture::{self, Camera, Map, Picture, Ramp, Tint};
-use crate::scheduler::{Fields, Generator, Overview};
 use crate::world::Seed;
 
 /// The pixels along a side of a tile. Small ones waste little beyond the window's edges.
@@ -52,7 +52,7 @@ pub struct Atlas {
     pub generator: Generator,
     pub source: ChunkSource,
     /// By level.
-    overviews: [OnceLock<Overview>; LAST_LEVEL as usize + 1],
+    far_terrains: [OnceLock<FarTerrain>; LAST_LEVEL as usize + 1],
     /// Each field by itself, and all together.
     fields: Mutex<HashMap<String, Fields>>,
     all_fields: OnceLock<Fields>,
@@ -64,7 +64,7 @@ impl Atlas {
             name,
             generator,
             source,
-            overviews: Default::default(),
+            far_terrains: Default::default(),
             fields: Mutex::default(),
             all_fields: OnceLock::new(),
         }
@@ -77,12 +77,12 @@ impl Atlas {
     /// Level 0 shows the real chunks.
     pub fn map_tile(&self, tile: TilePos, tint: Tint) -> Result<Picture, JobError> {
         let (grid, source) = (tile.grid(0)?, self.source.with_threads(self.generator.threads.div_ceil(TILES_AT_ONCE)));
-        let overview = || self.overviews[tile.level as usize].get_or_init(|| self.generator.overview(grid.step()));
-        let overview = (tile.level > 0).then(overview);
+        let far = || self.far_terrains[tile.level as usize].get_or_init(|| self.generator.far_terrain(grid.step()));
+        let far = (tile.level > 0).then(far);
         // A rim gives the pixels at the edge the neighbours that their shading needs. Of chunks, it costs too much.
         match grid.padded(1) {
-            Ok(padded) if tile.level > 0 => Ok(Map::over(padded.sheet()).draw(&source, overview, tint)?.without_rim()),
-            _ => Map::over(grid).draw(&source, overview, tint),
+            Ok(padded) if tile.level > 0 => Ok(Map::over(padded.sheet()).draw(&source, far, tint)?.without_rim()),
+            _ => Map::over(grid).draw(&source, far, tint),
         }
     }
 
@@ -100,7 +100,7 @@ impl Atlas {
     }
 
     fn sample(&self, name: &str, grid: Grid) -> Result<Vec<f32>, JobError> {
-        if !self.generator.world().file.fields.contains_key(name) {
+        if !self.generator.world().rules.fields.contains_key(name) {
             return Err(JobError::Refused("the world has no such field".into()));
         }
         let prepare = || self.generator.fields(&[name]).expect("it is the world's own");

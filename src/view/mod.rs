@@ -9,7 +9,6 @@ mod server;
 mod typing;
 mod watch;
 
-use std::io;
 use std::path::PathBuf;
 
 pub use server::Server;
@@ -110,11 +109,6 @@ impl LiveMap {
     /// The same map, drawn on this many threads, from 1 to 1,024.
     pub fn with_threads(self, threads: usize) -> Self {
         Self { threads: threads.clamp(1, MOST_THREADS), ..self }
-    }
-
-    /// Starts to serve the page on a `port` of 127.0.0.1, or on any free one for 0.
-    pub fn serve(&self, port: u16) -> io::Result<Server> {
-        Server::start(port, || routes::router(self.clone()))
     }
 
     fn is_seed_fixed(&self) -> bool {

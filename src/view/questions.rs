@@ -27,7 +27,7 @@ pub struct TileQuestion {
     level: u32,
     x: i32,
     z: i32,
-    layer: Layer,
+    layer: MapLayer,
     field: Option<String>,
     y: Option<i32>,
     low: Option<f32>,
@@ -36,7 +36,7 @@ pub struct TileQuestion {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Layer {
+enum MapLayer {
     Relief,
     Biomes,
     Field,
@@ -45,9 +45,9 @@ enum Layer {
 pub fn tile(atlas: &Atlas, TileQuestion { level, x, z, layer, field, y, low, high }: TileQuestion) -> Answer {
     let tile = TilePos { level, x, z };
     Ok(png(&match (layer, field, y, low.zip(high)) {
-        (Layer::Relief, ..) => atlas.map_tile(tile, Tint::Ground)?,
-        (Layer::Biomes, ..) => atlas.map_tile(tile, Tint::Biome)?,
-        (Layer::Field, Some(field), Some(y), Some((low, high))) if low <= high => {
+        (MapLayer::Relief, ..) => atlas.map_tile(tile, Tint::Ground)?,
+        (MapLayer::Biomes, ..) => atlas.map_tile(tile, Tint::Biome)?,
+        (MapLayer::Field, Some(field), Some(y), Some((low, high))) if low <= high => {
             atlas.field_tile(tile, &field, y, [low, high])?
         }
         _ => return Err(JobError::Refused("a field's tile needs `field`, `y`, and `low` up to `high`".into())),

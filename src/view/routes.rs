@@ -22,7 +22,7 @@ use super::{LiveMap, Shown, guard, typing};
 use crate::chunk::{Area, Areas, CHUNK_SIDE, COORDINATE_LIMIT, ColumnPos, REGION_SIDE};
 use crate::job::JobError;
 use crate::picture::{Picture, Ramp};
-use crate::store::Layer;
+use crate::store::RegionKind;
 use crate::world::Seed;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -132,7 +132,7 @@ fn describe(map: &LiveMap, Status { number, world, error }: Status) -> Value {
             "heights": [world.heights().start(), world.heights().end()],
             "seaLevel": world.sea_level(),
             "fields": Vec::from_iter(world.fields()),
-            "solidFields": Vec::from_iter(world.fields().filter(|&name| world.file.scope.graph.varies(world.file.fields[name]).up)),
+            "solidFields": Vec::from_iter(world.fields().filter(|&name| world.rules.graph.varies(world.rules.fields[name]).up)),
             "biomes": Vec::from_iter(world.biomes().map(|biome| json!({ "name": biome.name(), "color": biome.color() }))),
         })
     });
@@ -156,7 +156,8 @@ fn saved_areas(map: &LiveMap) -> Vec<Value> {
     let mut areas = Areas::new(saved.areas().unwrap_or_default()).all().to_vec();
     if areas.is_empty() {
         let radius = REGION_SIDE * CHUNK_SIDE as i32 / 2;
-        let corner = saved.regions(Layer::Edits).unwrap_or_default().first().map(|region| region.chunk(0).origin());
+        let corner =
+            saved.regions(RegionKind::Edits).unwrap_or_default().first().map(|region| region.chunk(0).origin());
         areas.extend(
             corner.and_then(|at| Area::square(ColumnPos::new(at.x + radius, at.z + radius), radius as u32).ok()),
         );

@@ -7,6 +7,8 @@ use axum::Router;
 use tokio::runtime::Builder;
 use tokio::sync::oneshot;
 
+use super::{LiveMap, routes};
+
 /// A web server with one page, on a thread of its own. It serves no file by its path. Dropping it frees its port.
 #[derive(Debug)]
 #[must_use = "a server stops when it is dropped"]
@@ -16,8 +18,15 @@ pub struct Server {
     running: Option<(oneshot::Sender<()>, thread::JoinHandle<()>)>,
 }
 
+impl LiveMap {
+    /// Starts to serve the page on a `port` of 127.0.0.1, or on any free one for 0.
+    pub fn serve(&self, port: u16) -> io::Result<Server> {
+        Server::start(port, || routes::router(self.clone()))
+    }
+}
+
 impl Server {
-    pub(super) fn start(port: u16, router: impl FnOnce() -> Router) -> io::Result<Self> {
+    fn start(port: u16, router: impl FnOnce() -> Router) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         let (address, runtime) = (listener.local_addr()?, Builder::new_current_thread().enable_all().build()?);

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 
 use super::atlas::Atlas;
 use super::{LiveMap, Shown};
+use crate::generator::Generator;
 use crate::job::{ChunkSource, JobError};
-use crate::scheduler::Generator;
 use crate::terrain::Plugins;
 use crate::world::{Seed, World, read_text};
 

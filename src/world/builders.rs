@@ -1,64 +1,14 @@
 //! `[builders.NAME]` and `[lakes.NAME]`: what columns are made of.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 
-use super::blocks::Blocks;
-use super::survey::{Amount, Condition, Surveyor, Whole};
+use super::expressions::Settings;
 use super::table::{Name, Table};
 use crate::chunk::BlockId;
 use crate::field::{Expression, Mistake, Spanned, is_name};
+use crate::rules::{BlockTable, Builder, Lake, Layer, MOST_LAKES, PluginFields, Work};
 
 const MOST_BUILDERS: usize = 1024;
-pub const MOST_LAKES: usize = 4;
-
-#[derive(Debug)]
-pub struct Builder {
-    pub condition: Condition,
-    /// Whether it runs in every biome, after the biome's own.
-    pub everywhere: bool,
-    pub work: Work,
-}
-
-#[derive(Debug)]
-pub enum Work {
-    /// Covers ground that no earlier builder has covered. `under` is what must lie on that ground.
-    Layers {
-        under: Option<BlockId>,
-        layers: Arc<[Layer]>,
-    },
-    Bands(Bands),
-    /// Turns the top block of the sea into this one.
-    Ice(BlockId),
-    /// A game's own, which can read these fields.
-    Plugin(PluginFields),
-}
-
-/// Turns the stone from `from` up to but excluding `to` into `layers`, which repeat from the bottom up.
-#[derive(Clone, Debug)]
-pub struct Bands {
-    pub from: Whole,
-    pub to: Whole,
-    pub layers: Arc<[Layer]>,
-}
-
-pub type PluginFields = Vec<(String, Amount)>;
-
-#[derive(Debug)]
-pub struct Layer {
-    pub block: BlockId,
-    pub depth: Whole,
-    /// Whether the block falls in a game.
-    pub falls: bool,
-}
-
-/// Fills caves up to and including `level`.
-#[derive(Debug)]
-pub struct Lake {
-    pub block: BlockId,
-    pub level: Whole,
-}
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -70,8 +20,8 @@ enum Kind {
 
 pub fn read(
     root: &Table<'_>,
-    blocks: &Blocks,
-    surveyor: &mut Surveyor,
+    blocks: &BlockTable,
+    settings: &mut Settings,
     [min_y, max_y]: [i32; 2],
 ) -> Result<IndexMap<String, Builder>, Mistake> {
     let mut builders = IndexMap::new();
@@ -84,18 +34,18 @@ pub fn read(
                 let under = [("any", None), ("air", Some(BlockId::AIR)), ("water", Some(BlockId::WATER))];
                 Work::Layers {
                     under: table.choice("under", &under)?,
-                    layers: layers(&table, "layers", blocks, surveyor)?,
+                    layers: layers(&table, "layers", blocks, settings)?,
                 }
             }
             Kind::Bands => {
                 allow(&["bands", "from", "to"])?;
-                let from = surveyor.blocks(&table, "from", Some(min_y))?;
-                let to = surveyor.blocks(&table, "to", Some(max_y + 1))?;
-                let bands = layers(&table, "bands", blocks, surveyor)?;
+                let from = settings.read(&table, "from", Some(min_y))?;
+                let to = settings.read(&table, "to", Some(max_y + 1))?;
+                let bands = layers(&table, "bands", blocks, settings)?;
                 if bands.is_empty() {
                     return Err(table.mistake("bands", "`bands` must hold at least one band"));
                 }
-                Work::Bands(Bands { from, to, layers: bands })
+                Work::Bands { from, to, layers: bands }
             }
             Kind::Ice => {
                 allow(&["block"])?;
@@ -103,26 +53,26 @@ pub fn read(
             }
             Kind::Plugin => {
                 allow(&["fields"])?;
-                Work::Plugin(plugin_fields(&table, surveyor)?)
+                Work::Plugin(plugin_fields(&table, settings)?)
             }
         };
-        let (condition, everywhere) = (surveyor.condition(&table)?, table.or("everywhere", false)?);
+        let (condition, everywhere) = (settings.condition(&table)?, table.or("everywhere", false)?);
         builders.insert(name.value, Builder { condition, everywhere, work });
     }
     Ok(builders)
 }
 
-fn layers(table: &Table<'_>, key: &str, blocks: &Blocks, surveyor: &mut Surveyor) -> Result<Arc<[Layer]>, Mistake> {
+fn layers(table: &Table<'_>, key: &str, blocks: &BlockTable, settings: &mut Settings) -> Result<Vec<Layer>, Mistake> {
     let layer = |table: Table<'_>| {
         table.allow(&["block", "depth"])?;
         let block = blocks.find(&table.required("block")?)?;
-        Ok(Layer { block, depth: surveyor.blocks(&table, "depth", Some(1))?, falls: blocks.falls(block) })
+        Ok(Layer { block, depth: settings.read(&table, "depth", Some(1))? })
     };
     table.list(key)?.into_iter().map(layer).collect()
 }
 
 /// The 2D fields that a plug-in asks to read.
-pub fn plugin_fields(table: &Table<'_>, surveyor: &mut Surveyor) -> Result<PluginFields, Mistake> {
+pub fn plugin_fields(table: &Table<'_>, settings: &mut Settings) -> Result<PluginFields, Mistake> {
     let field = |Name { value: name, span }| {
         if !is_name(&name) {
             return Err(
@@ -130,16 +80,15 @@ pub fn plugin_fields(table: &Table<'_>, surveyor: &mut Surveyor) -> Result<Plugi
             );
         }
         let expression = Expression::parse(&name, |_| span.clone())?;
-        let id = surveyor.per_column(&Spanned { value: expression, span })?;
-        Ok((name, surveyor.amount(id)))
+        Ok((name, settings.lower(&Spanned { value: expression, span })?))
     };
     table.or("fields", Vec::new())?.into_iter().map(field).collect()
 }
 
-pub fn read_lakes(root: &Table<'_>, blocks: &Blocks, surveyor: &mut Surveyor) -> Result<Vec<Lake>, Mistake> {
+pub fn read_lakes(root: &Table<'_>, blocks: &BlockTable, settings: &mut Settings) -> Result<Vec<Lake>, Mistake> {
     let lake = |(_, table): (Name, Table<'_>)| {
         table.allow(&["block", "level"])?;
-        Ok(Lake { block: blocks.find(&table.required("block")?)?, level: surveyor.blocks(&table, "level", None)? })
+        Ok(Lake { block: blocks.find(&table.required("block")?)?, level: settings.read(&table, "level", None)? })
     };
     root.ordered_sections("lakes", "lake", MOST_LAKES)?.into_iter().map(lake).collect()
 }

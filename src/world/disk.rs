@@ -5,11 +5,10 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{ImageFile, WorldError};
+use super::error::WorldError;
 
 const MOST_TEXT_BYTES: u64 = 1 << 20;
 
@@ -26,10 +25,6 @@ pub fn plain(file: &str, text: &str) -> Result<String, WorldError> {
     let plain = |text: &str| text.trim_start_matches('\u{feff}').replace("\r\n", "\n").nfc().collect::<String>();
     let text = Some(text).filter(fits).map(plain).filter(|text| fits(&text.as_str()));
     text.ok_or_else(|| WorldError::new(format!("cannot read {file}: {}", too_large(MOST_TEXT_BYTES)), None))
-}
-
-pub fn no_images(_: &str) -> io::Result<Arc<ImageFile>> {
-    Err(io::Error::other("this world was not loaded from a file"))
 }
 
 /// The file that a world file in `folder` means by `name`, however the two systems write a path: with backslashes, or

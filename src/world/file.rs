@@ -1,24 +1,19 @@
-//! A whole world file, read and checked.
+//! Checks a whole world file, and lowers it into rules.
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use toml::de::DeTable;
+use indexmap::{IndexMap, IndexSet};
 
-use super::biomes::Biomes;
-use super::blocks::Blocks;
-use super::builders::{self, Builder, Lake};
-use super::features::{self, Placement};
+use super::definition::Definition;
+use super::expressions::Settings;
 use super::inputs::{ImageReader, Inputs, Undecoded};
-use super::noises;
-use super::survey::{Survey, Surveyor};
+use super::mapping::Mapping;
+use super::spec::Spec;
 use super::table::{Name, Table};
-use super::{Definition, Mapping, slips};
+use super::{biomes, builders, features, noises, slips};
 use crate::field::{Id, Mistake, Scope, Tape, is_reserved_field};
-
-/// The parser takes over a kilobyte for each table, and two bytes of a dotted key can make one.
-const MOST_TABLES: usize = 120_000;
+use crate::rules::{BlockTable, Rules};
 
 const MOST_INPUTS: usize = 256;
 const MOST_HEIGHT: i32 = 4096;
@@ -57,59 +52,31 @@ pub struct WorldFile {
     pub text: String,
     pub description: String,
     pub definition: Definition,
-    pub min_y: i32,
-    pub max_y: i32,
-    pub sea_level: i32,
-    /// Whether rock is left wherever a liquid would meet a cave's air or another liquid.
-    pub seal_caves: bool,
-    /// Whether rock with air on all six sides becomes air.
-    pub drop_lone_blocks: bool,
+    /// The names that further expressions can use.
     pub scope: Scope,
-    /// Fields and inputs.
-    pub fields: IndexMap<String, Id>,
-    pub inputs: Arc<Inputs>,
-    pub survey: Survey,
-    pub blocks: Blocks,
-    /// How many of them the file itself has. The rest are a game's.
-    pub own_blocks: usize,
-    pub lakes: Vec<Lake>,
-    pub builders: IndexMap<String, Builder>,
-    pub biomes: Biomes,
-    pub features: IndexMap<String, Placement>,
+    pub inputs: Inputs,
     pub mapping: Mapping,
+    /// Without a game's blocks.
+    pub rules: Arc<Rules>,
 }
 
 impl WorldFile {
     pub fn read(text: &str, origin: Origin, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
-        let read = Self::read_for(1, text, origin, read_image, |inputs| inputs.decode().map(Arc::new));
+        let read = Spec::parse(text).and_then(|spec| Self::lower(&spec, origin, read_image));
         read.map_err(|mistake| slips::misplaced(text, mistake))
     }
 
-    /// The same file without a game's blocks, for columns that are `neighbour` apart. It shares the decoded images.
-    pub fn reread(&self, neighbour: i32) -> Result<Self, Mistake> {
-        let read_image = |name: &str| Ok(self.inputs.files[name].clone());
-        let file = Self::read_for(neighbour, &self.text, Origin::Saved, &read_image, |_| Ok(self.inputs.clone()))?;
-        Ok(Self { definition: self.definition.clone(), ..file })
-    }
-
-    fn read_for(
-        neighbour: i32,
-        text: &str,
-        origin: Origin,
-        read_image: ImageReader<'_>,
-        decode: impl FnOnce(Undecoded<'_>) -> Result<Arc<Inputs>, Mistake>,
-    ) -> Result<Self, Mistake> {
-        let document = parse_toml(text)?;
+    fn lower(spec: &Spec<'_>, origin: Origin, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
         if origin == Origin::Author {
-            slips::check_numbers(text, &document)?;
+            slips::check_numbers(spec.text, &spec.root)?;
         }
         let definition = RefCell::default();
-        let root = Table::root(text, &document, &definition);
+        let root = Table::root(spec, &definition);
         root.forbid("seed", "is not part of a world file: give it with `--seed`, or to the generator")?;
         root.allow(&KEYS)?;
 
         let [min_y, max_y, sea_level] = heights(&root)?;
-        let mut scope = Scope::new([min_y, max_y, sea_level], neighbour);
+        let mut scope = Scope::new([min_y, max_y, sea_level]);
         noises::read(&root, &mut scope)?;
         let (fields, inputs) = fields(&root, &mut scope, read_image)?;
         let density = *fields.get("density").ok_or_else(|| {
@@ -117,73 +84,40 @@ impl WorldFile {
                 .help("blocks are solid where it is above 0: under `[fields]`, try `density = \"64 - y\"`")
         })?;
 
-        let mut surveyor = Surveyor::new(scope);
-        let blocks = Blocks::read(&root)?;
-        let lakes = builders::read_lakes(&root, &blocks, &mut surveyor)?;
-        let builders = builders::read(&root, &blocks, &mut surveyor, [min_y, max_y])?;
-        let biomes = Biomes::read(&root, &builders, &mut surveyor)?;
-        let features = features::read(&root, &blocks, &biomes, &mut surveyor)?;
+        let mut settings = Settings { scope, all: IndexSet::new() };
+        let blocks = BlockTable::read(&root)?;
+        let lakes = builders::read_lakes(&root, &blocks, &mut settings)?;
+        let builders = builders::read(&root, &blocks, &mut settings, [min_y, max_y])?;
+        let (biomes, biome_rules) = biomes::read(&root, &builders, &mut settings)?;
+        let features = features::read(&root, &blocks, &biomes, &mut settings)?;
         check_caves(&root, &definition.borrow())?;
-        let (scope, survey) = surveyor.finish(density, fields.get("caves").copied());
 
-        let everything: Vec<_> = fields.values().chain(&survey.values).chain(&survey.masks).copied().collect();
-        if let Some(excess) = Tape::excess(&scope.graph, &everything) {
+        let Settings { scope, all: settings } = settings;
+        if let Some(excess) = Tape::excess(&scope.graph, &Vec::from_iter(fields.values().chain(&settings).copied())) {
             return Err(root.mistake("fields", format!("the world has more than {excess}")));
         }
-        Ok(Self {
-            text: text.into(),
-            description: root.unnoted("description")?.unwrap_or_default(),
-            seal_caves: root.or("seal_caves", false)?,
-            drop_lone_blocks: root.or("drop_lone_blocks", false)?,
-            mapping: Mapping::read(text, &document)?,
-            inputs: decode(inputs)?,
-            definition: definition.take(),
+        let rules = Arc::new(Rules {
             min_y,
             max_y,
             sea_level,
-            scope,
+            seal_caves: root.or("seal_caves", false)?,
+            drop_lone_blocks: root.or("drop_lone_blocks", false)?,
+            graph: scope.graph.clone(),
+            density,
+            caves: fields.get("caves").copied(),
             fields,
-            survey,
-            own_blocks: blocks.all.len(),
+            settings,
             blocks,
-            lakes,
-            builders,
             biomes,
+            biome_rules,
+            builders,
+            lakes,
             features,
-        })
+        });
+        let (description, mapping) = (root.unnoted("description")?.unwrap_or_default(), Mapping::read(spec)?);
+        let inputs = inputs.decode()?;
+        Ok(Self { text: spec.text.into(), description, definition: definition.take(), scope, inputs, mapping, rules })
     }
-
-    /// Blocks from floor to ceiling.
-    pub fn height(&self) -> usize {
-        (self.max_y - self.min_y + 1) as usize
-    }
-
-    /// How many columns to each side building a column looks at: 0 or 1.
-    pub fn column_sight(&self) -> i32 {
-        i32::from(self.seal_caves || self.drop_lone_blocks)
-    }
-
-    /// How many blocks from the floor up lie at or below height `y`, were there no ceiling.
-    #[inline]
-    pub fn reach(&self, y: i32) -> i32 {
-        y + 1 - self.min_y
-    }
-}
-
-pub(super) fn parse_toml(text: &str) -> Result<DeTable<'_>, Mistake> {
-    check_table_count(text)?;
-    Ok(DeTable::parse(text).map_err(|error| slips::not_toml(text, &error))?.into_inner())
-}
-
-fn check_table_count(text: &str) -> Result<(), Mistake> {
-    use toml_parser::lexer::TokenKind::{Dot, LeftCurlyBracket, LeftSquareBracket};
-    let tokens = toml_parser::Source::new(text).lex();
-    let excess =
-        tokens.filter(|token| matches!(token.kind(), Dot | LeftCurlyBracket | LeftSquareBracket)).nth(MOST_TABLES);
-    excess.map_or(Ok(()), |token| {
-        let message = format!("a world file can have at most {MOST_TABLES} of `[`, `{{` and `.` outside its quotes");
-        Err(Mistake::new(&(token.span().start()..token.span().end()), message))
-    })
 }
 
 /// A field can have any name, so a slip for `caves` would otherwise just give a world without any.

@@ -4,12 +4,11 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use toml::de::DeTable;
-
-use super::file::parse_toml;
+use super::disk::{plain, read_text};
+use super::error::WorldError;
 use super::setting::{Setting, Value};
+use super::spec::Spec;
 use super::table::Table;
-use super::{WorldError, plain, read_text};
 use crate::field::Mistake;
 
 /// Far more than any game's, and within what their files hold.
@@ -88,7 +87,7 @@ impl State {
 impl Setting for State {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
         let example = "a name in lower case, such as \"calcite\" or \"minecraft:oak_log[axis=y]\"";
-        value.toml.as_str().and_then(Self::parse).ok_or_else(|| value.expected(example))
+        value.as_str().and_then(Self::parse).ok_or_else(|| value.expected(example))
     }
 
     fn canonical(&self) -> String {
@@ -124,7 +123,7 @@ impl Node {
 impl Setting for Node {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
         let example = "a node's name with its mod, such as \"default:stone\"";
-        value.toml.as_str().and_then(Self::parse).ok_or_else(|| value.expected(example))
+        value.as_str().and_then(Self::parse).ok_or_else(|| value.expected(example))
     }
 
     fn canonical(&self) -> String {
@@ -145,8 +144,8 @@ impl Mapping {
 
     fn from_text(file: &str, text: &str) -> Result<Self, WorldError> {
         let text = plain(file, text)?;
-        let read = parse_toml(&text).and_then(|document| match document.contains_key("export") {
-            true => Self::read(&text, &document),
+        let read = Spec::parse(&text).and_then(|spec| match spec.root.contains_key("export") {
+            true => Self::read(&spec),
             false => {
                 Err(Mistake::new(&(0..0), "this file maps nothing: it needs a table such as `[export.anvil.blocks]`"))
             }
@@ -154,9 +153,9 @@ impl Mapping {
         read.map_err(|mistake| WorldError::at(file, &text, mistake))
     }
 
-    pub(super) fn read(text: &str, document: &DeTable<'_>) -> Result<Self, Mistake> {
+    pub(super) fn read(spec: &Spec<'_>) -> Result<Self, Mistake> {
         let unwanted_notes = RefCell::default();
-        let Some(export) = Table::root(text, document, &unwanted_notes).table("export")? else {
+        let Some(export) = Table::root(spec, &unwanted_notes).table("export")? else {
             return Ok(Self::default());
         };
         export.allow(&["anvil", "luanti"])?;

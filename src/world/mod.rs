@@ -6,6 +6,7 @@ mod builders;
 mod definition;
 mod disk;
 mod error;
+mod expressions;
 mod features;
 mod file;
 mod image;
@@ -14,45 +15,36 @@ mod inputs;
 mod mapping;
 mod noises;
 mod presets;
-mod recipe;
 mod seed;
 mod setting;
 mod slips;
-mod survey;
+mod spec;
 mod table;
 mod template;
 
-use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, io};
 
-pub use biomes::Biome;
-pub(crate) use biomes::BiomeSet;
-pub(crate) use blocks::hex_channels;
-pub use blocks::{Block, BlockKind};
-pub(crate) use builders::{Bands, Layer, MOST_LAKES, PluginFields, Work};
 use definition::Definition;
 pub(crate) use disk::read_text;
-use disk::{locate, no_images, plain};
+use disk::{locate, plain};
 pub use error::WorldError;
-pub(crate) use features::{BlockList, Boulder, Form, Habitat, Ore, Placement, Plant, Tree, TreeShape};
-pub(crate) use file::{Origin, WorldFile};
+pub(crate) use file::Origin;
+use file::WorldFile;
 pub(crate) use image_file::ImageFile;
-use inputs::ImageReader;
 pub(crate) use inputs::Source;
+use inputs::{ImageReader, Inputs};
 pub use mapping::Mapping;
 pub(crate) use mapping::{Node, Passes, State};
 use presets::PRESETS;
-pub(crate) use recipe::Recipe;
 pub use seed::{Seed, SeedError};
-pub(crate) use survey::{Amount, Condition, WHOLE_ZERO, Whole};
-pub(crate) use template::Template;
+pub(crate) use setting::hex_channels;
 
 use crate::chunk::{BiomeId, BlockId};
 use crate::field::{Expression, Graph, Id, Tape, check_grouping, nearest};
-
-const READ_BEFORE: &str = "the same text has been read before";
+use crate::rules::{Biome, Block, BlockKind, BlockTable, Rules};
 
 /// What errors call text that is in no file.
 const EXPRESSION: &str = "expression";
@@ -74,7 +66,9 @@ const EXPRESSION: &str = "expression";
 /// ```
 #[derive(Clone)]
 pub struct World {
-    pub(crate) file: Arc<WorldFile>,
+    file: Arc<WorldFile>,
+    /// The file's rules, with any blocks that a game has added.
+    pub(crate) rules: Arc<Rules>,
     /// For a preset, the hashes of the definitions that earlier releases gave its name.
     earlier: &'static [&'static str],
 }
@@ -117,11 +111,19 @@ impl World {
         let text = plain(file, text)?;
         let read =
             WorldFile::read(&text, origin, read_image).map_err(|mistake| WorldError::at(file, &text, mistake))?;
-        Ok(Self::of(read))
+        Ok(Self { rules: read.rules.clone(), file: Arc::new(read), earlier: &[] })
     }
 
-    fn of(file: WorldFile) -> Self {
-        Self { file: Arc::new(file), earlier: &[] }
+    pub(crate) fn definition(&self) -> &Definition {
+        &self.file.definition
+    }
+
+    pub(crate) fn inputs(&self) -> &Inputs {
+        &self.file.inputs
+    }
+
+    pub(crate) fn mapping(&self) -> &Mapping {
+        &self.file.mapping
     }
 
     /// The world's graph with these `expressions` added, and their nodes.
@@ -137,13 +139,6 @@ impl World {
             Some(excess) => Err(WorldError::new(format!("the expressions need more than {excess}"), None)),
             None => Ok((scope.graph, ids)),
         }
-    }
-
-    /// The world as a map shows it at `step` blocks a pixel. Slopes are measured between pixels, and what would be
-    /// interpolated within a pixel is computed at it, which is many times less work and does not speckle.
-    pub(crate) fn seen_at(&self, step: u32) -> Self {
-        let coarse = (step > 1).then(|| self.file.reread(step as i32).ok()).flatten();
-        coarse.map_or_else(|| self.clone(), |file| Self::of(WorldFile { blocks: self.file.blocks.clone(), ..file }))
     }
 
     /// The same world with blocks of a game's own, such as torches, for [edits](crate::Provider::set_block) to use.
@@ -166,15 +161,16 @@ impl World {
         &self,
         blocks: impl IntoIterator<Item = (impl AsRef<str>, BlockKind, [u8; 3])>,
     ) -> Result<Self, WorldError> {
-        let mut all = self.file.blocks.clone();
+        let mut all = self.rules.blocks.clone();
         for (name, kind, color) in blocks {
             let refusal = |why| WorldError::new(format!("cannot add the block {:?}: {why}", name.as_ref()), None);
             all.add_for_game(name.as_ref(), kind, color).map_err(refusal)?;
         }
-        Ok(Self {
-            earlier: self.earlier,
-            ..Self::of(WorldFile { blocks: all, ..self.file.reread(1).expect(READ_BEFORE) })
-        })
+        Ok(self.with_table(all))
+    }
+
+    fn with_table(&self, blocks: BlockTable) -> Self {
+        Self { rules: Arc::new(Rules { blocks, ..Rules::clone(&self.file.rules) }), ..self.clone() }
     }
 
     /// Whether this is a preset, and `earlier` is the same preset as an earlier release had it.
@@ -188,15 +184,15 @@ impl World {
 
     /// This world file with the blocks that a game has added to `other`.
     pub(crate) fn with_game_blocks_of(&self, other: &Self) -> Self {
-        Self::of(WorldFile { blocks: other.file.blocks.clone(), ..self.file.reread(1).expect(READ_BEFORE) })
+        self.with_table(other.rules.blocks.clone())
     }
 
     pub(crate) fn without_game_blocks(&self) -> Self {
-        Self::of(self.file.reread(1).expect(READ_BEFORE))
+        Self { rules: self.file.rules.clone(), ..self.clone() }
     }
 
     pub(crate) fn game_blocks(&self) -> impl ExactSizeIterator<Item = &Block> {
-        self.blocks().skip(self.file.own_blocks)
+        self.blocks().skip(self.file.rules.blocks.all.len())
     }
 
     /// The text of the world file.
@@ -211,17 +207,17 @@ impl World {
 
     /// The heights of the world's lowest and highest blocks.
     pub fn heights(&self) -> RangeInclusive<i32> {
-        self.file.min_y..=self.file.max_y
+        self.rules.min_y..=self.rules.max_y
     }
 
     /// The height of the sea's highest water block.
     pub fn sea_level(&self) -> i32 {
-        self.file.sea_level
+        self.rules.sea_level
     }
 
     /// The names of the world's inputs and fields.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.file.fields.keys().map(String::as_str)
+        self.rules.fields.keys().map(String::as_str)
     }
 
     /// The image files that the world file names, as it writes them.
@@ -236,7 +232,7 @@ impl World {
 
     /// The world's blocks, in the order of their ids.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = &Block> {
-        self.file.blocks.all.values()
+        self.rules.blocks.all.values()
     }
 
     /// The block with this id.
@@ -244,22 +240,22 @@ impl World {
     /// # Panics
     /// If the id comes from another world that has more blocks.
     pub fn block(&self, id: BlockId) -> &Block {
-        &self.file.blocks.all[id.index()]
+        &self.rules.blocks.all[id.index()]
     }
 
     /// The block whose id has this [`index`](BlockId::index), such as one that a client has sent.
     pub fn nth_block(&self, index: usize) -> Option<&Block> {
-        self.file.blocks.all.get_index(index).map(|(_, block)| block)
+        self.rules.blocks.all.get_index(index).map(|(_, block)| block)
     }
 
     /// The id of the block with this name.
     pub fn block_id(&self, name: &str) -> Option<BlockId> {
-        self.file.blocks.all.get(name).map(Block::id)
+        self.rules.blocks.all.get(name).map(Block::id)
     }
 
     /// The world's biomes, in the order of their ids. A world that defines none has one, called `default`.
     pub fn biomes(&self) -> impl ExactSizeIterator<Item = &Biome> {
-        self.file.biomes.all.values()
+        self.rules.biomes.values()
     }
 
     /// The biome with this id.
@@ -267,13 +263,17 @@ impl World {
     /// # Panics
     /// If the id comes from another world that has more biomes.
     pub fn biome(&self, id: BiomeId) -> &Biome {
-        &self.file.biomes.all[id.index()]
+        &self.rules.biomes[id.index()]
     }
 
     /// The id of the biome with this name.
     pub fn biome_id(&self, name: &str) -> Option<BiomeId> {
-        self.file.biomes.all.get(name).map(Biome::id)
+        self.rules.biomes.get(name).map(Biome::id)
     }
+}
+
+fn no_images(_: &str) -> io::Result<Arc<ImageFile>> {
+    Err(io::Error::other("this world was not loaded from a file"))
 }
 
 impl fmt::Debug for World {

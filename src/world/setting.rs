@@ -1,22 +1,24 @@
 //! The types that a setting in a world file can have.
 
-use toml::de::DeValue;
+use super::spec::{Data, Node};
+use crate::field::{Expression, Mistake, Spanned};
+use crate::rules::Color;
 
-use super::blocks::{Color, hex_channels};
-use crate::field::{Expression, Mistake, Span, Spanned};
-
-/// A TOML value in its place.
+/// A value of a world file, with what an error has to say about it.
 pub struct Value<'a> {
-    pub toml: &'a DeValue<'a>,
-    pub span: Span,
+    pub node: &'a Node,
     pub key: &'a str,
     /// The whole file.
     pub text: &'a str,
 }
 
 impl Value<'_> {
+    pub fn as_str(&self) -> Option<&str> {
+        if let Data::Text(text) = &self.node.value { Some(text) } else { None }
+    }
+
     pub fn expected(&self, what: &str) -> Mistake {
-        Mistake::new(&self.span, format!("`{}` must be {what}", self.key))
+        Mistake::new(&self.node.span, format!("`{}` must be {what}", self.key))
     }
 }
 
@@ -29,14 +31,12 @@ pub trait Setting: Sized {
 
 impl Setting for f64 {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        let number = match value.toml {
-            DeValue::Integer(integer) => i64::from_str_radix(integer.as_str(), integer.radix()).ok().map(|n| n as f64),
-            DeValue::Float(float) => float.as_str().parse().ok(),
-            DeValue::String(_) => return Err(value.expected("a number, without quotes")),
-            _ => None,
-        };
-        // Adding 0 turns −0 into 0.
-        number.filter(|number| number.is_finite()).map(|number| number + 0.0).ok_or_else(|| value.expected("a number"))
+        match value.node.value {
+            // Adding 0 turns −0 into 0.
+            Data::Number(number) if number.is_finite() => Ok(number + 0.0),
+            Data::Text(_) => Err(value.expected("a number, without quotes")),
+            _ => Err(value.expected("a number")),
+        }
     }
 
     fn canonical(&self) -> String {
@@ -60,7 +60,7 @@ impl Setting for i32 {
 
 impl Setting for bool {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        value.toml.as_bool().ok_or_else(|| value.expected("`true` or `false`"))
+        if let Data::Bool(truth) = value.node.value { Ok(truth) } else { Err(value.expected("`true` or `false`")) }
     }
 
     fn canonical(&self) -> String {
@@ -70,7 +70,7 @@ impl Setting for bool {
 
 impl Setting for String {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        value.toml.as_str().map(String::from).ok_or_else(|| value.expected("text in quotes"))
+        value.as_str().map(String::from).ok_or_else(|| value.expected("text in quotes"))
     }
 
     fn canonical(&self) -> String {
@@ -78,9 +78,19 @@ impl Setting for String {
     }
 }
 
+/// The three or four channels of a colour with one or two hex digits for each.
+pub fn hex_channels(digits: &str) -> Option<Vec<u8>> {
+    let nibbles: Vec<u8> = digits.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect::<Option<_>>()?;
+    match nibbles.len() {
+        3 | 4 => Some(nibbles.iter().map(|nibble| nibble * 17).collect()),
+        6 | 8 => Some(nibbles.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect()),
+        _ => None,
+    }
+}
+
 impl Setting for Color {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        let channels = value.toml.as_str().and_then(|text| hex_channels(text.strip_prefix('#')?)?.try_into().ok());
+        let channels = value.as_str().and_then(|text| hex_channels(text.strip_prefix('#')?)?.try_into().ok());
         channels.ok_or_else(|| value.expected("a colour such as \"#6a9f3f\""))
     }
 
@@ -92,13 +102,13 @@ impl Setting for Color {
 /// An expression in quotes, or a bare number.
 impl Setting for Expression {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        let Some(text) = value.toml.as_str() else {
+        let Some(text) = value.as_str() else {
             let number = f64::read(value).map_err(|_| value.expected("an expression in quotes, or a number"))?;
-            return Self::parse(&number.to_string(), |_| value.span.clone());
+            return Self::parse(&number.to_string(), |_| value.node.span.clone());
         };
         // With escapes in it, the text does not stand in the file as it is, and errors point at all of it.
-        let start = value.text[value.span.clone()].find(text).map(|quotes| value.span.start + quotes);
-        Self::parse(text, |span| start.map_or(value.span.clone(), |start| start + span.start..start + span.end))
+        let start = value.text[value.node.span.clone()].find(text).map(|quotes| value.node.span.start + quotes);
+        Self::parse(text, |span| start.map_or(value.node.span.clone(), |start| start + span.start..start + span.end))
     }
 
     fn canonical(&self) -> String {
@@ -108,7 +118,7 @@ impl Setting for Expression {
 
 impl<T: Setting> Setting for Spanned<T> {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        Ok(Self { value: T::read(value)?, span: value.span.clone() })
+        Ok(Self { value: T::read(value)?, span: value.node.span.clone() })
     }
 
     fn canonical(&self) -> String {
@@ -119,11 +129,9 @@ impl<T: Setting> Setting for Spanned<T> {
 /// A list. One item may stand without brackets.
 impl<T: Setting> Setting for Vec<T> {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        match value.toml.as_array() {
-            Some(items) => {
-                items.iter().map(|item| T::read(&Value { toml: item.get_ref(), span: item.span(), ..*value })).collect()
-            }
-            None => Ok(vec![T::read(value)?]),
+        match &value.node.value {
+            Data::List(items) => items.iter().map(|node| T::read(&Value { node, ..*value })).collect(),
+            _ => Ok(vec![T::read(value)?]),
         }
     }
 
@@ -138,7 +146,7 @@ pub struct Each<T, const N: usize>(pub [T; N]);
 
 impl<T: Setting + Copy + PartialEq, const N: usize> Setting for Each<T, N> {
     fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        if !value.toml.is_array() {
+        if !matches!(value.node.value, Data::List(_)) {
             return Ok(Self([T::read(value)?; N]));
         }
         Vec::<T>::read(value)?

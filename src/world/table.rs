@@ -1,13 +1,12 @@
-//! Reads typed settings from TOML tables. It keeps each one's place for errors, and notes it in the [`Definition`].
+//! Reads typed settings from a spec's tables. It keeps each one's place for errors, and notes it in the [`Definition`].
 
 use std::cell::RefCell;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use toml::de::{DeTable, DeValue};
-
-use super::Definition;
+use super::definition::Definition;
 use super::setting::{Setting, Value};
+use super::spec::{Data, Entries, Node, Spec};
 use crate::field::{Mistake, Span, Spanned, is_name};
 
 /// A name is part of the path of every setting under it, and is compared with every misspelt one.
@@ -19,7 +18,7 @@ pub type Name = Spanned<String>;
 pub struct Table<'a> {
     text: &'a str,
     definition: &'a RefCell<Definition>,
-    entries: &'a DeTable<'a>,
+    entries: &'a Entries,
     /// The dotted key that leads here.
     path: String,
     /// Where to point at if a key is missing.
@@ -27,8 +26,8 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn root(text: &'a str, entries: &'a DeTable<'a>, definition: &'a RefCell<Definition>) -> Self {
-        Self { text, definition, entries, path: String::new(), span: 0..0 }
+    pub fn root(spec: &'a Spec<'a>, definition: &'a RefCell<Definition>) -> Self {
+        Self { text: spec.text, definition, entries: &spec.root, path: String::new(), span: 0..0 }
     }
 
     fn path_to(&self, key: &str) -> String {
@@ -39,7 +38,7 @@ impl<'a> Table<'a> {
     where
         'a: 'k,
     {
-        self.entries.get(key).map(|value| Value { toml: value.get_ref(), span: value.span(), key, text: self.text })
+        self.entries.get(key).map(|entry| Value { node: &entry.node, key, text: self.text })
     }
 
     pub fn note(&self, key: &str, value: String) {
@@ -48,10 +47,7 @@ impl<'a> Table<'a> {
 
     /// The keys in the order of the file.
     pub fn keys(&self) -> Vec<Name> {
-        let mut keys: Vec<_> =
-            self.entries.keys().map(|key| Name { value: key.get_ref().to_string(), span: key.span() }).collect();
-        keys.sort_by_key(|key| key.span.start);
-        keys
+        self.entries.iter().map(|(key, entry)| Name { value: key.clone(), span: entry.key_span.clone() }).collect()
     }
 
     /// The keys in the order of the file, each of which must be fit to name a `kind` of thing.
@@ -78,7 +74,7 @@ impl<'a> Table<'a> {
 
     /// Refuses `key`, which has no effect `because` of the other settings.
     pub fn forbid(&self, key: &str, because: &str) -> Result<(), Mistake> {
-        self.value(key).map_or(Ok(()), |value| Err(Mistake::new(&value.span, format!("`{key}` {because}"))))
+        self.value(key).map_or(Ok(()), |value| Err(Mistake::new(&value.node.span, format!("`{key}` {because}"))))
     }
 
     /// A setting that is not noted: it changes no chunk, or the caller notes what it comes to.
@@ -143,7 +139,7 @@ impl<'a> Table<'a> {
 
     /// A mistake at the value of `key`, or at the table if it has none.
     pub fn mistake(&self, key: &str, message: impl Into<String>) -> Mistake {
-        Mistake::new(&self.value(key).map_or(self.span.clone(), |value| value.span), message)
+        Mistake::new(self.entries.get(key).map_or(&self.span, |entry| &entry.node.span), message)
     }
 
     /// One of some words, of which the first is the default.
@@ -153,15 +149,15 @@ impl<'a> Table<'a> {
         chosen.ok_or_else(|| Mistake::unknown(&word.span, key, &word.value, choices.iter().map(|choice| choice.0)))
     }
 
-    fn child(&self, key: &str, path: String, value: &'a toml::Spanned<DeValue<'a>>) -> Result<Self, Mistake> {
-        let Some(entries) = value.get_ref().as_table() else {
-            return Err(Value { toml: value.get_ref(), span: value.span(), key, text: self.text }.expected("a table"));
-        };
-        Ok(Self { entries, path, span: value.span(), ..*self })
+    fn child(&self, key: &str, path: String, node: &'a Node) -> Result<Self, Mistake> {
+        match &node.value {
+            Data::Table(entries) => Ok(Self { entries, path, span: node.span.clone(), ..*self }),
+            _ => Err(Value { node, key, text: self.text }.expected("a table")),
+        }
     }
 
     pub fn table(&self, key: &str) -> Result<Option<Self>, Mistake> {
-        self.entries.get(key).map(|value| self.child(key, self.path_to(key), value)).transpose()
+        self.entries.get(key).map(|entry| self.child(key, self.path_to(key), &entry.node)).transpose()
     }
 
     /// The tables `[key.NAME]`, each of which defines a `kind` of thing, in the order of the file. There may be at
@@ -193,8 +189,8 @@ impl<'a> Table<'a> {
     /// The required array of tables at `key`.
     pub fn list(&self, key: &str) -> Result<Vec<Self>, Mistake> {
         let value = self.value(key).ok_or_else(|| self.missing(key))?;
-        let items = self.entries[key].get_ref().as_array().ok_or_else(|| value.expected("a list of tables"))?;
-        if !items.iter().all(|item| item.get_ref().is_table()) {
+        let Data::List(items) = &self.entries[key].node.value else { return Err(value.expected("a list of tables")) };
+        if !items.iter().all(|item| matches!(item.value, Data::Table(_))) {
             return Err(value.expected("a list of tables, such as `[{ block = \"dirt\", depth = 3 }]`"));
         }
         items.iter().zip(1..).map(|(item, n)| self.child(key, format!("{}.{n}", self.path_to(key)), item)).collect()

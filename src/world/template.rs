@@ -1,11 +1,11 @@
 //! Small structures, drawn in the world file layer by layer.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
-use super::features::{BlockList, Reader};
+use super::table::Table;
 use crate::chunk::BlockId;
 use crate::field::{Mistake, Spanned};
+use crate::rules::{BlockTable, Piece, Stamp, Template};
 
 const LONGEST_SIDE: usize = 47;
 const MOST_LAYERS: usize = 128;
@@ -13,30 +13,9 @@ const MOST_LAYERS: usize = 128;
 /// The mark for a block that the template leaves as it is.
 const UNTOUCHED: char = '.';
 
-#[derive(Clone, Debug)]
-pub struct Template {
-    pub pieces: Vec<Piece>,
-    /// How many layers are in the ground.
-    pub sink: i32,
-    /// What fills any gap between the lowest layer and the ground.
-    pub foundation: Option<BlockId>,
-    pub on: BlockList,
-    /// Whether trees, plants, boulders and other structures stay out of the box around it.
-    pub keeps_clear: bool,
-}
-
-/// A run of one block in a template.
-#[derive(Clone, Debug)]
-pub struct Piece {
-    /// From the template's middle, along x and z.
-    pub offset: [i32; 2],
-    pub layers: Range<i32>,
-    pub block: BlockId,
-}
-
 impl Template {
-    pub fn read(from: &Reader<'_>) -> Result<Self, Mistake> {
-        let (table, legend) = (from.table, legend(from)?);
+    pub(super) fn read(table: &Table<'_>, blocks: &BlockTable) -> Result<Self, Mistake> {
+        let legend = legend(table, blocks)?;
         let drawings: Vec<Spanned<String>> = table.unnoted("layers")?.ok_or_else(|| table.missing("layers"))?;
         // Spaces and line breaks only separate rows, so a layer can be drawn on one line or many.
         let layers: Vec<Vec<Vec<char>>> = drawings
@@ -73,19 +52,19 @@ impl Template {
             }
         }
         Ok(Self {
-            pieces,
+            stamp: Stamp { pieces },
             sink: table.number("sink", 0..=4096, Some(0))?,
-            foundation: table.optional("foundation")?.map(|name| from.blocks.find(&name)).transpose()?,
-            on: from.list("on")?,
+            foundation: table.optional("foundation")?.map(|name| blocks.find(&name)).transpose()?,
+            on: blocks.list(table, "on", &[])?,
             keeps_clear: table.or("keep_clear", true)?,
         })
     }
 }
 
-fn legend(from: &Reader<'_>) -> Result<HashMap<char, BlockId>, Mistake> {
-    let legend = from.table.table("legend")?.ok_or_else(|| from.table.missing("legend"))?;
+fn legend(table: &Table<'_>, blocks: &BlockTable) -> Result<HashMap<char, BlockId>, Mistake> {
+    let legend = table.table("legend")?.ok_or_else(|| table.missing("legend"))?;
     let entry = |key: Spanned<String>| match key.value.parse() {
-        Ok(mark) if mark != UNTOUCHED => Ok((mark, from.blocks.find(&legend.required(&key.value)?)?)),
+        Ok(mark) if mark != UNTOUCHED => Ok((mark, blocks.find(&legend.required(&key.value)?)?)),
         _ => Err(Mistake::new(&key.span, "a mark in a legend is one character, other than `.`")),
     };
     legend.keys().into_iter().map(entry).collect()

@@ -136,64 +136,6 @@ fn the_first_bands_to_turn_a_block_keep_it_and_layers_lie_over_them() {
     assert_eq!(column(&generator, 0, 0), expected);
 }
 
-/// A world with many random builders, ragged rock, and lakes that meet each other and the sea.
-#[cfg(feature = "opencl")]
-fn random_world(seed: u64) -> String {
-    use rand_pcg::rand_core::Rng;
-    let dice = std::cell::RefCell::new(rand_pcg::Pcg32::new(seed, 0));
-    let pick = |choices: &[&str]| choices[dice.borrow_mut().next_u32() as usize % choices.len()].to_string();
-    let layers = |count: usize| {
-        let layer = |_| {
-            let block = pick(&["grass", "dirt", "sand", "stone", "water", "air"]);
-            format!(
-                "{{ block = '{block}', depth = '{}' }}",
-                pick(&["1", "3", "0", "6 * a", "9 * b + 4", "sqrt(a)", "1e30 * b"])
-            )
-        };
-        (0..count).map(layer).collect::<Vec<_>>().join(", ")
-    };
-    let builder = |n: usize| {
-        let [from, to] =
-            [["-99", "30 * a", "40 + 9 * b", "90"], ["999", "20 * b", "60 + 50 * a", "5"]].map(|ends| pick(&ends));
-        let work = match n % 5 {
-            0 | 1 => format!("under = '{}', layers = [{}]", pick(&["any", "air", "water"]), layers(n % 4)),
-            2 | 3 => format!("kind = 'bands', from = '{from}', to = '{to}', bands = [{}]", layers(1 + n % 3)),
-            _ => format!("kind = 'ice', block = '{}'", pick(&["ice", "sand"])),
-        };
-        format!("builders.b{n} = {{ where = '{}', {work} }}\n", pick(&["1", "a", "b - 0.1", "a < b"]))
-    };
-    let biome = |n: usize| {
-        let own: Vec<_> = (0..6).map(|step| format!("'b{}'", (7 * n + step * (1 + n % 3)) % 30)).collect();
-        let condition = if n < 15 { format!("where = 'x < {}', ", 6 * n as i32 - 42) } else { String::new() };
-        format!("biomes.n{n} = {{ {condition}builders = [{}] }}\n", own.join(", "))
-    };
-    let [floor, ceiling, sea] =
-        [[-20, 127, 43], [-64, 127, 63], [0, 127, 200], [3, 47, 200], [-9, 60, 60], [10, 10, 0]][seed as usize % 6];
-    let (seals, drops) = (seed != 1, seed != 2);
-    format!(
-        "min_y = {floor}\nmax_y = {ceiling}\nsea_level = {sea}\nseal_caves = {seals}\ndrop_lone_blocks = {drops}
-        blocks = {{ grass = {{}}, dirt = {{}}, sand = {{}}, ice = {{}}, lava.kind = 'liquid' }}
-        noise = {{ n.wavelength = 23, grit.wavelength = 1.3 }}
-        fields = {{ a = 'n(x, z)', b = 'n(x + 99, z)', density = '60 + 90 * n(x, y, z) - y', caves = 'n(x + 500, y, z) - 0.2 + grit(x, y, z) * (b > 0.2)' }}
-        lakes.deep = {{ block = 'lava', level = -1 }}
-        lakes.high = {{ block = 'water', level = 'if(a > 0.3, 70, 20)' }}
-        lakes.odd = {{ block = 'lava', level = 'if(b > 0.3, 80 + 9 * a, -99)' }}\n{}",
-        (0..30).map(builder).chain((0..16).map(biome)).collect::<String>()
-    )
-}
-
-/// The host lays a column in one sweep and seals it a word at a time, and a device goes block by block.
-#[test]
-#[cfg(feature = "opencl")]
-#[ignore = "needs OpenCL"]
-fn a_device_builds_the_same_columns_as_the_host_in_random_worlds() {
-    let devices = [terrane::Device::cpu(), terrane::Device::opencl().unwrap()];
-    for seed in 0..6 {
-        let comparison = terrane::compare(&generator(&random_world(seed), seed), square(0, 0, 48), devices.each_ref());
-        assert_eq!(comparison.unwrap().mismatch, None, "{}", random_world(seed));
-    }
-}
-
 #[test]
 fn a_sea_above_the_ceiling_seals_nothing() {
     let text = "min_y = 0\nmax_y = 31\nsea_level = 200\nseal_caves = true\nfields = { density = 1, caves = 'y - 10' }";

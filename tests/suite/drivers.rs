@@ -178,7 +178,7 @@ fn a_kernel_that_is_compiled_wrongly_writes_nothing() {
     let bricks = [
         ("corner + along * share => corner - along * share", "mesh --radius 8 --out a.glb", "its triangles"),
         ("return scaled / sqrt( => return scaled * sqrt(", "mesh --radius 8 --out a.glb", "its triangles"),
-        ("dimming[0] - job => dimming[0] + job", "volume --radius 8 --pixels 20 --out a.png", "its pixels"),
+        ("dimming[0] - view => dimming[0] + view", "volume --radius 8 --pixels 20 --out a.png", "its pixels"),
         ("return a - b; => return a + b;", "texture --size 8 --out a.png", "its value at"),
     ];
     for (typo, job, reason) in chunks.into_iter().chain(bricks) {
@@ -264,7 +264,7 @@ fn compiled_kernels_are_reused_for_any_seed_and_rebuilt_when_damaged() {
     assert!(built.keys().all(|path| fs::metadata(path).unwrap().len() > 100));
 }
 
-/// Oclgrind checks each access to memory. It rounds as it should but does not say so, which the stand-in does for it.
+/// Oclgrind checks each access to memory. It rounds as it should but does not say so, so the faulty driver says it instead.
 #[test]
 #[ignore = "needs Oclgrind"]
 fn oclgrind_finds_no_fault_in_the_kernels() {

@@ -111,7 +111,7 @@ fn check_checkerboard(other: Device) {
 }
 
 #[test]
-fn a_checkerboard_of_simd_and_scalar_chunks_equals_either() {
+fn a_checkerboard_of_fast_and_plain_chunks_equals_either() {
     check_checkerboard(Device::reference());
 }
 

@@ -4,7 +4,7 @@ use std::array;
 
 use super::{compile, line, random, world_of};
 use crate::backend::Device;
-use crate::brick::{Cubes, RAMP_ENTRIES, Rays, View};
+use crate::field::brick::{Cubes, RAMP_ENTRIES, Rays, View};
 
 /// Rough enough for every case of a cell; exactly 0 at many points; level in places; and at the limits of a brick.
 const FIELDS: [&str; 4] = [
@@ -35,14 +35,14 @@ pub fn bricks_agree(devices: &[Device]) {
     let world = world_of(&format!("noise.rough.wavelength = 1.7\n{settings}"), &expressions);
     let (mut triangles, mut lit) = (0, 0);
     for field in 1..=FIELDS.len() {
-        let program = compile(&world, &[world.file.fields[&format!("f{field}")]], &[]);
+        let program = compile(&world, &[world.rules.fields[&format!("f{field}")]], &[]);
         for (cells, inside) in
             CELLS.into_iter().zip([[[-9; 3], [9; 3]], [[i32::MIN; 3], [i32::MAX; 3]], [[0; 3], [8; 3]]])
         {
             let [xs, ys, zs] = cells.map(|count| line(-4, count as i32 + 3, 1));
             let cubes = Cubes { cells, first: [-1, 2, -1], inside, step: 3.0 };
             let results = |device: &Device| {
-                let sampler = device.backend.load(program.clone()).unwrap();
+                let sampler = device.backend.sampler(program.clone()).unwrap();
                 let (mesh, light) =
                     (sampler.triangles([&xs, &ys, &zs], &cubes), sampler.light([&xs, &ys, &zs], &rays(cells)));
                 let (mesh, light) = (mesh.unwrap(), light.unwrap()[..4 * 37 * 29].to_vec());

@@ -1,18 +1,23 @@
-//! The suite that every backend answers to: each must give the plain evaluator's bits, on every instruction set.
+//! The suite that every backend answers to: each must give the plain evaluator's bits and the plain terrain's
+//! chunks, on every instruction set.
 //!
 //! The plain evaluator skips nothing, so the checks of masks also show that pruning changes no result. It also
 //! takes each sample by itself, so those of noise show that going by rows, faces or lattice points changes none.
 
 mod bricks;
+mod chunks;
 mod random;
+mod worlds;
 
 use std::sync::Arc;
 
+use super::Device;
 use super::cpu::Cpu;
-use super::{Device, RecordLayout};
 use crate::field::{Axes, FUNCTIONS, Id, Input, Program};
+use crate::terrain::fast::RecordLayout;
 use crate::world::World;
 use bricks::bricks_agree;
+use chunks::{chunks_of_every_preset_agree, chunks_of_random_worlds_agree};
 
 /// Stamps out the suite for some devices.
 macro_rules! suite {
@@ -25,7 +30,9 @@ macro_rules! suite {
             suite!(@test random_expressions_agree, $devices $(, $attribute)?);
             suite!(@test masks_of_random_worlds_agree, $devices $(, $attribute)?);
             suite!(@test bricks_agree, $devices $(, $attribute)?);
-            suite!(@test every_preset_agrees, $devices $(, $attribute)?);
+            suite!(@test fields_of_every_preset_agree, $devices $(, $attribute)?);
+            suite!(@test chunks_of_every_preset_agree, $devices $(, $attribute)?);
+            suite!(@test chunks_of_random_worlds_agree, $devices $(, $attribute)?);
         }
     };
     (@test $name:ident, $devices:expr $(, $attribute:meta)?) => {
@@ -104,7 +111,7 @@ fn world_of(settings: &str, expressions: &[String]) -> World {
 
 fn compile(world: &World, values: &[Id], masks: &[Id]) -> Arc<Program> {
     let inputs = [0, 1, 2].map(|which| Arc::new(Edge(which)) as _);
-    Arc::new(Program::compile(&world.file.scope.graph, values, masks, 0xfeed_5eed_0123_4567, &inputs))
+    Arc::new(Program::compile(&world.rules.graph, values, masks, 0xfeed_5eed_0123_4567, &inputs))
 }
 
 fn line(from: i32, count: i32, step: i32) -> Vec<i32> {
@@ -123,13 +130,13 @@ fn boxes() -> [[Vec<i32>; 3]; 5] {
 }
 
 fn check_values(devices: &[Device], world: &World, boxes: &[[Vec<i32>; 3]]) {
-    let program = compile(world, &Vec::from_iter(world.file.fields.values().copied()), &[]);
+    let program = compile(world, &Vec::from_iter(world.rules.fields.values().copied()), &[]);
     for axes in boxes {
         let axes @ [xs, ys, zs]: Axes<'_> = axes.each_ref().map(Vec::as_slice);
         let count = xs.len() * ys.len() * zs.len();
         let values = |device: &Device| {
             let mut values = vec![0.0; count * program.values()];
-            device.backend.load(program.clone()).unwrap().values(axes, &mut values).unwrap();
+            device.backend.sampler(program.clone()).unwrap().values(axes, &mut values).unwrap();
             values
         };
         let expected = values(&Device::reference());
@@ -139,7 +146,7 @@ fn check_values(devices: &[Device], world: &World, boxes: &[[Vec<i32>; 3]]) {
                 assert!(
                     found.to_bits() == expected.to_bits(),
                     "{device:?} gives {found:?}, not {expected:?}, for `{}` at {x},{y},{z} in\n{}",
-                    &world.file.fields.keys()[n / count],
+                    &world.rules.fields.keys()[n / count],
                     world.text(),
                 );
             }
@@ -151,8 +158,8 @@ fn check_records(devices: &[Device], world: &World, program: &Arc<Program>, axes
     let axes @ [xs, ys, zs]: Axes<'_> = axes.each_ref().map(Vec::as_slice);
     let words = RecordLayout::new(program, ys.len()).words();
     let records = |device: &Device| {
-        let records = device.backend.load(program.clone()).unwrap().survey(axes).unwrap().wait().unwrap();
-        records[..xs.len() * zs.len() * words].to_vec()
+        let records = device.backend.sampler(program.clone()).unwrap().records(axes).unwrap().wait().unwrap();
+        records.words[..xs.len() * zs.len() * words].to_vec()
     };
     let expected = records(&Device::reference());
     for device in devices {
@@ -215,8 +222,8 @@ fn masks_of_random_worlds_agree(devices: &[Device]) {
         expressions
             .extend(["20 * f0 - y", "y < 30 * f1 and f2 > 0.1", "max(f3, 9 * f0 - abs(y - 40))"].map(String::from));
         let world = world_of(&settings, &expressions);
-        let masks = ["f1", "f4", "f5", "f6"].map(|name| world.file.fields[name]);
-        let program = compile(&world, &[world.file.fields["a"], world.file.fields["density"]], &masks);
+        let masks = ["f1", "f4", "f5", "f6"].map(|name| world.rules.fields[name]);
+        let program = compile(&world, &[world.rules.fields["a"], world.rules.fields["density"]], &masks);
         let from = seed as i32 * 37 - 900;
         // Some are wide enough for several tiles to share their lattices.
         let [width, depth] = [[19, 5], [19, 5], [99, 1], [1, 99], [17, 17]][seed as usize % 5];
@@ -224,17 +231,8 @@ fn masks_of_random_worlds_agree(devices: &[Device]) {
     }
 }
 
-fn every_preset_agrees(devices: &[Device]) {
+fn fields_of_every_preset_agree(devices: &[Device]) {
     for world in World::presets().map(|name| World::preset(name).unwrap()) {
-        let program = compile(&world, &world.file.survey.values, &world.file.survey.masks);
-        for corner in [-8, 2000, -3333, 999_999_984] {
-            check_records(
-                devices,
-                &world,
-                &program,
-                &[line(corner, 16, 1), world.heights().collect(), line(-corner, 16, 1)],
-            );
-        }
         check_values(devices, &world, &boxes()[1..]);
     }
 }

@@ -4,6 +4,7 @@
 //! [`simplex_3d`](crate::noise::simplex::simplex_3d): every offset is exact either way, a point that is not one of a
 //! sample's corners adds 0, and corners arrive in the same order, that of their diagonals `i + j + k`.
 
+use std::f32::consts::PI;
 use std::mem;
 use std::ops::Range;
 
@@ -24,12 +25,19 @@ const EXACT_PERIODS: u32 = 3;
 /// A place that no bump reaches.
 const NOWHERE: f32 = 1e6;
 
-/// Costs, in instructions: of a pack sample by sample; and for a bump, of each pack, of starting up a stack of packs,
-/// and of starting at all.
+/// The lattice has one point in this many cubic steps.
+const VOLUME_PER_POINT: f32 = 108.0;
+
+/// The instructions for a pack, sample by sample.
 const ALONE: f32 = 310.0;
+
+/// The instructions for a bump: in each pack that it touches, in each stack of packs, and for starting on it at all.
 const PER_PACK: f32 = 20.0;
 const PER_STACK: f32 = 70.0;
 const PER_BUMP: f32 = 150.0;
+
+/// The instructions for setting an octave up.
+const PER_OCTAVE: f32 = 600.0;
 
 #[derive(Default)]
 pub struct Bumps {
@@ -126,18 +134,17 @@ impl Bumps {
         true
     }
 
+    /// Whether this octave takes fewer instructions bump by bump than sample by sample.
     fn pays(&self, is_square: bool) -> bool {
-        let counts = self.places.each_ref().map(|places| places.len() as f32);
-        let spans = self.places.each_ref().map(|places| places[places.len() - 1] - places[0]);
-        // There is a lattice point in every 108 cubic steps. These are the ones within a bump's radius of a box.
-        let near =
-            |[x, y, z]: [f32; 3]| (310.0 + 55.0 * (x + y + z) + 8.4 * (x * y + y * z + x * z) + x * y * z) / 108.0;
-        let across = if is_square { QUAD as f32 } else { counts[0].min(LANES as f32) };
-        let [x, z] =
-            [(0, across), (2, LANES as f32 / across)].map(|(axis, n)| spans[axis] * (n / counts[axis]).min(1.0));
-        let packs = (counts[0] * counts[2] / LANES as f32).ceil();
-        let per_stack = near([x, 0.0, z]) * counts[1] * PER_PACK + near([x, spans[1], z]) * PER_STACK;
-        packs * per_stack + (near(spans) + 4.0) * PER_BUMP < packs * counts[1] * ALONE
+        let [columns, layers, rows] = self.places.each_ref().map(|places| places.len() as f32);
+        let whole @ [width, height, depth] = self.places.each_ref().map(|places| places[places.len() - 1] - places[0]);
+        let pack_columns = if is_square { QUAD as f32 } else { columns.min(LANES as f32) };
+        let pack_width = width * (pack_columns / columns).min(1.0);
+        let pack_depth = depth * (LANES as f32 / pack_columns / rows).min(1.0);
+        let stacks = (columns * rows / LANES as f32).ceil();
+        let per_stack = bumps_touching([pack_width, 0.0, pack_depth]) * layers * PER_PACK
+            + bumps_touching([pack_width, height, pack_depth]) * PER_STACK;
+        stacks * per_stack + bumps_touching(whole) * PER_BUMP + PER_OCTAVE < stacks * layers * ALONE
     }
 
     /// Finds each pack's places, and the box around them.
@@ -226,6 +233,14 @@ impl Bumps {
     }
 }
 
+/// How many bumps touch a box with these sides, on average. Their points lie in the box, or within [`RADIUS`] of a face,
+/// an edge or a corner.
+fn bumps_touching([x, y, z]: [f32; 3]) -> f32 {
+    let faces = 2.0 * RADIUS * (x * y + y * z + x * z);
+    let (edges, corners) = (PI * RADIUS * RADIUS * (x + y + z), 4.0 / 3.0 * PI * RADIUS * RADIUS * RADIUS);
+    (x * y * z + faces + edges + corners) / VOLUME_PER_POINT
+}
+
 /// An odd length keeps neighbouring stacks out of each other's places in the cache.
 fn stack_length(layers: usize) -> usize {
     layers | 1
@@ -281,8 +296,8 @@ mod tests {
     #[test]
     fn long_octaves_go_by_lattice_points_and_short_ones_are_left() {
         let text = "noise.n = { wavelength = 64, octaves = 7 }\nfields.density = 'n(x, y, z)'";
-        let world = crate::World::parse(text).unwrap().file;
-        let fractal = &Program::compile(&world.scope.graph, &[], &[], 1, &[]).fractals[0];
+        let world = crate::World::parse(text).unwrap().rules;
+        let fractal = &Program::compile(&world.graph, &[], &[], 1, &[]).fractals[0];
         let (blocks, mut plane) = (Vec::from_iter(0..16), Plane::default());
         plane.move_to([&blocks; 3], Tile { xs: 0..16, zs: 0..16 });
         let mut out = Slab { packs: &mut [Pack::default(); 256], per_layer: 16, layers: 16 };

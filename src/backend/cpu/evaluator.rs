@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use super::arithmetic;
 use super::lattice::SampledLattice;
 use super::noise::{NoiseScratch, Operands};
-use super::pack::{LANES, Plane, Slab, Tile, tiles};
+use super::pack::{LANES, Plane, Slab, Target, Tile, tiles};
 use super::registers::Registers;
 use crate::field::{Axes, Choice, Id, Op, Program, Tape};
 use crate::noise::Basis;
@@ -29,18 +29,13 @@ const FLAT_TILE: usize = 1100;
 /// An operation to run, and how.
 pub type Step = (usize, Choice);
 
-/// Where values go, in the order output, y, z, x, with these distances between rows and between layers.
-pub struct Target<'a> {
-    pub values: &'a mut [f32],
-    pub row: usize,
-    pub layer: usize,
-}
-
 /// The working memory for one tape. Every call must be given that tape.
 pub struct Evaluator {
     pub registers: Registers,
     pub plane: Plane,
     pub lattices: Vec<SampledLattice>,
+    /// For each lattice's tape.
+    inner: Vec<Evaluator>,
     noise: NoiseScratch,
     /// A step for each operation of the tape.
     unpruned: Arc<[Step]>,
@@ -57,7 +52,8 @@ impl Evaluator {
         Self {
             registers: Registers::new(tape),
             plane: Plane::default(),
-            lattices: tape.lattices.iter().map(|lattice| SampledLattice::new(program, lattice)).collect(),
+            lattices: tape.lattices.iter().map(SampledLattice::new).collect(),
+            inner: tape.lattices.iter().map(|lattice| Self::new(program, &lattice.tape)).collect(),
             noise: NoiseScratch::default(),
             unpruned: (0..tape.ops.len()).map(|index| (index, Choice::Compute)).collect(),
             slab_packs: if is_tall { TALL_SLAB_PACKS } else { SLAB_PACKS },
@@ -66,12 +62,25 @@ impl Evaluator {
 
     /// Moves to a new area, and samples the flat lattices there.
     pub fn cover<S: Simd>(&mut self, simd: S, program: &Program, tape: &Tape, area: Axes<'_>) {
-        for (sampled, lattice) in self.lattices.iter_mut().zip(&tape.lattices) {
-            sampled.cover(lattice, area);
+        for (index, lattice) in tape.lattices.iter().enumerate() {
+            self.lattices[index].cover(lattice, area);
             if !lattice.solid {
-                sampled.sample(simd, program, lattice, 0..1);
+                self.sample_lattice(simd, program, tape, index, 0..1);
             }
         }
+    }
+
+    /// Computes the points of the lattice with this `index` around the area's `layers`.
+    pub fn sample_lattice<S: Simd>(
+        &mut self,
+        simd: S,
+        program: &Program,
+        tape: &Tape,
+        index: usize,
+        layers: Range<usize>,
+    ) {
+        let (inner, tape) = (&mut self.inner[index], &tape.lattices[index].tape);
+        self.lattices[index].sample(layers, |points, target| inner.values(simd, program, tape, points, target));
     }
 
     /// Moves to a tile of the area, and computes all that is the same up each of its columns.
@@ -99,8 +108,8 @@ impl Evaluator {
     ) {
         let _stage = profile::enter(|| Stage::Interpolation);
         self.cover(simd, program, tape, area);
-        for (sampled, lattice) in self.lattices.iter_mut().zip(&tape.lattices).filter(|(_, lattice)| lattice.solid) {
-            sampled.sample(simd, program, lattice, 0..ys.len());
+        for index in (0..tape.lattices.len()).filter(|&index| tape.lattices[index].solid) {
+            self.sample_lattice(simd, program, tape, index, 0..ys.len());
         }
         let width = if xs.len() < 3 * LANES { xs.len() } else { LANES };
         let columns = if tape.per_block.is_empty() { FLAT_TILE } else { SOLID_TILE };

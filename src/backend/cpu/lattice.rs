@@ -5,15 +5,13 @@ use std::ops::Range;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::evaluator::{Evaluator, Target};
 use super::extremes::Extremes;
-use super::pack::{LANES, Pack, Plane, Slab, Tile, grow};
+use super::pack::{LANES, Pack, Plane, Slab, Target, Tile, grow};
 use super::picker::Picker;
-use crate::field::{Axes, Interval, Lattice, Lookup, Program, Stencil, Tap};
+use crate::field::{Axes, Interval, Lattice, Lookup, Stencil, Tap};
 use crate::noise::{Lanes, Vector};
 
 pub struct SampledLattice {
-    evaluator: Evaluator,
     stencils: [Stencil; 3],
     /// The area's columns along x and z.
     area: [usize; 2],
@@ -35,9 +33,8 @@ struct Spread {
 }
 
 impl SampledLattice {
-    pub fn new(program: &Program, lattice: &Lattice) -> Self {
+    pub fn new(lattice: &Lattice) -> Self {
         Self {
-            evaluator: Evaluator::new(program, &lattice.tape),
             stencils: Default::default(),
             area: [0; 2],
             sampled: 0..0,
@@ -77,8 +74,8 @@ impl SampledLattice {
         taps[positions.start].low as usize..taps[positions.end - 1].high as usize + 1
     }
 
-    /// Computes the lattice points around the area's `layers`, as far as no earlier tile has asked for them.
-    pub fn sample<S: Simd>(&mut self, simd: S, program: &Program, lattice: &Lattice, layers: Range<usize>) {
+    /// Has `compute` find the lattice points around the area's `layers`, as far as no earlier tile has asked for them.
+    pub fn sample(&mut self, layers: Range<usize>, mut compute: impl FnMut(Axes<'_>, Target<'_>)) {
         let wanted = self.around(1, &layers);
         let held = if self.sampled.is_empty() { wanted.start..wanted.start } else { self.sampled.clone() };
         self.sampled = wanted.start.min(held.start)..wanted.end.max(held.end);
@@ -87,7 +84,7 @@ impl SampledLattice {
         for new in [wanted.start..held.start, held.end..wanted.end].into_iter().filter(|new| !new.is_empty()) {
             let (row, layer) = (xs.len(), xs.len() * zs.len());
             let target = Target { values: &mut self.values[new.start * layer..], row, layer };
-            self.evaluator.values(simd, program, &lattice.tape, [xs, &ys[new], zs], target);
+            compute([xs, &ys[new], zs], target);
         }
     }
 

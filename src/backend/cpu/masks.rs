@@ -12,18 +12,18 @@ use fearless_simd::{f32x16, u32x16};
 
 use super::evaluator::Evaluator;
 use super::extremes::bounds;
-use super::pack::{LANES, View};
+use super::pack::{LANES, TILE, View};
 use super::pruner::{List, Pruner};
-use crate::backend::RecordLayout;
 use crate::field::{Id, Interval, Lookup, Op, Program};
 use crate::profile::{self, Stage};
+use crate::terrain::fast::RecordLayout;
 
 /// The layers that each pass decides together. They divide 32, so a section lies within one word of a mask.
 const FIRST_SECTION: usize = 16;
 const SECOND_SECTION: usize = 8;
 
 /// One word of a mask, for every column of a tile.
-type Words = [[u32; LANES]; super::TILE];
+type Words = [[u32; LANES]; TILE];
 
 /// Some layers of the tile, and what is left to do there.
 #[derive(Clone)]
@@ -97,7 +97,7 @@ impl Masks {
         self.settle(program, ys, whole);
         for (index, wanted) in self.wanted.iter().enumerate() {
             if let Some(layers) = wanted {
-                evaluator.lattices[index].sample(simd, program, &tape.lattices[index], layers.clone());
+                evaluator.sample_lattice(simd, program, tape, index, layers.clone());
             }
         }
         for index in 0..self.sections.len() {

@@ -12,27 +12,26 @@ mod noise;
 mod pack;
 mod picker;
 mod pruner;
+mod records;
 mod registers;
 mod rows;
-mod survey;
 
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 
+use super::audit::Auditor;
+use super::device::{Backend, Device, DeviceKind};
+use super::error::DeviceError;
+use super::maker::{Maker, RecordMaker};
 use super::pool::{Lease, Pool};
-use super::{Backend, Device, DeviceError, DeviceKind, Pending, RecordLayout, Sampler};
+use super::sampler::{PendingRecords, Sampler, collect_values};
 use crate::field::{Axes, Program};
-use evaluator::{Evaluator, Target};
+use crate::terrain::fast::{CompiledTerrain, Words};
+use evaluator::Evaluator;
 use masks::Masks;
-use pack::tiles;
-use survey::Surveying;
-
-/// The side of a tile whose masks are decided together.
-const TILE: usize = 16;
-
-/// The side of an area. Wider ones waste less on their lattices' rims, until those outgrow the second-level cache.
-const AREA: usize = 96;
+use pack::{AREA, Target, tiles};
+use records::Sampling;
 
 pub struct Cpu(Level);
 
@@ -74,8 +73,16 @@ impl Cpu {
 }
 
 impl Backend for Cpu {
-    fn load(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
+    fn sampler(&self, program: Arc<Program>) -> Result<Arc<dyn Sampler>, DeviceError> {
         Ok(Arc::new(Loaded { level: self.0, program, evaluators: Pool::default(), records: Pool::default() }))
+    }
+
+    fn maker(
+        &self,
+        terrain: Arc<CompiledTerrain>,
+        auditor: Option<Arc<Auditor>>,
+    ) -> Result<Arc<dyn Maker>, DeviceError> {
+        Ok(Arc::new(RecordMaker { sampler: self.sampler(terrain.program.clone())?, terrain, auditor }))
     }
 }
 
@@ -103,11 +110,12 @@ impl Sampler for Loaded {
         Ok(())
     }
 
-    fn layout(&self, layers: usize) -> RecordLayout {
-        RecordLayout::new(&self.program, layers)
+    fn lend_values(&self, axes: Axes<'_>) -> Result<Words, DeviceError> {
+        collect_values(self, axes, self.program.values()).map(Words::new)
     }
 
-    fn survey(&self, axes: Axes<'_>) -> Result<Box<dyn Pending>, DeviceError> {
-        Ok(Box::new(Surveying::new(self, axes)))
+    fn records(&self, axes: Axes<'_>) -> Result<Box<dyn PendingRecords>, DeviceError> {
+        let records = self.records.lend_or(Vec::new);
+        Ok(Box::new(Sampling::new(self.level, self.program.clone(), self.scratch(), records, axes)))
     }
 }

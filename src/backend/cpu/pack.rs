@@ -12,6 +12,12 @@ pub const LANES: usize = 16;
 /// The lanes that every instruction set can load and shuffle as one.
 pub const QUAD: usize = 4;
 
+/// The side of a tile whose masks are decided together.
+pub const TILE: usize = 16;
+
+/// The side of an area. Wider ones waste less on their lattices' rims, until those outgrow the second-level cache.
+pub const AREA: usize = 96;
+
 /// Sixteen values on a cache line of their own.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
@@ -159,6 +165,13 @@ impl<'a> View<'a> {
         let floats: &[f32] = bytemuck::cast_slice(self.packs);
         if self.mask == 0 { &floats[..1] } else { &floats[first..first + count] }
     }
+}
+
+/// Where values go, in the order output, y, z, x, with these distances between rows and between layers.
+pub struct Target<'a> {
+    pub values: &'a mut [f32],
+    pub row: usize,
+    pub layer: usize,
 }
 
 /// Where an operation writes: some layers of `per_layer` packs each, and a pack to spare.

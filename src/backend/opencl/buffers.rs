@@ -8,7 +8,7 @@ use ocl::flags::{MEM_ALLOC_HOST_PTR, MEM_READ_ONLY, MEM_READ_WRITE, QUEUE_PROFIL
 use ocl::{Buffer, Context, Device, MemMap, Queue};
 
 use crate::backend::pool::{Lease, Pool};
-use crate::brick::SIDE;
+use crate::field::brick::SIDE;
 
 /// Sizes are rounded up to this many words, so that batches of nearly the same size share buffers.
 const GRAIN: usize = 1 << 16;

@@ -3,40 +3,54 @@
 use ocl::core::ArgVal;
 
 use super::flight::Flight;
-use super::kernels::Kernels;
+use super::gpu::Kernels;
 use super::launch::{Launcher, Loaded};
 use super::plan::Plan;
 use super::source::Source;
-use crate::backend::{DeviceError, Records, Triangles, on_host};
-use crate::brick::cases::{CASES, Case};
-use crate::brick::cubes::{Cubes, LEAST_SHARE, OUTSIDE, VERTEX_WORDS};
+use crate::backend::DeviceError;
+use crate::backend::sampler::{Triangles, triangles_on_host};
 use crate::field::Axes;
+use crate::field::brick::cases::{CASES, Case};
+use crate::field::brick::cubes::{Cubes, LEAST_SHARE, OUTSIDE, VERTEX_WORDS};
+use crate::terrain::fast::Words;
+use crate::twin::twin;
 
 const KERNELS: [&str; 6] = ["classify", "scan_rows", "scan_layers", "scan_brick", "compact", "generate"];
 
 /// A count each of listed points, vertices and triangles.
 const TALLY_WORDS: usize = 3;
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Job {
-    cubes: Cubes,
-    values: u32,
-    codes: u32,
-    rows: u32,
-    layers: u32,
-    listed: u32,
-    cases: [Case; 256],
+twin! {
+    struct Job {
+        cubes: Cubes,
+        /// Where the values are in the scratch buffer, as are the next four.
+        values: u32,
+        /// For each point: its cell's case and its crossed edges. After `compact`, its first vertex replaces the case.
+        codes: u32,
+        /// A tally for each row, and then of the rows before it in its layer.
+        rows: u32,
+        /// The same for each layer, and then the brick's total.
+        layers: u32,
+        /// For each point that adds anything: its number, and its first triangle and case.
+        listed: u32,
+        cases: [Case; 256],
+    }
 }
 
 fn source() -> Source {
     let (words, floats) =
         ([("VERTEX_WORDS", VERTEX_WORDS as u32)], [("LEAST_SHARE", LEAST_SHARE), ("OUTSIDE", OUTSIDE)]);
-    Source::for_bricks(&words, &floats, include_str!("../../../kernels/cubes.cl"), &KERNELS)
+    Source::for_bricks(
+        &words,
+        &floats,
+        &[Case::typedef, Cubes::typedef, Job::typedef],
+        include_str!("../../../kernels/cubes.cl"),
+        &KERNELS,
+    )
 }
 
 pub fn march(loaded: &Loaded, axes: Axes<'_>, cubes: &Cubes) -> Result<Triangles, DeviceError> {
-    let (gpu, mut plan) = (&loaded.launcher.gpu, Plan::new(&loaded.launcher.program, axes));
+    let (gpu, mut plan) = (&loaded.launcher.gpu, Plan::new(&loaded.launcher.workload, axes));
     let [width, layers, depth] = cubes.cells.map(|cells| cells as usize + 1);
     let (rows, points) = (layers * depth, layers * depth * width);
     let job = Job {
@@ -51,12 +65,12 @@ pub fn march(loaded: &Loaded, axes: Axes<'_>, cubes: &Cubes) -> Result<Triangles
     plan.result = job.listed as usize - TALLY_WORDS..job.listed as usize;
     let place = plan.append(bytemuck::cast_slice(&[job]).iter().copied());
     if !loaded.has_room_for(&plan) {
-        return on_host::triangles(loaded, axes, cubes);
+        return triangles_on_host(loaded, axes, cubes);
     }
     let kernels = gpu.fixed_kernels(&gpu.cubes, source)?;
     let found =
         loaded.call(move |launcher| run(launcher, &kernels, &plan, place, [points, rows, layers, 1]))?.wait()?;
-    found.map_or_else(|| on_host::triangles(loaded, axes, cubes), Ok)
+    found.map_or_else(|| triangles_on_host(loaded, axes, cubes), Ok)
 }
 
 /// `items` are the work items of the first four kernels. It gives `None` if the triangles need too much room.
@@ -64,7 +78,7 @@ fn run(
     launcher: &Launcher,
     kernels: &Kernels,
     plan: &Plan,
-    job: u32,
+    job: i32,
     items: [usize; 4],
 ) -> ocl::Result<Option<Triangles>> {
     let mut flight = Flight::start(&launcher.gpu, plan, false, None)?;
@@ -81,7 +95,7 @@ fn run(
     drop(totals);
     let words = VERTEX_WORDS * vertices + 3 * triangles;
     if words == 0 || words > launcher.gpu.buffers.room {
-        return Ok((words == 0).then(|| Triangles::new(Records::new([]), 0, 0)));
+        return Ok((words == 0).then(|| Triangles::new(Words::new([]), 0, 0)));
     }
     let out = launcher.gpu.buffers.output(&mut flight.buffers, words)?;
     // SAFETY: the list has room for every point.
@@ -89,5 +103,5 @@ fn run(
     // SAFETY: it writes as many vertices and triangles as were counted.
     unsafe { flight.run(&kernels.lock()[5], &[&arguments[..], &[ArgVal::mem(&out)]].concat(), [listed, 1])? };
     flight.download(&out, 0..words)?;
-    Ok(Some(Triangles::new(Records::new(flight.land()?), vertices, triangles)))
+    Ok(Some(Triangles::new(Words::new(flight.land()?), vertices, triangles)))
 }

@@ -7,7 +7,10 @@ use ocl::core::{self, DeviceFpConfig};
 use ocl::enums::{DeviceInfo as Query, DeviceInfoResult as Answer};
 use ocl::flags::DeviceType;
 
-use super::{Buffers, DiskCache, Gpu, failed, loader, self_test, watch};
+use super::buffers::Buffers;
+use super::disk_cache::DiskCache;
+use super::gpu::{Gpu, failed};
+use super::{loader, self_test, watchdog};
 use crate::backend::{Device, DeviceError, DeviceInfo, DeviceKind};
 
 /// What a device's floats must have to agree with a CPU's.
@@ -26,7 +29,7 @@ struct Found {
 }
 
 /// Some loaders are not safe to start from two threads, so devices are looked for once.
-static FOUND: LazyLock<Result<Vec<Found>, DeviceError>> = LazyLock::new(|| watch::slow_call("OpenCL", find));
+static FOUND: LazyLock<Result<Vec<Found>, DeviceError>> = LazyLock::new(|| watchdog::slow_call("OpenCL", find));
 
 /// The answer to a query about a device, which has the same name as the query.
 macro_rules! ask {
@@ -48,14 +51,26 @@ pub fn open(index: usize) -> Result<Device, DeviceError> {
     found.opened.get_or_init(|| found.open()).clone()
 }
 
+#[cfg(test)]
+fn start_best() -> (Device, Gpu) {
+    let best = Device::opencl().unwrap();
+    let gpu = FOUND.as_ref().unwrap().iter().find(|found| found.info.name == best.name()).unwrap().start().unwrap();
+    (best, gpu)
+}
+
 /// The best device as if it had no images, and `room` for this many words in a launch.
 #[cfg(test)]
 pub fn open_lesser(room: usize) -> Device {
-    let best = Device::opencl().unwrap();
-    let mut gpu = FOUND.as_ref().unwrap().iter().find(|found| found.info.name == best.name()).unwrap().start().unwrap();
+    let (best, mut gpu) = start_best();
     assert!(gpu.buffers.has_images, "other tests count on that");
     (gpu.buffers.room, gpu.buffers.has_images) = (room, false);
     Device::new(&format!("{} with {room} words", best.name()), best.kind(), Arc::new(gpu))
+}
+
+/// What the best device's maker gets its records from.
+#[cfg(test)]
+pub fn column_sampler(terrain: &crate::terrain::fast::CompiledTerrain) -> Arc<dyn crate::backend::Sampler> {
+    super::sampler::load(start_best().1.into(), super::table::Workload::of_terrain(terrain)).unwrap()
 }
 
 fn find() -> Result<Vec<Found>, DeviceError> {
@@ -96,7 +111,7 @@ impl Found {
     fn open(&'static self) -> Result<Device, DeviceError> {
         let DeviceInfo { name, kind, .. } = &self.info;
         let untrusted = |reason: &str| DeviceError::Untrusted { device: name.clone(), reason: reason.into() };
-        let gpu = watch::slow_call(name, move || match self.lack().map_err(|error| failed(name, error))? {
+        let gpu = watchdog::slow_call(name, move || match self.lack().map_err(|error| failed(name, error))? {
             Some(lack) => Err(untrusted(lack)),
             None => self.start().map_err(|error| failed(name, error)),
         })?;
@@ -121,7 +136,7 @@ impl Found {
             device,
             widest_group: ask!(device, MaxWorkItemSizes).first().copied().unwrap_or(1),
             buffers: Buffers::new(&context, device, ask!(device, MaxMemAllocSize), ask!(device, GlobalMemSize))?,
-            watch: watch::Watch::new(name),
+            watchdog: watchdog::Watchdog::new(name),
             context,
             disk_cache: DiskCache::of_user(),
             polling: Default::default(),

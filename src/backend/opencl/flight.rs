@@ -8,9 +8,8 @@ use cl_sys::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_SUCCESS, clGetEv
 use ocl::core::{self, ArgVal};
 use ocl::{Buffer, Event};
 
-use super::Gpu;
 use super::buffers::{OnDevice, Pinned};
-use super::kernels::Kernel;
+use super::gpu::{Gpu, Kernel};
 use super::plan::Plan;
 use crate::backend::pool::Lease;
 
@@ -87,7 +86,7 @@ impl<'a> Flight<'a> {
         while !self.has_landed()? {
             thread::sleep((started.elapsed() / LATENESS).clamp(POLL, SLOWEST_POLL));
             // Its job may have given the launch up, and the silence still has to be counted.
-            drop(self.gpu.watch.check());
+            drop(self.gpu.watchdog.check());
         }
         self.events.iter().try_for_each(|event| event.wait_for())?;
         self.is_busy = false;

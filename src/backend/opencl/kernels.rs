@@ -1,14 +1,14 @@
 //! Turns source into kernels, through the caches in memory and on disk.
 
 use std::ffi::CString;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use ocl::core;
 use ocl::enums::{KernelWorkGroupInfo, KernelWorkGroupInfoResult, ProgramInfo, ProgramInfoResult};
 use parking_lot::Mutex;
 
+use super::gpu::{Fixed, Gpu, Kernel, Kernels, failed};
 use super::source::Source;
-use super::{Gpu, failed};
 use crate::backend::DeviceError;
 
 /// Without the first, a GPU's division and square roots differ from a CPU's in the last bit. With the second,
@@ -20,19 +20,6 @@ const GROUP: usize = 128;
 
 /// The most programs that a device keeps in memory when nothing is using them.
 const MOST_PROGRAMS: usize = 64;
-
-pub struct Kernel {
-    pub handle: core::Kernel,
-    /// The work items in a group.
-    pub group: usize,
-}
-
-/// A program's kernels in the order of its source. A kernel holds its arguments, so only one thread at a time may
-/// launch them.
-pub type Kernels = Mutex<Vec<Kernel>>;
-
-/// Kernels that are the same for every world, and are built when they are first needed.
-pub type Fixed = OnceLock<Result<Arc<Kernels>, DeviceError>>;
 
 impl Gpu {
     pub(super) fn kernels(&self, source: &Source) -> Result<Arc<Kernels>, DeviceError> {
@@ -67,7 +54,7 @@ impl Gpu {
     ) -> Result<Arc<Kernels>, DeviceError> {
         let build = || {
             let (gpu, source) = (self.clone(), source());
-            super::watch::slow_call(&self.name, move || gpu.kernels(&source))
+            super::watchdog::slow_call(&self.name, move || gpu.kernels(&source))
         };
         fixed.get_or_init(build).clone()
     }

@@ -3,20 +3,24 @@
 use ocl::core::{self, ArgVal};
 
 use super::flight::Flight;
-use super::kernels::Kernels;
+use super::gpu::Kernels;
 use super::launch::{Launcher, Loaded};
 use super::plan::Plan;
 use super::source::Source;
-use crate::backend::{DeviceError, Records, on_host};
-use crate::brick::rays::{LEAST_HEADING, LEAST_LIGHT, RAMP_ENTRIES, Rays, SLOPE_REACH, STRIDE};
+use crate::backend::DeviceError;
+use crate::backend::sampler::light_on_host;
 use crate::field::Axes;
+use crate::field::brick::rays::{LEAST_HEADING, LEAST_LIGHT, RAMP_ENTRIES, Rays, SLOPE_REACH, STRIDE, View};
+use crate::terrain::fast::Words;
+use crate::twin::twin;
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Job {
-    rays: Rays,
-    values: u32,
-    pixels: u32,
+twin! {
+    struct Job {
+        rays: Rays,
+        /// Where these two are in the scratch buffer.
+        values: u32,
+        pixels: u32,
+    }
 }
 
 fn source(has_image: bool) -> Source {
@@ -27,17 +31,23 @@ fn source(has_image: bool) -> Source {
         ("LEAST_LIGHT", LEAST_LIGHT),
         ("LEAST_HEADING", LEAST_HEADING),
     ];
-    Source::for_bricks(&words, &floats, include_str!("../../../kernels/rays.cl"), &["march"])
+    Source::for_bricks(
+        &words,
+        &floats,
+        &[View::typedef, Rays::typedef, Job::typedef],
+        include_str!("../../../kernels/rays.cl"),
+        &["march"],
+    )
 }
 
-pub fn march(loaded: &Loaded, axes @ [xs, ys, zs]: Axes<'_>, rays: &Rays) -> Result<Records, DeviceError> {
-    let (gpu, mut plan) = (&loaded.launcher.gpu, Plan::new(&loaded.launcher.program, axes));
+pub fn march(loaded: &Loaded, axes @ [xs, ys, zs]: Axes<'_>, rays: &Rays) -> Result<Words, DeviceError> {
+    let (gpu, mut plan) = (&loaded.launcher.gpu, Plan::new(&loaded.launcher.workload, axes));
     let (values, window) = (plan.result.start, rays.window[1].map(|pixels| pixels as usize));
     plan.result = plan.reserve(4 * window[0] * window[1]);
     let job = Job { rays: *rays, values: values as u32, pixels: plan.result.start as u32 };
     let job = plan.append(bytemuck::cast_slice(&[job]).iter().copied());
     if !loaded.has_room_for(&plan) {
-        return on_host::light(loaded, axes, rays);
+        return light_on_host(loaded, axes, rays);
     }
     let kernels = gpu.fixed_kernels(&gpu.rays, || source(gpu.buffers.has_images))?;
     let launch = Launch { plan, job, values, brick: [xs.len(), zs.len(), ys.len()], window };
@@ -47,7 +57,7 @@ pub fn march(loaded: &Loaded, axes @ [xs, ys, zs]: Axes<'_>, rays: &Rays) -> Res
 struct Launch {
     plan: Plan,
     /// Where the job is in the plan, and the values in the scratch buffer.
-    job: u32,
+    job: i32,
     values: usize,
     /// The values along an image's axes, which are x, z and y.
     brick: [usize; 3],
@@ -55,7 +65,7 @@ struct Launch {
 }
 
 impl Launch {
-    fn run(&self, launcher: &Launcher, kernels: &Kernels) -> ocl::Result<Records> {
+    fn run(&self, launcher: &Launcher, kernels: &Kernels) -> ocl::Result<Words> {
         let mut flight = Flight::start(&launcher.gpu, &self.plan, false, None)?;
         launcher.compute(&mut flight, &self.plan)?;
         let (planned, scratch) = (flight.buffers.plan.clone(), flight.buffers.scratch.clone());
@@ -77,6 +87,6 @@ impl Launch {
         // SAFETY: it reads only within the brick and its rim, and writes the pixels that the plan reserved.
         unsafe { flight.run(&kernels.lock()[0], &arguments, self.window)? };
         flight.download(&scratch, self.plan.result.clone())?;
-        Ok(Records::new(flight.land()?))
+        Ok(Words::new(flight.land()?))
     }
 }

@@ -3,14 +3,14 @@
 //! Nothing that a user typed reaches the text: values are named by their place on the tape, and numbers are written as
 //! bit patterns, which no compiler can round.
 
-use super::plan;
-use crate::backend::RecordLayout;
+use super::plan::{self, Header, Tap};
+use super::table::{self, Workload};
 use crate::chunk::BlockId;
 use crate::field::{Id, Lookup, Op, Program, Tape};
-use crate::noise::{Basis, FRACTION_BITS, Fractal, Measure, cellular, erosion, lattice, perlin, simplex};
-use crate::world::WHOLE_ZERO;
+use crate::noise::{Basis, FRACTION_BITS, Fractal, Measure, Octave, cellular, erosion, lattice, perlin, simplex};
+use crate::terrain::fast::{RecordLayout, WHOLE_ZERO};
 
-const LIBRARY: [&str; 9] = [
+const LIBRARY: [&str; 10] = [
     include_str!("../../../kernels/op.cl"),
     include_str!("../../../kernels/lattice.cl"),
     include_str!("../../../kernels/simplex.cl"),
@@ -19,18 +19,18 @@ const LIBRARY: [&str; 9] = [
     include_str!("../../../kernels/erosion.cl"),
     include_str!("../../../kernels/fractal.cl"),
     include_str!("../../../kernels/stage.cl"),
+    include_str!("../../../kernels/record.cl"),
     include_str!("../../../kernels/column.cl"),
 ];
 
 /// The library's constants come from their Rust twins, so the two cannot drift apart.
-const WORDS: [(&str, u32); 10] = [
+const WORDS: [(&str, u32); 9] = [
     ("STRIDE_X", lattice::STRIDES[0]),
     ("STRIDE_Y", lattice::STRIDES[1]),
     ("STRIDE_Z", lattice::STRIDES[2]),
     ("HASH_MULTIPLIER", lattice::HASH_MULTIPLIER),
     ("FRACTION_BITS", FRACTION_BITS),
     ("WHOLE_ZERO", WHOLE_ZERO.to_bits()),
-    ("RUN_WORDS", RecordLayout::RUN_WORDS as u32),
     ("AIR", BlockId::AIR.0 as u32),
     ("STONE", BlockId::STONE.0 as u32),
     ("WATER", BlockId::WATER.0 as u32),
@@ -58,14 +58,22 @@ pub struct Source {
     pub kernels: Vec<String>,
 }
 
-pub fn generate(program: &Program) -> Source {
-    let mut source = Source { text: defines(&WORDS, &FLOATS) + &LIBRARY.concat(), kernels: Vec::new() };
-    let stage = source.add_stage(program, &program.tape, program.masks);
-    if program.rulebook.is_some() {
-        let call = format!("build_column(at, plan, scratch, {}, {});", program.values(), program.masks);
-        source.add_kernel("build".into(), stage, [call].into_iter());
+pub fn generate(workload @ Workload { program, columns }: &Workload) -> Source {
+    let RecordLayout { values, masks, run_words, .. } = workload.layout(0);
+    let layout =
+        format!("enum {{ RECORD_VALUES = {values}, RECORD_MASKS = {masks}, RECORD_RUN_WORDS = {run_words} }};\n");
+    let types = typedefs(&[Octave::typedef, Header::typedef, Tap::typedef]) + &typedefs(&table::TYPEDEFS);
+    let text = [defines(&WORDS, &FLOATS), layout, types, LIBRARY.concat()].concat();
+    let mut source = Source { text, kernels: Vec::new() };
+    let stage = source.add_stage(program, &program.tape, masks);
+    if columns.is_some() {
+        source.add_kernel("build".into(), stage, ["build_column(at, plan, scratch);".into()].into_iter());
     }
     source
+}
+
+fn typedefs(twins: &[fn() -> String]) -> String {
+    twins.iter().map(|typedef| typedef()).collect()
 }
 
 fn defines(words: &[(&str, u32)], floats: &[(&str, f32)]) -> String {
@@ -78,10 +86,17 @@ fn float(value: f32) -> String {
 }
 
 impl Source {
-    /// The `kernels` in `text`, which has these constants, the operations and hashes, and `kernels/brick.cl`.
-    pub fn for_bricks(words: &[(&str, u32)], floats: &[(&str, f32)], text: &str, kernels: &[&str]) -> Self {
+    /// The `kernels` in `text`, which has these constants and types, the operations and hashes, and `kernels/brick.cl`.
+    pub fn for_bricks(
+        words: &[(&str, u32)],
+        floats: &[(&str, f32)],
+        twins: &[fn() -> String],
+        text: &str,
+        kernels: &[&str],
+    ) -> Self {
         let ([operations, hashes, ..], brick) = (LIBRARY, include_str!("../../../kernels/brick.cl"));
-        let text = [&defines(&WORDS, &[]), &defines(words, floats), operations, hashes, brick, text].concat();
+        let text = [&defines(&WORDS, &[]), &defines(words, floats), &typedefs(twins), operations, hashes, brick, text]
+            .concat();
         Self { text, kernels: kernels.iter().map(|&name| name.into()).collect() }
     }
 
@@ -131,34 +146,19 @@ impl TapeWriter<'_> {
         [start].into_iter().chain(self.ops(self.tape.per_block.clone())).chain(stores).collect()
     }
 
-    /// A work item computes one word of each mask, and the first of a column also writes its values.
+    /// A work item computes one word of each mask. `kernels/record.cl` knows where that goes.
     fn write_record(&self, masks: usize) -> Vec<String> {
-        let (values, mask_outputs) = self.tape.outputs.split_at(self.tape.outputs.len() - masks);
-        let (first, run_words) = (values.len(), RecordLayout::with_runs(self.program, 0).run_words);
-        let mut lines = vec![
-            "int word = get_global_id(1), words = get_global_size(1);".into(),
-            format!("uint bits[{masks}] = {{0}};"),
-        ];
+        let (values, masks) = self.tape.outputs.split_at(self.tape.outputs.len() - masks);
+        let mut lines = vec!["uint bits[RECORD_MASKS] = {0};".into()];
         for (index, call) in self.tape.per_block.clone().filter_map(|index| Some((index, self.by_word(index)?))) {
-            let heights = "plan + at.stage->coordinates[1] + 32 * word, at.stage->size[1] - 1 - 32 * word";
             lines.push(format!("float word_of_v{index}[32];"));
-            lines.push(format!("sum_word({}, {heights}, word_of_v{index});", self.noise_arguments(call, false)));
+            lines.push(format!("sum_word({}, HEIGHTS_OF_WORD, word_of_v{index});", self.noise_arguments(call, false)));
         }
-        lines.push("for (int layer = 32 * word; layer < min(32 * word + 32, at.stage->size[1]); layer++) {".into());
-        lines.push("    find_layer(&at, plan, layer);".into());
-        lines.extend(self.ops(self.tape.per_block.clone()).map(|line| format!("    {line}")));
-        lines.extend(
-            mask_outputs
-                .iter()
-                .enumerate()
-                .map(|(n, id)| format!("    bits[{n}] |= (uint)(v{} > 0.0f) << (layer & 31);", id.0)),
-        );
-        lines.extend([
-            "}".into(),
-            format!("global uint *out = record(at, scratch, {first} + {masks} * words + {run_words});"),
-        ]);
-        lines.extend((0..masks).map(|n| format!("out[{first} + {n} * words + word] = bits[{n}];")));
-        lines.extend(values.iter().enumerate().map(|(n, id)| format!("if (word == 0) out[{n}] = as_uint(v{});", id.0)));
+        lines.push("EACH_LAYER_OF_WORD {".into());
+        lines.extend(self.ops(self.tape.per_block.clone()));
+        lines.extend(masks.iter().enumerate().map(|(n, id)| format!("bits[{n}] |= mask_bit(at, v{});", id.0)));
+        lines.extend(["}".into(), "store_masks(at, scratch, bits);".into()]);
+        lines.extend(values.iter().enumerate().map(|(n, id)| format!("store_value(at, scratch, {n}, v{});", id.0)));
         lines
     }
 
@@ -186,7 +186,7 @@ impl TapeWriter<'_> {
             Op::Unary(op, a) => format!("op_{op:?}(v{})", a.0).to_lowercase(),
             Op::Binary(op, a, b) => format!("op_{op:?}(v{}, v{})", a.0, b.0).to_lowercase(),
             Op::If(condition, yes, no) => format!("op_if(v{}, v{}, v{})", condition.0, yes.0, no.0),
-            Op::Noise { .. } if self.by_word(index).is_some() => format!("word_of_v{index}[layer & 31]"),
+            Op::Noise { .. } if self.by_word(index).is_some() => format!("word_of_v{index}[at.index.y & 31]"),
             Op::Noise { call, warp, slope } => {
                 let value = |id: Option<Id>| id.map_or("0.0f".into(), |id| format!("v{}", id.0));
                 let arguments = self.noise_arguments(call, warp.iter().any(Option::is_some));
@@ -246,7 +246,7 @@ mod tests {
                 biomes.m{word}.builders = ['t{word}']"
             );
             let generator = Generator::new(&World::parse(&text).unwrap(), Seed::new(0)).unwrap();
-            super::generate(&generator.terrain.program).text
+            super::generate(&super::Workload::of_terrain(&generator.compiled)).text
         };
         assert_eq!(source("one"), source("get_global_id"));
     }

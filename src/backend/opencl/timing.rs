@@ -6,14 +6,15 @@ use std::time::Duration;
 use ocl::Event;
 use ocl::enums::ProfilingInfo;
 
+use super::table::Workload;
 use crate::field::{Cell, Op, Program, Tape};
-use crate::profile::{self, Stage};
+use crate::profile::Stage;
 
 /// The stage of each command of a launch: the upload, each kernel, and the download.
-fn commands(program: &Program) -> Vec<Stage> {
+pub fn commands(Workload { program, columns }: &Workload) -> Vec<Stage> {
     let mut stages = vec![Stage::Upload];
     add_kernels(program, &program.tape, None, &mut stages);
-    stages.extend(program.rulebook.is_some().then_some(Stage::Columns));
+    stages.extend(columns.is_some().then_some(Stage::Columns));
     stages.push(Stage::Download);
     stages
 }
@@ -45,11 +46,4 @@ pub fn duration(event: &Event) -> Duration {
     let time = |query| event.profiling_info(query).ok()?.time().ok();
     let span = time(ProfilingInfo::Start).zip(time(ProfilingInfo::End));
     Duration::from_nanos(span.map_or(0, |(start, end)| end.saturating_sub(start)))
-}
-
-/// Adds the `times` of a launch's commands to this thread's profile.
-pub fn record(program: &Program, times: Vec<Duration>) {
-    let stages = commands(program);
-    assert_eq!(stages.len(), times.len());
-    stages.into_iter().zip(times).for_each(|(stage, time)| profile::add(stage, time));
 }

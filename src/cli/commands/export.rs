@@ -11,9 +11,10 @@ use crate::area::describe;
 use crate::console::{CHUNK_FIGURES, count};
 use crate::failure::{Failure, Outcome};
 use crate::interrupt;
+use crate::opened::Opened;
 use crate::options::Options;
 use crate::subject::BoxFlags;
-use crate::world::{Opened, WorldArgument};
+use crate::world::WorldArgument;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -73,7 +74,7 @@ fn write_save(format: SaveFormat, opened: Opened, arguments: &Arguments, options
         console.notice(format_args!("{} in all; to export: {to_do}", count(area.chunk_count(), "chunk")));
         plan.warnings().iter().for_each(|warning| console.notice(format_args!("warning: {warning}")));
         plan.check_room()?;
-        interrupt::watch(console, "Stopping");
+        interrupt::watch(console.is_quiet(), "Stopping");
         let run = || console.with_bar(CHUNK_FIGURES, |_, progress| plan.run_with(progress));
         let report = (!arguments.dry_run).then(run).transpose().map_err(|error| match error {
             terrane::JobError::Stopped => Failure::from(error).help("run the same command again to resume"),

@@ -10,9 +10,10 @@ use crate::area::{AreaFlags, describe};
 use crate::console::{CHUNK_FIGURES, count};
 use crate::failure::{Failure, Outcome};
 use crate::interrupt;
+use crate::opened::Opened;
 use crate::options::Options;
 use crate::profile;
-use crate::world::{Opened, WorldArgument};
+use crate::world::WorldArgument;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -70,7 +71,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     };
     // A second Ctrl-C does not wait. Files are replaced whole, so that loses only unsaved work.
     let console = options.console;
-    interrupt::watch(console, "Saving the regions under way; press Ctrl-C again to stop without them");
+    interrupt::watch(console.is_quiet(), "Saving the regions under way; press Ctrl-C again to stop without them");
     let report = options.with_generator(&opened, |generator| {
         let plan = match arguments.shard {
             Some(shard) => Pregen::plan_shard(generator, &arguments.out, area, shard)?,

@@ -13,7 +13,7 @@ use crate::values::{coordinates, count_to, length};
 use crate::world::WorldArgument;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Layer {
+enum MapLayer {
     /// The ground's colours, with hill shading
     Relief,
     /// Each biome's colour
@@ -31,7 +31,7 @@ pub struct Arguments {
     out: PathBuf,
     /// What to draw
     #[arg(long, default_value = "relief")]
-    layer: Layer,
+    layer: MapLayer,
     /// The middle of the map, in blocks. Without it, a world that was saved elsewhere is read there [default: 0,0]
     #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
     center: Option<[i32; 2]>,
@@ -48,20 +48,20 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
-    if arguments.along.is_some() && arguments.layer != Layer::Slice {
+    if arguments.along.is_some() && arguments.layer != MapLayer::Slice {
         return Err(Failure::usage("`--along` is for `--layer slice`"));
     }
     let (opened, along) =
         (arguments.world.open(options)?, if arguments.along.as_deref() == Some("z") { Along::Z } else { Along::X });
-    let blocks = 2 * arguments.radius.unwrap_or(if arguments.layer == Layer::Slice { 512 } else { 4096 });
+    let blocks = 2 * arguments.radius.unwrap_or(if arguments.layer == MapLayer::Slice { 512 } else { 4096 });
     let (step, [x, z]) = (blocks.div_ceil(arguments.size), opened.center(arguments.center)?);
     let map = Map::new(ColumnPos::new(x, z), [blocks.div_ceil(step); 2], step)?;
     opened.check_output(&arguments.out, &["png"])?;
     let (picture, seed) = options.with_chunks(&opened, |source| {
         let picture = match arguments.layer {
-            Layer::Relief => map.relief(source),
-            Layer::Biomes => map.biomes(source),
-            Layer::Slice => map.slice(source, along),
+            MapLayer::Relief => map.relief(source),
+            MapLayer::Biomes => map.biomes(source),
+            MapLayer::Slice => map.slice(source, along),
         };
         Ok((picture?, source.seed()))
     })?;
@@ -69,8 +69,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
 
     let ([width, height], corner) = (picture.size(), map.corner());
     let corner = match (arguments.layer, along) {
-        (Layer::Slice, Along::X) => ColumnPos { z, ..corner },
-        (Layer::Slice, Along::Z) => ColumnPos { x, ..corner },
+        (MapLayer::Slice, Along::X) => ColumnPos { z, ..corner },
+        (MapLayer::Slice, Along::Z) => ColumnPos { x, ..corner },
         _ => corner,
     };
     let mut json =
@@ -80,7 +80,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         arguments.out.display(),
         count(step.into(), "block")
     );
-    if arguments.layer == Layer::Biomes {
+    if arguments.layer == MapLayer::Biomes {
         for biome in opened.world.biomes() {
             let [red, green, blue] = biome.color();
             let color = format!("#{red:02x}{green:02x}{blue:02x}");

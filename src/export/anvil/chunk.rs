@@ -9,10 +9,11 @@ use flate2::write::ZlibEncoder;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::{Anvil, DATA_VERSION};
+use super::terms::{Anvil, DATA_VERSION};
 use crate::chunk::{CHUNK_SIDE, COLUMNS, Chunk};
 use crate::export::sections::{SECTION, Sections};
-use crate::world::{BlockKind, State};
+use crate::rules::BlockKind;
+use crate::world::State;
 
 const FLOOR: i32 = *Anvil::FACTS.heights.start();
 const SECTIONS: usize = 24;
@@ -123,7 +124,7 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn encode(&mut self, chunk: &Chunk) -> Vec<u8> {
-        let (blocks, above) = (&self.anvil.blocks, self.anvil.world.file.min_y.abs_diff(FLOOR) as usize);
+        let (blocks, above) = (&self.anvil.blocks, self.anvil.world.rules.min_y.abs_diff(FLOOR) as usize);
         let (biomes, heightmaps, mut indexes) = (self.biomes(chunk), self.heightmaps(chunk, above), [0; SECTION]);
         self.sections.load(chunk, above, &blocks.places);
         let section = |n: usize| {

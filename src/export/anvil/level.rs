@@ -6,7 +6,7 @@ use fastnbt::nbt;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::DATA_VERSION;
+use super::terms::DATA_VERSION;
 use crate::export::game::Level;
 
 /// The number by which the game knows the Anvil format.

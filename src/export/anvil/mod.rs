@@ -2,22 +2,17 @@
 
 mod chunk;
 mod level;
+mod terms;
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use indexmap::IndexSet;
-
-use super::Mapping;
-use super::game::{Encoded, Facts, Game, Level, RegionWriter};
-use super::palette::Palette;
+use super::game::{Encoded, Game, Level, RegionWriter};
 use crate::chunk::{Area, Chunk, RegionPos};
 use crate::job::JobError;
 use crate::store::{NewFile, StoreError, create_folder, file_names, remove, sweep};
-use crate::world::{State, World};
+pub use terms::Anvil;
 
-const DATA_VERSION: i32 = 3955;
 const REGIONS: &str = "region";
 
 /// A region file is made of these. The first lists each chunk's, and the second holds their times.
@@ -26,37 +21,6 @@ const SECTOR: usize = 4096;
 /// Before a chunk's bytes stand their length and this tag.
 const ZLIB: u8 = 2;
 const CHUNK_HEADER: usize = 5;
-
-static BUILT_IN: LazyLock<Mapping> =
-    LazyLock::new(|| Mapping::parse(include_str!("mapping.toml")).expect("the built-in mapping is valid"));
-
-pub struct Anvil {
-    world: World,
-    blocks: Palette<State>,
-    biomes: Palette<String>,
-    unmapped_biomes: Vec<String>,
-}
-
-impl Anvil {
-    pub const FACTS: Facts =
-        Facts { game: "Minecraft", table: "anvil", key_file: "level.dat", heights: -64..=319, border: 29_999_984 };
-
-    pub fn new(world: &World, [first, second]: [&Mapping; 2]) -> Result<Self, JobError> {
-        let (mappings, air) = ([first, second, &BUILT_IN], State::parse("air").expect("it is a name"));
-        let blocks = Palette::new(world, &Self::FACTS, air, "minecraft:stone", |block| {
-            let mapped = mappings.iter().find_map(|mapping| mapping.states.get(block.name()).cloned());
-            mapped.or_else(|| State::parse(block.name()).filter(|_| block.name().starts_with("minecraft:")))
-        })?;
-        let (mut biomes, mut unmapped_biomes) = (Palette { targets: IndexSet::new(), places: Vec::new() }, Vec::new());
-        for biome in world.biomes() {
-            let mapped = mappings.iter().find_map(|mapping| mapping.biomes.get(biome.name()));
-            unmapped_biomes.extend(mapped.is_none().then(|| biome.name().into()));
-            let name = mapped.unwrap_or(&BUILT_IN.biomes["plains"]).name.clone();
-            biomes.places.push(biomes.targets.insert_full(name).0 as u16);
-        }
-        Ok(Self { world: world.clone(), blocks, biomes, unmapped_biomes })
-    }
-}
 
 fn file_name(RegionPos { x, z }: RegionPos) -> String {
     format!("r.{x}.{z}.mca")

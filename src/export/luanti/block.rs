@@ -1,7 +1,7 @@
 //! One chunk as Luanti's map blocks. Numbers are big-endian.
 
-use super::Luanti;
 use super::light::{Light, SUN};
+use super::terms::Luanti;
 use crate::chunk::{CHUNK_SIDE, Chunk};
 use crate::export::sections::{SECTION, Sections};
 

@@ -3,22 +3,19 @@
 mod block;
 mod light;
 mod map;
+mod terms;
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 use rusqlite::Connection;
 
-use super::Mapping;
-use super::game::{Encoded, Facts, Game, Level, RegionWriter};
-use super::palette::Palette;
-use crate::chunk::{Area, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, RegionPos};
-use crate::job::JobError;
+use super::game::{Encoded, Game, Level, RegionWriter};
+use crate::chunk::{Area, BlockPos, Chunk, ChunkPos, RegionPos};
 use crate::store::{NewFile, StoreError, create_folder, sweep};
-use crate::world::{BlockKind, Node, Passes, World};
 use map::{MAP, Map};
+pub use terms::Luanti;
 
 const MOD: &str = "worldmods/terrane";
 
@@ -26,41 +23,7 @@ const MOD: &str = "worldmods/terrane";
 const ROW_BYTES: u64 = 12;
 const SLACK: u64 = 8;
 
-static BUILT_IN: LazyLock<Mapping> =
-    LazyLock::new(|| Mapping::parse(include_str!("mapping.toml")).expect("the built-in mapping is valid"));
-
-pub struct Luanti {
-    nodes: Palette<Node>,
-    /// The lowest map block, and how many there are in a chunk.
-    lowest: i32,
-    height: usize,
-    /// How far above the lowest map block's floor the world's is.
-    above: usize,
-}
-
 impl Luanti {
-    pub const FACTS: Facts =
-        Facts { game: "Luanti", table: "luanti", key_file: "world.mt", heights: -30_912..=30_911, border: 30_912 };
-
-    pub fn new(world: &World, [first, second]: [&Mapping; 2]) -> Result<Self, JobError> {
-        let nodes =
-            Palette::new(world, &Self::FACTS, Node::parse("air").expect("it is a name"), "default:stone", |block| {
-                let mapped =
-                    [first, second, &BUILT_IN].iter().find_map(|mapping| mapping.nodes.get(block.name()).cloned());
-                let node =
-                    mapped.or_else(|| Node::parse(block.name()).filter(|_| !block.name().starts_with("minecraft:")))?;
-                let usual = match block.kind() {
-                    BlockKind::Air | BlockKind::Plant => Passes::Sun,
-                    BlockKind::Liquid | BlockKind::Leaves => Passes::Light,
-                    BlockKind::Solid => Passes::Nothing,
-                };
-                Some(Node { passes: node.passes.or(Some(usual)), ..node })
-            })?;
-        let [lowest, highest] = [world.file.min_y, world.file.max_y].map(|y| y.div_euclid(CHUNK_SIDE as i32));
-        let above = world.file.min_y.rem_euclid(CHUNK_SIDE as i32) as usize;
-        Ok(Self { nodes, lowest, height: (highest - lowest + 1) as usize, above })
-    }
-
     /// The key of a chunk's map block, counted from the lowest.
     fn key(&self, ChunkPos { x, z }: ChunkPos, block: usize) -> i64 {
         ((-1 - i64::from(z)) * 4096 + i64::from(self.lowest) + block as i64) * 4096 + i64::from(x)

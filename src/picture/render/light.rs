@@ -9,7 +9,7 @@ use super::sky::Sky;
 use super::trace::{Hit, Ray};
 use crate::chunk::BlockId;
 use crate::picture::color::{linear, speckle, through_water};
-use crate::world::BlockKind;
+use crate::rules::BlockKind;
 
 /// New rays start this far off a face, so that they do not meet it again.
 const CLEARANCE: f32 = 0.01;
@@ -144,7 +144,7 @@ impl<'a> Light<'a> {
         let blocks = |sides: &[(usize, i32, f32)]| {
             let mut position = front;
             sides.iter().for_each(|&(axis, side, _)| position[axis] += side);
-            let kind = self.scene.world.file.blocks.kind(self.scene.block(position));
+            let kind = self.scene.world.rules.blocks.kind(self.scene.block(position));
             if matches!(kind, BlockKind::Solid | BlockKind::Leaves) {
                 sides.iter().map(|side| side.2).product()
             } else {

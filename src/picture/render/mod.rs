@@ -11,8 +11,9 @@ use glam::{Vec2, Vec3};
 use super::color::{encode, speckle};
 use super::{Picture, SIDES, direction};
 use crate::chunk::{BlockPos, CHUNK_SIDE, ChunkPos, ColumnPos, RangeError};
+use crate::generator::Generator;
 use crate::job::{ChunkSource, JobError};
-use crate::scheduler::{Generator, in_parallel};
+use crate::scheduler::in_parallel;
 use light::Light;
 use scene::Scene;
 use trace::Ray;
@@ -155,7 +156,7 @@ impl Camera {
         let (origin, half) = (chunk.origin(), CHUNK_SIDE as i32 / 2);
         let [x, z] = [origin.x + half - self.eye.x, origin.z + half - self.eye.z].map(|blocks| blocks as f32);
         let ends =
-            [source.world().file.min_y, source.world().file.max_y].map(|y| Vec3::new(x, (y - self.eye.y) as f32, z));
+            [source.world().rules.min_y, source.world().rules.max_y].map(|y| Vec3::new(x, (y - self.eye.y) as f32, z));
         x.hypot(z) < (self.distance + CHUNK_SIDE as u32) as f32
             && edges.iter().all(|edge| ends.iter().any(|end| edge.dot(*end) > -SURROUNDINGS))
     }

@@ -6,7 +6,8 @@ use super::shells;
 use crate::chunk::{BlockId, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, PackedRun, unpack};
 use crate::job::{ChunkSource, JobError};
 use crate::picture::THINNEST_ROOF;
-use crate::world::{BlockKind, World};
+use crate::rules::BlockKind;
+use crate::world::World;
 
 /// The pyramid's top cell is 2 to this power across.
 pub const TOP_LEVEL: usize = 7;
@@ -37,7 +38,7 @@ impl Scene {
         let mut shells = shells::load(source, square.clone().filter(|&chunk| chunk.check().is_ok() && wanted(chunk)))?;
         let (world, chunks) = (source.world().clone(), square.map(|position| shells.remove(&position)).collect());
         let mut scene = Self {
-            corner: first.origin().at(world.file.min_y),
+            corner: first.origin().at(world.rules.min_y),
             world,
             side: side as i32,
             chunks,
@@ -93,7 +94,7 @@ impl Scene {
     /// Whether a point has rock above it and below.
     pub fn is_in_cave(&self, point: Vec3) -> bool {
         let runs = unpack(self.runs([point.x, point.z].map(|at| at.floor() as i32)), 0);
-        let rock = runs.filter(|run| self.world.file.blocks.kind(run.block) == BlockKind::Solid);
+        let rock = runs.filter(|run| self.world.rules.blocks.kind(run.block) == BlockKind::Solid);
         let (has_floor, roof) = rock.fold((false, 0), |(has_floor, roof), run| match (run.y.start as f32) < point.y {
             true => (true, roof),
             false => (has_floor, roof + run.y.len()),

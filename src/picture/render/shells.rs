@@ -8,7 +8,8 @@ use parking_lot::Mutex;
 
 use crate::chunk::{BlockId, CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, PackedRun, unpack};
 use crate::job::{ChunkSource, JobError};
-use crate::world::{BlockKind, World};
+use crate::rules::BlockKind;
+use crate::world::World;
 
 const SIDES: [[i32; 2]; 4] = [[-1, 0], [1, 0], [0, -1], [0, 1]];
 
@@ -72,12 +73,12 @@ impl Loading {
 }
 
 fn shell(world: &World, chunk: &Chunk, neighbours: &[Arc<Chunk>]) -> Chunk {
-    let is_solid = |block| world.file.blocks.kind(block) == BlockKind::Solid;
-    let (mut shell, mut gaps) = (Chunk::without_columns(chunk.position(), world.file.min_y, 0), Vec::new());
+    let is_solid = |block| world.rules.blocks.kind(block) == BlockKind::Solid;
+    let (mut shell, mut gaps) = (Chunk::without_columns(chunk.position(), world.rules.min_y, 0), Vec::new());
     for (column, (biome, runs)) in chunk.columns().zip(chunk.packed_columns()) {
         // Rays come through these levels, of this column or one beside it, and from beyond the floor and the ceiling.
         gaps.clear();
-        gaps.extend([0..1, world.file.height() as i32 - 1..i32::MAX]);
+        gaps.extend([0..1, world.rules.height() as i32 - 1..i32::MAX]);
         gaps.extend(unpack(runs, 0).filter(|run| !is_solid(run.block)).map(|run| run.y.start - 1..run.y.end + 1));
         for beside in SIDES.map(|[x, z]| ColumnPos::new(column.x + x, column.z + z)) {
             let owner = [chunk]

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::scene::{Scene, TOP_LEVEL, run_at};
 use crate::chunk::BlockId;
 use crate::picture::color::speckle;
-use crate::world::BlockKind;
+use crate::rules::BlockKind;
 
 /// Strips across a plant, of which every other one is a blade.
 const STRIPS: f32 = 7.0;
@@ -95,7 +95,7 @@ impl Scene {
                 Hit { distance, block: run.block, position: [x, y, z], axis }
             };
             if run.block != BlockId::AIR && !(wades && run.block == BlockId::WATER) {
-                if self.world.file.blocks.kind(run.block) != BlockKind::Plant {
+                if self.world.rules.blocks.kind(run.block) != BlockKind::Plant {
                     return Some(hit(distance, axis));
                 }
                 if let Some(distance) = blade(ray, crossing, [start, run.end].map(f32::from)) {

@@ -8,10 +8,11 @@ use glam::{UVec2, UVec3, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::color::encode;
 use super::{Picture, Ramp, check_box, extremes};
-use crate::brick::{self, CELLS, CLEAR, RAMP_ENTRIES, Rays, STRIDE, VALUE_LIMIT, View};
 use crate::chunk::{Grid, RangeError};
+use crate::field::brick::{self, CELLS, CLEAR, RAMP_ENTRIES, Rays, STRIDE, VALUE_LIMIT, View};
+use crate::generator::{Fields, Generator};
 use crate::job::{JobError, Meter, Progress};
-use crate::scheduler::{Fields, Generator, in_order};
+use crate::scheduler::in_order;
 use lens::Lens;
 
 const MOST_CELLS: u32 = 4096;

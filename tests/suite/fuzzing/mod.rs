@@ -56,11 +56,14 @@ fn changed_presets_are_refused_or_make_chunks() {
     fuzz_text(targets::world_file, &Vec::from_iter(presets.iter().map(World::text)), 1000);
 }
 
-/// A quarter of the tries change nothing.
+/// The first byte picks a file, and each four after it are a change. Some changed files must still be accepted, or the
+/// changes never get past the first check.
 fn fuzz_bytes(target: fn(&[u8]) -> bool, tries: usize) {
     let mut dice = Pcg32::new(7, 7);
-    let accepted = (0..tries).filter(|n| target(&Vec::from_iter((0..=4 * (n % 4)).map(|_| dice.next_u32() as u8))));
-    assert!((tries / 4..tries).contains(&accepted.count()));
+    let mut is_accepted = |changes: usize| target(&Vec::from_iter((0..=4 * changes).map(|_| dice.next_u32() as u8)));
+    assert!((0..100).all(|_| is_accepted(0)));
+    let accepted = (0..tries).filter(|n| is_accepted(1 + n % 3)).count();
+    assert!((tries / 100..tries).contains(&accepted), "{accepted}");
 }
 
 #[test]

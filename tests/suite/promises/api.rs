@@ -1,11 +1,12 @@
-//! The library's public items.
+//! The library's public items that the manual shows.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use super::hold;
-use crate::support::project;
+use super::{hold, recorded};
+use crate::support::{files_under, project};
 
 /// Traits that come with a type's private fields, and that programs do not rely on.
 const INCIDENTAL: [&str; 5] =
@@ -21,9 +22,48 @@ fn shortened(item: &str) -> String {
     pieces.map(shorten).collect()
 }
 
+/// Every word of code in the README, `docs/`, the examples, the crate's tour and its doc tests.
+fn words_shown() -> HashSet<String> {
+    let between = |text: &str, mark: &str| Vec::from_iter(text.split(mark).skip(1).step_by(2)).join(" ");
+    let files = ["docs", "examples", "src"].into_iter().flat_map(|folder| files_under(&project(folder)));
+    let code = files.chain([project("README.md")]).filter_map(|file| {
+        let (name, text) = (file.strip_prefix(project("")).ok()?.to_str()?, || fs::read_to_string(&file).unwrap());
+        match name.rsplit_once('.')?.1 {
+            _ if name.contains("/node_modules/") || name.contains("/target/") => None,
+            "md" => Some(between(&text(), "`")),
+            "rs" if name.starts_with("examples") => Some(text()),
+            "rs" => Some(between(&text(), if name == "src/lib.rs" { "`" } else { "```" })),
+            _ => None,
+        }
+    });
+    code.flat_map(|code| Vec::from_iter(words(&code).map(String::from))).collect()
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !(c.is_alphanumeric() || c == '_'))
+}
+
+/// The last name of each of the library's own paths in an item. The first is the item's, unless that is an `impl`.
+fn names(item: &str) -> impl Iterator<Item = &str> {
+    item.split("terrane::").skip(1).filter_map(|path| {
+        let path = path.split([' ', '(', ',']).next()?;
+        words(path.trim_end_matches(':').rsplit("::").next()?).next()
+    })
+}
+
+/// The items whose names are shown, and the traits of the types that those mention.
+fn shown(items: &[String]) -> impl Iterator<Item = &String> {
+    let words = words_shown();
+    let is_named =
+        move |item: &str| !item.starts_with("impl") && names(item).next().is_some_and(|it| words.contains(it));
+    let types: HashSet<_> = items.iter().filter(|item| is_named(item)).flat_map(|item| names(item)).collect();
+    let is_trait = |item: &str| item.starts_with("impl") && item.contains(" for ");
+    items.iter().filter(move |item| is_named(item) || (is_trait(item) && names(item).all(|it| types.contains(it))))
+}
+
 #[test]
 #[ignore = "runs rustdoc, whose JSON needs a version of Rust that `public-api` knows"]
-fn the_public_api_is_the_recorded_one() {
+fn the_api_that_the_manual_shows_is_the_recorded_one() {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     let rustdoc = Command::new(env!("CARGO"))
         .args("rustdoc --quiet --locked --lib --all-features -- -Z unstable-options --output-format json".split(' '))
@@ -42,7 +82,9 @@ fn the_public_api_is_the_recorded_one() {
         // With both, making a function `const` only adds a line.
         is_promise.then(|| [text.replace("const fn", "fn"), text]).into_iter().flatten()
     });
-    hold("api.txt", lines);
+    // What an earlier manual showed stays promised.
+    let (items, recorded) = (Vec::from_iter(lines), recorded("api.txt"));
+    hold("api.txt", shown(&items).chain(items.iter().filter(|&item| recorded.contains(item))).cloned());
 }
 
 #[test]

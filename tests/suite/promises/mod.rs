@@ -22,16 +22,20 @@ fn is_recording() -> bool {
     env::var_os("TERRANE_RECORD").is_some()
 }
 
+const RECORDS: &str = "tests/suite/promises/records";
+
+fn recorded(name: &str) -> BTreeSet<String> {
+    fs::read_to_string(project(RECORDS).join(name)).unwrap().lines().map(String::from).collect()
+}
+
 /// Holds `lines` to the record of that name.
 #[track_caller]
 fn hold(name: &str, lines: impl IntoIterator<Item = String>) {
-    let path = project("tests/suite/promises/records").join(name);
-    let recorded: BTreeSet<_> = fs::read_to_string(&path).unwrap().lines().map(String::from).collect();
-    let found = BTreeSet::from_iter(lines);
+    let (recorded, found) = (recorded(name), BTreeSet::from_iter(lines));
     let [lost, new] = [&recorded - &found, &found - &recorded].map(|lines| Vec::from_iter(lines).join("\n"));
     assert!(lost.is_empty(), "{name} promises these:\n{lost}\n\nbut there are only these others:\n{new}");
     if is_recording() {
-        fs::write(path, Vec::from_iter(found).join("\n") + "\n").unwrap();
+        fs::write(project(RECORDS).join(name), Vec::from_iter(found).join("\n") + "\n").unwrap();
     } else {
         assert!(new.is_empty(), "to promise these for good in {name}, run again with TERRANE_RECORD=1:\n{new}");
     }

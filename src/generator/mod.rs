@@ -1,0 +1,14 @@
+//! What programs hold on to: a [`Generator`] for chunks and questions, [`Fields`] for values, and far terrain.
+
+mod far;
+mod field_noise;
+mod fields;
+mod handle;
+mod queries;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use far::FarTerrain;
+pub use field_noise::FieldNoise;
+pub use fields::Fields;
+pub use handle::{DeviceShare, GenerateError, Generator};

@@ -1,0 +1,124 @@
+//! Questions about a world that need no chunks. They are answered on the CPU, which starts at once.
+
+use super::handle::Generator;
+use crate::backend::{NEVER_FAILS, host_sampler, on_cpu};
+use crate::chunk::{BiomeId, BlockPos, COORDINATE_LIMIT, ColumnPos, Grid, RangeError};
+use crate::terrain::Surface;
+
+/// Searches look at squares that double from the first of these radii to the last.
+const SEARCH_RADII: std::ops::RangeInclusive<u32> = 7..=17;
+
+/// Columns along the side of each square, when looking for a biome and for a spawn.
+const BIOME_SEARCH: u32 = 256;
+const SPAWN_SEARCH: u32 = 32;
+
+/// How many blocks inside a biome or a coast a find should lie.
+const INSET: u32 = 24;
+
+/// Squares of `side` columns around `center`, each twice as wide as the last, with their radii.
+fn widening(center: ColumnPos, side: u32) -> impl Iterator<Item = (Grid, i32)> {
+    SEARCH_RADII.map(move |power| {
+        let radius = 1 << power;
+        let [x, z] = [center.x, center.z]
+            .map(|middle| (middle - radius).clamp(-COORDINATE_LIMIT, COORDINATE_LIMIT - 2 * radius));
+        let grid = Grid::with_step(BlockPos::new(x, 0, z), [side, 1, side], 2 * radius as u32 / side);
+        (grid.expect("it was moved within the limit"), radius)
+    })
+}
+
+fn squared_distance(a: ColumnPos, b: ColumnPos) -> i64 {
+    i64::from(a.x - b.x).pow(2) + i64::from(a.z - b.z).pow(2)
+}
+
+/// The columns of a square `grid` that are `wanted`, best first: those with wanted columns [`INSET`] away on all sides,
+/// and then the nearer to `center`. Each says whether it is of the first sort.
+fn ranked(grid: Grid, wanted: &[bool], center: ColumnPos) -> Vec<(ColumnPos, bool)> {
+    let (side, inset) = (grid.size()[0] as usize, INSET.div_ceil(grid.step()) as usize);
+    let is_inner = |index: usize| {
+        [index % side, index / side].iter().all(|at| (inset..side - inset).contains(at))
+            && [inset, inset * side].iter().all(|offset| wanted[index - offset] && wanted[index + offset])
+    };
+    let mut found: Vec<_> =
+        (0..wanted.len()).filter(|&n| wanted[n]).map(|n| (grid.position_of(n).column(), is_inner(n))).collect();
+    found.sort_by_key(|&(column, inner)| (!inner, squared_distance(column, center)));
+    found
+}
+
+impl Generator {
+    fn biomes_over(&self, grid: Grid) -> Vec<f32> {
+        let sampler = self.answers.biome.get_or_init(|| on_cpu(self.compiled.biome_program()));
+        let ([xs, ys, zs], mut ids) = (grid.coordinates(), vec![0.0; grid.count() as usize]);
+        sampler.values([&xs, &ys, &zs], &mut ids).expect(NEVER_FAILS);
+        ids
+    }
+
+    /// A column's highest ground, with its builders and caves but without features. It is `None` over a void.
+    ///
+    /// ```
+    /// use terrane::{BlockId, ColumnPos, Generator, Seed, World};
+    ///
+    /// let generator = Generator::new(&World::parse("fields.density = '50 - y'")?, Seed::new(0))?;
+    /// let seabed = generator.surface(ColumnPos::new(3, 4))?.unwrap();
+    /// assert_eq!((seabed.y, seabed.cover), (49, BlockId::WATER));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn surface(&self, column: ColumnPos) -> Result<Option<Surface>, RangeError> {
+        column.check()?;
+        Ok(self.compiled.surface(column))
+    }
+
+    /// The height of a column's [`surface`](Self::surface).
+    pub fn height(&self, column: ColumnPos) -> Result<Option<i32>, RangeError> {
+        Ok(self.surface(column)?.map(|surface| surface.y))
+    }
+
+    /// A column's biome.
+    pub fn biome(&self, column: ColumnPos) -> Result<BiomeId, RangeError> {
+        Ok(BiomeId(self.biomes_over(Grid::new(column.at(0), [1; 3])?)[0] as u8))
+    }
+
+    /// A column of `biome` near `center`, or `None` if the search, which thins as it widens to 131,072 blocks, meets
+    /// none. It prefers the inside of a patch to its fringe.
+    pub fn locate(&self, biome: BiomeId, center: ColumnPos) -> Result<Option<ColumnPos>, RangeError> {
+        center.check()?;
+        let mut fringe = None;
+        for (grid, radius) in widening(center, BIOME_SEARCH) {
+            let wanted: Vec<_> = self.biomes_over(grid).into_iter().map(|id| id == f32::from(biome.0)).collect();
+            match ranked(grid, &wanted, center).first() {
+                // A column in a corner of the square may be further off than one just outside it.
+                Some(&(column, true)) if squared_distance(column, center) <= i64::from(radius).pow(2) => {
+                    return Ok(Some(column));
+                }
+                // A thin biome such as a river has no inside at this spacing, nor at any wider one.
+                Some(_) if fringe.is_some_and(|(_, seen_at)| radius >= 4 * seen_at) => break,
+                Some(&(column, _)) => fringe = fringe.or(Some((column, radius))),
+                None => {}
+            }
+        }
+        Ok(fringe.map(|(column, _)| column))
+    }
+
+    /// A place near the origin for a player's feet: on dry ground, with nothing but air above. It is `None` if the
+    /// search, which thins as it widens to 131,072 blocks, finds no such place.
+    pub fn spawn(&self) -> Option<BlockPos> {
+        *self.answers.spawn.get_or_init(|| self.find_spawn())
+    }
+
+    fn find_spawn(&self) -> Option<BlockPos> {
+        let (origin, far) = (ColumnPos::new(0, 0), host_sampler(self.compiled.far_program(1)));
+        let (heights, mut fringe) = (self.compiled.heights(), None);
+        for (grid, _) in widening(origin, SPAWN_SEARCH) {
+            let [xs, _, zs] = grid.coordinates();
+            let dry = self.compiled.far_columns(&far([&xs, &heights, &zs]), |column| column.dry_land().is_some());
+            let open = ranked(grid, &dry, origin)
+                .into_iter()
+                .find_map(|(column, inland)| Some((column.at(self.compiled.open_ground(column)?.y + 1), inland)));
+            match open {
+                Some((feet, true)) => return Some(feet),
+                Some((feet, false)) => fringe = fringe.or(Some(feet)),
+                None => {}
+            }
+        }
+        fringe
+    }
+}

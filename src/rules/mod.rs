@@ -1,0 +1,64 @@
+//! The plain data that decides chunks. `world` lowers a file into it, and `terrain` says what it means.
+
+mod biomes;
+mod blocks;
+mod builders;
+mod features;
+mod stroke;
+
+use indexmap::{IndexMap, IndexSet};
+
+pub use biomes::{Biome, BiomeRule, BiomeSet, MOST_BIOMES};
+pub use blocks::{BUILT_IN, Block, BlockKind, BlockList, BlockTable, Color};
+pub use builders::{Builder, Lake, Layer, MOST_LAKES, PluginFields, WHOLE_LIMIT, Work};
+pub use features::{Boulder, FeatureRule, Form, Habitat, Ore, Piece, Plant, Stamp, Template, Tree, TreeShape};
+pub use stroke::{Blob, BlockSet, DEEPEST_UNDERPINNING, Sprout, Stroke, Turn, nearest_whole};
+
+use crate::field::{Graph, Id};
+
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub min_y: i32,
+    pub max_y: i32,
+    pub sea_level: i32,
+    /// Whether rock is left wherever a liquid would meet a cave's air or another liquid.
+    pub seal_caves: bool,
+    /// Whether rock with air on all six sides becomes air.
+    pub drop_lone_blocks: bool,
+    /// Every [`Id`] in the rules is a node of this.
+    pub graph: Graph,
+    /// The world's inputs and fields, by name.
+    pub fields: IndexMap<String, Id>,
+    /// There is rock where this is above 0.
+    pub density: Id,
+    /// Rock is carved where this is above 0.
+    pub caves: Option<Id>,
+    /// The values that biomes, builders, lakes and features read. Each has one number for a whole column. A condition
+    /// holds where its number is above 0.
+    pub settings: IndexSet<Id>,
+    pub blocks: BlockTable,
+    pub biomes: IndexMap<String, Biome>,
+    /// One for each biome.
+    pub biome_rules: Vec<BiomeRule>,
+    pub builders: IndexMap<String, Builder>,
+    pub lakes: Vec<Lake>,
+    pub features: IndexMap<String, FeatureRule>,
+}
+
+impl Rules {
+    /// Blocks from floor to ceiling.
+    pub fn height(&self) -> usize {
+        (self.max_y - self.min_y + 1) as usize
+    }
+
+    /// How many columns to each side building a column looks at: 0 or 1.
+    pub fn column_sight(&self) -> i32 {
+        i32::from(self.seal_caves || self.drop_lone_blocks)
+    }
+
+    /// The level of the block above the height `y`. Levels count from 0 at the floor.
+    #[inline]
+    pub fn level_above(&self, y: i32) -> i32 {
+        y + 1 - self.min_y
+    }
+}

@@ -1,0 +1,172 @@
+//! A job's workers. Each asks the [`Queue`] for its next step, and takes that step without holding the lock.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::backlog::{Backlog, Client};
+use super::batch::Batch;
+use super::dispatch::Scheduler;
+use super::pool::{all_cores, together};
+use super::queue::{Own, Queue, Started, Step};
+use crate::backend::{DeviceError, Maker, Status};
+use crate::profile::{self, Profile, Stage};
+
+/// How long the host must have worked on a batch for that to say anything about its speed.
+const TELLING: Duration = Duration::from_millis(10);
+
+pub struct Job<'a, E> {
+    pub scheduler: &'a Scheduler<dyn Maker>,
+    pub threads: usize,
+    pub client: &'a dyn Client<E>,
+    pub profile: Option<&'a Profile>,
+}
+
+struct Workers<'a, B: Backlog> {
+    scheduler: &'a Scheduler<dyn Maker>,
+    client: &'a dyn Client<B::Error>,
+    queue: Mutex<Queue<'a, B>>,
+    /// Signalled when a worker leaves.
+    ending: Condvar,
+}
+
+impl<E: From<DeviceError> + Send> Job<'_, E> {
+    /// Makes batches until none is under way and `backlog` is empty. Returns how many chunks each device made.
+    ///
+    /// If a device turns out to be wrong after any of its chunks were delivered, the job ends with that error, even if
+    /// other devices are left. The client then has to take back what it was given.
+    pub fn run(self, backlog: impl Backlog<Error = E>) -> Result<Vec<u64>, E> {
+        let (Self { scheduler, threads, client, profile }, began) = (self, Instant::now());
+        scheduler.first()?;
+        let workers = Workers {
+            scheduler,
+            client,
+            queue: Queue::new(scheduler, threads, backlog).into(),
+            ending: Condvar::new(),
+        };
+        let last_core = (all_cores() - 1).max(1);
+        together(threads, |worker| profile::recording(profile, || workers.work(worker >= last_core)));
+
+        let queue = workers.queue.into_inner();
+        for (device, lane) in queue.lanes.iter().enumerate().filter(|(_, lane)| lane.delivered > 0) {
+            // A driver can go wrong after the last spot check, so a device ends with its trial again. One that is
+            // behind with its work is spared that, since the job would have to wait for it.
+            if lane.running.is_empty() && scheduler.serves(device) {
+                scheduler.program(device).and_then(Maker::trial).unwrap_or_else(|error| scheduler.fail(device, error));
+            }
+            if let Some((opened, first)) = scheduler.devices.slots[device].device().zip(lane.first_launch) {
+                profile::recording(profile, || profile::add(opened.name(), Stage::Starting, first - began));
+            }
+        }
+        queue.check_trust()?;
+        queue.error.map_or(Ok(queue.lanes.iter().map(|lane| lane.delivered).collect()), Err)
+    }
+}
+
+impl<B: Backlog<Error: From<DeviceError>>> Workers<'_, B> {
+    fn work(&self, yields: bool) {
+        let (_leaving, mut own) = (Leaving(self), None);
+        loop {
+            let waiting = profile::enter(|| Stage::WaitingForWork);
+            let mut queue = self.queue.lock();
+            let step = queue.next_step(&mut own, yields);
+            if let Step::Wait(time) = step {
+                self.ending.wait_for(&mut queue, time);
+            }
+            drop((queue, waiting));
+            match step {
+                Step::Start(device, batch) => own = self.start(device, batch).or(own),
+                Step::Compute(computing) => own = self.compute(computing),
+                Step::Deliver(finished) => self.deliver(finished),
+                Step::Wait(_) => {}
+                Step::Leave => return,
+            }
+        }
+    }
+
+    /// Starts the chunks of `batch` that the client cannot get otherwise. If that is on the host, this worker has them.
+    fn start(&self, device: usize, batch: Batch) -> Option<Own> {
+        let taken = batch.len();
+        let batch = self.client.sift(batch).map_err(|error| self.queue.lock().stop(error)).unwrap_or_default();
+        let (_stage, at) = (profile::enter(|| Stage::Launching), Instant::now());
+        let launch = (!batch.is_empty()).then(|| self.scheduler.program(device)?.start(&batch));
+
+        let mut queue = self.queue.lock();
+        queue.retire(taken - batch.len());
+        match launch {
+            Some(Ok(launch)) if self.scheduler.devices.slots[device].is_host() => {
+                return Some(Own {
+                    started: Started { device, batch, launch, at },
+                    busy: at.elapsed(),
+                    seconds_left: None,
+                });
+            }
+            Some(Ok(launch)) => {
+                queue.lanes[device].first_launch.get_or_insert(at);
+                queue.lanes[device].running.push_back(Started { device, batch, launch, at });
+            }
+            Some(Err(error)) => self.fail(queue, device, batch, error),
+            None => queue.lanes[device].pieces -= 1,
+        }
+        None
+    }
+
+    /// For a batch that the device has not finished.
+    fn fail(&self, mut queue: MutexGuard<'_, Queue<'_, B>>, device: usize, batch: Batch, error: DeviceError) {
+        self.scheduler.fail(device, error);
+        queue.lanes[device].pieces -= 1;
+        queue.hand_back(batch);
+    }
+
+    /// Returns the batch unless it has ended. This worker then delivers it at once, while it is still in its cache.
+    fn compute(&self, mut own: Own) -> Option<Own> {
+        let (device, size, began) = (own.started.device, own.started.batch.len() as f64, Instant::now());
+        let status = own.started.launch.advance();
+        own.busy += began.elapsed();
+        let seconds = own.busy.as_secs_f64();
+        match status {
+            Ok(Status::Running { done }) => {
+                if own.busy > TELLING && done > 0.0 {
+                    own.seconds_left = Some(seconds * (1.0 - done) / done);
+                    self.scheduler.update_speed(device, |speed| speed.guessed(seconds / done / size));
+                }
+                return Some(own);
+            }
+            Ok(Status::Finished { .. }) => {
+                self.scheduler.update_speed(device, |speed| speed.finished(seconds / size));
+                self.queue.lock().lanes[device].pieces -= 1;
+                self.deliver(own.started);
+            }
+            Err(error) => self.fail(self.queue.lock(), device, own.started.batch, error),
+        }
+        None
+    }
+
+    fn deliver(&self, Started { device, batch, launch, .. }: Started) {
+        let mut outcome = None;
+        let finished = launch.finish(&mut |chunks| {
+            if self.scheduler.rely_on(device).is_ok() {
+                self.queue.lock().lanes[device].delivered += batch.len() as u64;
+                outcome = Some(self.client.deliver(&batch, chunks));
+            }
+        });
+        finished.unwrap_or_else(|error| self.scheduler.fail(device, error));
+        let mut queue = self.queue.lock();
+        match outcome {
+            Some(Ok(())) => queue.retire(batch.len()),
+            Some(Err(error)) => queue.stop(error),
+            None => queue.hand_back(batch),
+        }
+    }
+}
+
+/// Wakes the other workers when one leaves, and stops them if it leaves by a panic.
+struct Leaving<'a, 'b, B: Backlog>(&'a Workers<'b, B>);
+
+impl<B: Backlog> Drop for Leaving<'_, '_, B> {
+    fn drop(&mut self) {
+        self.0.queue.lock().is_stopped |= thread::panicking();
+        self.0.ending.notify_all();
+    }
+}

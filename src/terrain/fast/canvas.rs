@@ -1,0 +1,75 @@
+//! A square of columns while they are being made: a chunk, or one column.
+
+use std::ops::Range;
+
+use super::ground::{Ground, Scratch};
+use super::runs::{COPY, RunList};
+use crate::chunk::{BiomeId, Chunk, ColumnPos};
+use crate::rules::Rules;
+use crate::terrain::surface::Surface;
+
+pub struct Canvas {
+    corner: ColumnPos,
+    side: i32,
+    /// These have an entry for each column, x fastest.
+    pub columns: Vec<RunList>,
+    pub biomes: Vec<BiomeId>,
+    /// As they were before features.
+    pub surfaces: Vec<Option<Surface>>,
+    /// For looking at other columns.
+    spare: RunList,
+    scratch: Scratch,
+}
+
+impl Canvas {
+    pub fn new(rules: &Rules, side: usize) -> Self {
+        Self {
+            corner: ColumnPos::new(0, 0),
+            side: side as i32,
+            columns: vec![RunList::new(rules); side * side],
+            biomes: Vec::new(),
+            surfaces: Vec::new(),
+            spare: RunList::new(rules),
+            scratch: Scratch::new(rules),
+        }
+    }
+
+    /// Builds the columns from `corner` on, without features.
+    pub fn build(&mut self, ground: &Ground<'_>, corner: ColumnPos) {
+        self.corner = corner;
+        self.biomes.clear();
+        self.surfaces.clear();
+        for (row, z) in self.columns.chunks_exact_mut(self.side as usize).zip(corner.z..) {
+            for (runs, x) in row.iter_mut().zip(corner.x..) {
+                self.biomes.push(ground.build(&ground.records.record(ColumnPos::new(x, z)), &mut self.scratch, runs));
+                self.surfaces.push(runs.surface(&ground.rules.blocks));
+            }
+        }
+    }
+
+    /// Any column of the `ground`, before features.
+    pub fn bare(&mut self, ground: &Ground<'_>, column: ColumnPos) -> &RunList {
+        ground.build(&ground.records.record(column), &mut self.scratch, &mut self.spare);
+        &self.spare
+    }
+
+    #[inline]
+    pub fn index_of(&self, column: ColumnPos) -> Option<usize> {
+        let (x, z) = (column.x - self.corner.x, column.z - self.corner.z);
+        ((0..self.side).contains(&x) && (0..self.side).contains(&z)).then(|| (z * self.side + x) as usize)
+    }
+
+    /// The x and z of the columns within `distance` of the canvas.
+    pub fn around(&self, distance: i32) -> [Range<i32>; 2] {
+        [self.corner.x, self.corner.z].map(|start| start - distance..start + self.side + distance)
+    }
+
+    pub fn to_chunk(&self) -> Chunk {
+        let runs: usize = self.columns.iter().map(|column| column.packed().len()).sum();
+        let mut chunk = Chunk::without_columns(self.corner.chunk(), self.columns[0].min_y(), runs + COPY);
+        for (&biome, column) in self.biomes.iter().zip(&self.columns) {
+            chunk.push_column(biome, |runs| column.append_to(runs));
+        }
+        chunk
+    }
+}

@@ -1,0 +1,178 @@
+//! Records: what a device has computed for each column of a grid.
+
+use std::ops::Deref;
+
+use super::bits::Bits;
+use super::settings::{Amount, Condition, Whole};
+use crate::chunk::ColumnPos;
+use crate::field::Program;
+
+/// A device's result, in memory that goes back to its backend when this is dropped. It may be longer than needed.
+pub struct Words(Box<dyn AsRef<[u32]> + Send>);
+
+impl Words {
+    pub fn new(words: impl AsRef<[u32]> + Send + 'static) -> Self {
+        Self(Box::new(words))
+    }
+}
+
+impl Deref for Words {
+    type Target = [u32];
+
+    fn deref(&self) -> &[u32] {
+        (*self.0).as_ref()
+    }
+}
+
+/// A record has the bits of each value, and then each mask, whose bit `n` is the truth at the `n`th height. Floats for
+/// each block would be 32 times as much to move. A device that builds columns adds the number of runs, and those runs.
+#[derive(Clone, Copy, Debug)]
+pub struct RecordLayout {
+    pub values: usize,
+    pub masks: usize,
+    /// It is even, so that the host can read two at a time.
+    pub mask_words: usize,
+    /// 0, or [`Self::RUN_WORDS`].
+    pub run_words: usize,
+}
+
+impl RecordLayout {
+    /// Room for nearly any column. The host builds those that have more runs.
+    pub const RUN_WORDS: usize = 32;
+
+    /// Without runs.
+    pub fn new(program: &Program, layers: usize) -> Self {
+        Self { values: program.values(), masks: program.masks, mask_words: 2 * layers.div_ceil(64), run_words: 0 }
+    }
+
+    pub fn words(&self) -> usize {
+        self.values + self.masks * self.mask_words + self.run_words
+    }
+}
+
+/// A record for each column with one of some x and one of some z, x fastest.
+pub struct Records {
+    pub words: Words,
+    pub layout: RecordLayout,
+    pub xs: Vec<i32>,
+    pub zs: Vec<i32>,
+}
+
+/// [`Records`], ready to be read quickly.
+#[derive(Clone, Copy)]
+pub struct RecordGrid<'a> {
+    all: &'a [u32],
+    record_words: usize,
+    starts: Starts,
+    pub corner: ColumnPos,
+    pub size: [usize; 2],
+}
+
+/// Where the parts of a record start.
+#[derive(Clone, Copy)]
+struct Starts {
+    solid: usize,
+    carved: usize,
+    runs: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub position: ColumnPos,
+    words: &'a [u32],
+    starts: Starts,
+}
+
+impl Records {
+    pub fn grid(&self) -> RecordGrid<'_> {
+        let Self { words, layout, xs, zs } = self;
+        let (record_words, solid) = (layout.words(), layout.values);
+        let starts = Starts { solid, carved: solid + layout.mask_words, runs: record_words - layout.run_words };
+        RecordGrid {
+            all: words,
+            record_words,
+            starts,
+            corner: ColumnPos::new(xs[0], zs[0]),
+            size: [xs.len(), zs.len()],
+        }
+    }
+}
+
+impl<'a> RecordGrid<'a> {
+    /// Whether it has every column within `distance` of `column`.
+    pub fn covers(&self, column: ColumnPos, distance: i32) -> bool {
+        let places = [column.x - self.corner.x, column.z - self.corner.z];
+        places.into_iter().zip(self.size).all(|(place, size)| (distance..size as i32 - distance).contains(&place))
+    }
+
+    #[inline(always)]
+    pub fn record(&self, position: ColumnPos) -> Record<'a> {
+        let (x, z) = ((position.x - self.corner.x) as usize, (position.z - self.corner.z) as usize);
+        debug_assert!(x < self.size[0], "{position} has no record");
+        self.nth(z * self.size[0] + x, position)
+    }
+
+    /// The records on the four sides of one.
+    #[inline(always)]
+    pub fn neighbours(&self, record: &Record<'_>) -> [Record<'a>; 4] {
+        let ColumnPos { x, z } = record.position;
+        let at = |x, z| self.record(ColumnPos::new(x, z));
+        [at(x - 1, z), at(x + 1, z), at(x, z - 1), at(x, z + 1)]
+    }
+
+    /// A record by its place, for a grid whose columns are not side by side.
+    #[inline(always)]
+    pub fn nth(&self, index: usize, position: ColumnPos) -> Record<'a> {
+        Record { position, words: self.words(index), starts: self.starts }
+    }
+
+    #[inline(always)]
+    pub fn words(&self, index: usize) -> &'a [u32] {
+        &self.all[index * self.record_words..][..self.record_words]
+    }
+}
+
+impl<'a> Record<'a> {
+    /// The bits of its values and masks.
+    pub fn fields(&self) -> &'a [u32] {
+        &self.words[..self.starts.runs]
+    }
+
+    /// Where there is rock, before caves are carved.
+    #[inline(always)]
+    pub fn solid(&self) -> Bits<'a> {
+        Bits(self.words[self.starts.solid..self.starts.carved].as_chunks().0)
+    }
+
+    /// Where caves are carved. It is empty in a world without them.
+    #[inline(always)]
+    pub fn carved(&self) -> Bits<'a> {
+        Bits(self.words[self.starts.carved..self.starts.runs].as_chunks().0)
+    }
+
+    /// The column as the device has built it, if it has: the number of its runs, and then those.
+    #[inline(always)]
+    pub fn runs(&self) -> Option<&'a [u32; RecordLayout::RUN_WORDS]> {
+        self.words[self.starts.runs..].first_chunk().filter(|runs| runs[0] != 0)
+    }
+
+    #[inline(always)]
+    pub fn amount(&self, amount: Amount) -> f32 {
+        amount.of(self.words)
+    }
+
+    #[inline(always)]
+    pub fn whole(&self, whole: Whole) -> i32 {
+        whole.of(self.words)
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, condition: Condition) -> bool {
+        condition.holds(self.words)
+    }
+
+    /// One of the `fields` that a plug-in can read.
+    pub fn field(&self, fields: &[(String, Amount)], name: &str) -> Option<f32> {
+        fields.iter().find(|(own, _)| own == name).map(|&(_, amount)| self.amount(amount))
+    }
+}

@@ -1,0 +1,134 @@
+//! A column with its features. They are applied in one fixed order: feature by feature, and then cell by cell.
+
+use std::ops::Range;
+
+use super::blocks::Blocks;
+use super::ground::{Ground, SIDES};
+use super::paint::{paint, stem};
+use crate::chunk::{BiomeId, ColumnPos, Run};
+use crate::rules::{Form, Sprout, Stroke};
+use crate::terrain::plugins::{Column, ColumnBlocks, Land, Site};
+use crate::terrain::shapes::{Bounds, Neighbours, Scatter, Try, roll};
+use crate::terrain::surface::Surface;
+
+pub fn decorated(ground: &Ground<'_>, position: ColumnPos, neighbours: Neighbours) -> Blocks {
+    let mut blocks = ground.column(position);
+    for scatter in &ground.terrain.scatters {
+        for it in tries(ground, scatter, &Bounds::around(position, 0, 0..0)) {
+            Placing { ground, scatter, position, blocks: &mut blocks }.place(it, neighbours);
+        }
+    }
+    blocks.settle(&ground.rules.blocks);
+    blocks
+}
+
+/// The tries of a feature that go ahead, and can reach the columns of `bounds`.
+fn tries(ground: &Ground<'_>, scatter: &Scatter, bounds: &Bounds) -> Vec<Try> {
+    let (rule, mut tries) = (&ground.rules.features[scatter.index], Vec::new());
+    scatter.for_each_try([bounds.x.clone(), bounds.z.clone()], scatter.reach, |mut it| {
+        let settings = ground.fields.settings(it.root);
+        let is_suited = rule.biomes.contains(settings.biome()) && settings.holds(rule.condition);
+        if is_suited && it.dice.chance(settings.number(rule.chance)) {
+            tries.push(it);
+        }
+    });
+    tries
+}
+
+/// One feature at work on one column.
+struct Placing<'a, 'b> {
+    ground: &'a Ground<'b>,
+    scatter: &'a Scatter,
+    position: ColumnPos,
+    blocks: &'a mut Blocks,
+}
+
+impl Placing<'_, '_> {
+    fn place(mut self, mut it: Try, neighbours: Neighbours) {
+        let (Ground { terrain, rules, .. }, index) = (self.ground, self.scatter.index);
+        if let Some(feature) = terrain.plugins.features.get(&index) {
+            let Try { root, dice } = it;
+            return feature.place(&mut Site {
+                world: &terrain.world,
+                feature: &**feature,
+                land: &mut self,
+                root,
+                dice,
+            });
+        }
+        let mut strokes = Vec::new();
+        let mut claim = roll(rules, &rules.features[index].form, &mut it, &mut self, &mut strokes);
+        if let [Stroke::Sprout(sprout)] = strokes[..] {
+            let stem = stem(sprout, self.blocks, &rules.blocks);
+            if stem.is_empty() || (neighbours == Neighbours::Heeded && !self.likes_neighbours(sprout, &stem)) {
+                return;
+            }
+            claim = Some(Bounds::around(it.root, 0, stem));
+        }
+        if claim.is_none_or(|claim| !self.trespasses(it.root, &claim)) {
+            let here = [self.position.x - it.root.x, self.position.z - it.root.z];
+            strokes.iter().for_each(|stroke| paint(stroke, here, self.blocks, &rules.blocks));
+        }
+    }
+
+    /// Whether the try at `root` must give way, since some of its `claim` is in a structure's plot.
+    fn trespasses(&mut self, root: ColumnPos, claim: &Bounds) -> bool {
+        let (ground, own) = (self.ground, self.scatter);
+        ground.terrain.scatters.iter().filter(|other| other.keeps_clear).any(|other| {
+            tries(ground, other, claim).into_iter().any(|mut it| {
+                let is_outranked = own.keeps_clear && own.rank(root) <= other.rank(it.root);
+                let plot = roll(ground.rules, &ground.rules.features[other.index].form, &mut it, self, &mut Vec::new());
+                !is_outranked && plot.is_some_and(|plot| plot.overlaps(claim))
+            })
+        })
+    }
+
+    /// Whether the four columns around a plant suit it, and no later feature cuts into it or takes its soil.
+    fn likes_neighbours(&self, Sprout { plant, anchor, .. }: Sprout<'_>, stem: &Range<i32>) -> bool {
+        if !plant.minds_neighbours() {
+            return true;
+        }
+        let finished = |column| decorated(self.ground, column, Neighbours::Ignored);
+        let sides = SIDES.map(|[dx, dz]| ColumnPos::new(self.position.x + dx, self.position.z + dz));
+        let is_wanted = |blocks: Blocks| blocks.block(anchor).is_some_and(|block| plant.beside.accepts(block));
+        let has_wanted = sides.iter().any(|&side| is_wanted(self.ground.column(side)) && is_wanted(finished(side)));
+        let level_with_stem = |blocks: Blocks| stem.clone().filter_map(move |y| blocks.block(y));
+        let has_unwanted =
+            sides.into_iter().map(finished).flat_map(level_with_stem).any(|it| !plant.only_beside.accepts(it));
+        let own = finished(self.position);
+        let keeps_soil = own.block(anchor).is_some_and(|soil| plant.on.accepts(soil));
+        let stays_whole = level_with_stem(own).all(|block| plant.blocks.contains(&block));
+        (plant.beside.accepts_all() || has_wanted) && !has_unwanted && keeps_soil && stays_whole
+    }
+}
+
+impl Land for Placing<'_, '_> {
+    fn biome(&self, column: ColumnPos) -> BiomeId {
+        self.ground.fields.settings(column).biome()
+    }
+
+    fn field(&self, column: ColumnPos, name: &str) -> Option<f32> {
+        field(self.ground, self.scatter, column, name)
+    }
+
+    fn surface(&mut self, column: ColumnPos) -> Option<Surface> {
+        self.ground.column(column).surface(&self.ground.rules.blocks)
+    }
+
+    fn runs(&mut self, column: ColumnPos) -> Vec<Run> {
+        self.ground.column(column).runs()
+    }
+
+    fn change(&mut self, position: ColumnPos, change: &dyn Fn(&mut Column<'_>)) {
+        if position == self.position {
+            let (world, biome) = (&self.ground.terrain.world, self.biome(position));
+            let field = &|name: &str| field(self.ground, self.scatter, position, name);
+            change(&mut Column { world, position, biome, field, blocks: self.blocks });
+        }
+    }
+}
+
+fn field(ground: &Ground<'_>, scatter: &Scatter, column: ColumnPos, name: &str) -> Option<f32> {
+    let Form::Plugin(fields) = &ground.rules.features[scatter.index].form else { return None };
+    ground.fields.settings(column).field(fields, name)
+}

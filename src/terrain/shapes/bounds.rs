@@ -1,0 +1,25 @@
+//! The room that a feature claims.
+
+use std::ops::Range;
+
+use crate::chunk::ColumnPos;
+
+/// A box of blocks.
+#[derive(Clone)]
+pub struct Bounds {
+    pub x: Range<i32>,
+    pub y: Range<i32>,
+    pub z: Range<i32>,
+}
+
+impl Bounds {
+    /// The heights `y` of the columns within `reach` of `root`.
+    pub fn around(root: ColumnPos, reach: i32, y: Range<i32>) -> Self {
+        Self { x: root.x - reach..root.x + reach + 1, y, z: root.z - reach..root.z + reach + 1 }
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let meet = |a: &Range<i32>, b: &Range<i32>| a.start < b.end && b.start < a.end;
+        meet(&self.x, &other.x) && meet(&self.y, &other.y) && meet(&self.z, &other.z)
+    }
+}

@@ -1,0 +1,57 @@
+//! The built-in features, as dice that give strokes. Nothing here touches a block.
+//!
+//! What a try gives never depends on which chunk is asking, since it sees only the ground without features.
+
+mod bounds;
+mod plant;
+mod rock;
+mod scatter;
+mod structure;
+mod tree;
+
+pub use bounds::Bounds;
+pub use scatter::{Neighbours, Rank, Scatter, Try};
+
+use super::plugins::{Land, Resolved};
+use crate::noise::seeded;
+use crate::rules::{Form, Rules, Stroke};
+use crate::world::Seed;
+
+/// One for each of the world's features.
+pub fn scatters(rules: &Rules, seed: Seed, plugins: &Resolved) -> Vec<Scatter> {
+    let scatters = rules.features.iter().enumerate().map(|(index, (name, rule))| {
+        let (reach, sight) = match &rule.form {
+            Form::Tree(tree) => (tree.spread(*tree.radius.end()), 0),
+            Form::Plant(plant) => (0, plant.minds_neighbours().into()),
+            Form::Ore(ore) => (ore.reach(), 0),
+            Form::Boulder(boulder) => (boulder.radius.end() + 1, 0),
+            Form::Template(template) => (template.reach(), 0),
+            Form::Plugin(_) => (plugins.features[&index].reach() as i32, plugins.features[&index].sight() as i32),
+        };
+        let keeps_clear = matches!(&rule.form, Form::Template(template) if template.keeps_clear);
+        let (key, spacing) = (seeded("features", name, seed.bits())(), rule.spacing);
+        Scatter { name: name.as_str().into(), index, key, spacing, reach, sight, keeps_clear }
+    });
+    scatters.collect()
+}
+
+/// Adds the strokes of a try that goes ahead, which may be none. Returns the room that they claim, if they give way to
+/// structures. An ore does not, and a plant's room is known only when it is painted.
+#[inline(always)]
+pub fn roll<'a>(
+    rules: &Rules,
+    form: &'a Form,
+    it: &mut Try,
+    land: &mut impl Land,
+    strokes: &mut Vec<Stroke<'a>>,
+) -> Option<Bounds> {
+    match form {
+        Form::Tree(tree) => return tree.roll(it, land.surface(it.root)?, rules.max_y, strokes),
+        Form::Boulder(boulder) => return boulder.roll(it, land.surface(it.root)?, strokes),
+        Form::Template(template) => return template.roll(it, land.surface(it.root)?, strokes),
+        Form::Plant(plant) => strokes.push(Stroke::Sprout(plant.roll(it, land)?)),
+        Form::Ore(ore) => strokes.push(ore.roll(&mut it.dice)),
+        Form::Plugin(_) => unreachable!("a plug-in paints for itself"),
+    }
+    None
+}

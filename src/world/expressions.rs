@@ -1,0 +1,47 @@
+//! Lowers the expressions that biomes, builders, lakes and features have as settings.
+
+use indexmap::IndexSet;
+
+use super::table::Table;
+use crate::field::{Expression, Id, Mistake, Scope, Spanned};
+
+pub struct Settings {
+    pub scope: Scope,
+    /// Each node that has been handed out.
+    pub all: IndexSet<Id>,
+}
+
+impl Settings {
+    /// Lowers an expression that must not depend on y.
+    pub fn lower(&mut self, expression: &Spanned<Expression>) -> Result<Id, Mistake> {
+        let id = self.scope.lower(&expression.value)?;
+        if self.scope.graph.varies(id).up {
+            return Err(Mistake::new(&expression.span, "this is decided once per column, so it cannot depend on `y`")
+                .help("use a 2D field, such as the height of the ground"));
+        }
+        self.all.insert(id);
+        Ok(id)
+    }
+
+    /// The expression at `key`. It is required if there is no `default`.
+    pub fn read(&mut self, table: &Table<'_>, key: &str, default: Option<i32>) -> Result<Id, Mistake> {
+        let Some(number) = default else { return self.lower(&table.required(key)?) };
+        let default = Spanned { value: Expression::parse(&number.to_string(), Clone::clone)?, span: 0..0 };
+        self.lower(&table.or(key, default)?)
+    }
+
+    /// The table's `where`.
+    pub fn condition(&mut self, table: &Table<'_>) -> Result<Id, Mistake> {
+        match table.optional("where")? {
+            Some(expression) => self.lower(&expression),
+            None => Ok(self.always()),
+        }
+    }
+
+    /// The condition that holds everywhere.
+    pub fn always(&mut self) -> Id {
+        let id = self.scope.graph.constant(1.0);
+        self.all.insert(id);
+        id
+    }
+}

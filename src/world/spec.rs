@@ -1,0 +1,100 @@
+//! A world file as it is written: a tree of values, each with its place in the text. Only this file knows TOML.
+
+use indexmap::IndexMap;
+use toml::de::{DeTable, DeValue};
+
+use crate::field::{Mistake, Span, Spanned};
+use crate::typed;
+
+/// The parser takes over a kilobyte for each table, and two bytes of a dotted key can make one.
+const MOST_TABLES: usize = 120_000;
+
+pub struct Spec<'a> {
+    pub text: &'a str,
+    pub root: Entries,
+}
+
+/// A table's keys, in the order of the file.
+pub type Entries = IndexMap<String, Entry>;
+
+pub struct Entry {
+    pub key_span: Span,
+    pub node: Node,
+}
+
+pub type Node = Spanned<Data>;
+
+pub enum Data {
+    Table(Entries),
+    List(Vec<Node>),
+    Text(String),
+    /// NaN for a date, or for an integer that needs more than 64 bits.
+    Number(f64),
+    Bool(bool),
+}
+
+impl<'a> Spec<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, Mistake> {
+        check_table_count(text)?;
+        let document = DeTable::parse(text).map_err(|error| not_toml(text, &error))?;
+        Ok(Self { text, root: entries(document.into_inner()) })
+    }
+}
+
+fn entries(table: DeTable<'_>) -> Entries {
+    let entry = |(key, value): (toml::Spanned<_>, _)| (key.span(), String::from(key.into_inner()), node(value));
+    let entries = table.into_iter().map(entry).map(|(key_span, key, node)| (key, Entry { key_span, node }));
+    let mut entries = Entries::from_iter(entries);
+    entries.sort_by_key(|_, entry| entry.key_span.start);
+    entries
+}
+
+fn node(value: toml::Spanned<DeValue<'_>>) -> Node {
+    let span = value.span();
+    let value = match value.into_inner() {
+        DeValue::Table(table) => Data::Table(entries(table)),
+        DeValue::Array(items) => Data::List(items.into_iter().map(node).collect()),
+        DeValue::String(text) => Data::Text(text.into()),
+        DeValue::Integer(it) => {
+            Data::Number(i64::from_str_radix(it.as_str(), it.radix()).map_or(f64::NAN, |n| n as f64))
+        }
+        DeValue::Float(it) => Data::Number(it.as_str().parse().unwrap_or(f64::NAN)),
+        DeValue::Datetime(_) => Data::Number(f64::NAN),
+        DeValue::Boolean(truth) => Data::Bool(truth),
+    };
+    Node { value, span }
+}
+
+fn check_table_count(text: &str) -> Result<(), Mistake> {
+    use toml_parser::lexer::TokenKind::{Dot, LeftCurlyBracket, LeftSquareBracket};
+    let tokens = toml_parser::Source::new(text).lex();
+    let excess =
+        tokens.filter(|token| matches!(token.kind(), Dot | LeftCurlyBracket | LeftSquareBracket)).nth(MOST_TABLES);
+    excess.map_or(Ok(()), |token| {
+        let message = format!("a world file can have at most {MOST_TABLES} of `[`, `{{` and `.` outside its quotes");
+        Err(Mistake::new(&(token.span().start()..token.span().end()), message))
+    })
+}
+
+/// The line that a mistake starts on, and all the text before that line.
+pub fn line_of<'a>(text: &'a str, mistake: &Mistake) -> (&'a str, &'a str) {
+    let start = text[..text.floor_char_boundary(mistake.span.start)].rfind('\n').map_or(0, |newline| newline + 1);
+    (text[start..].lines().next().unwrap_or_default(), &text[..start])
+}
+
+/// A mistake in the TOML itself, with its likely cause.
+fn not_toml(text: &str, error: &toml::de::Error) -> Mistake {
+    let mistake = Mistake::new(&error.span().unwrap_or(0..0), error.message());
+    let line = line_of(text, &mistake).0;
+    let code = line.split(" #").next().unwrap_or(line);
+    let grouped =
+        || code.split(['=', '[', ']', '{', '}']).find_map(|it| typed::ungrouped(it.trim().trim_end_matches(',')));
+    let help = code.chars().find_map(typed::advice).or_else(|| match error.message() {
+        _ if code.contains('\\') => Some("a backslash starts an escape in TOML, so write a path with `/`".into()),
+        message if message.starts_with("invalid unquoted key") => {
+            Some("for a name in another script, put it in quotes".into())
+        }
+        _ => grouped().map(|digits| format!("write {digits}, without separators between thousands")),
+    });
+    Mistake { help, ..mistake }
+}
