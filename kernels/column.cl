@@ -72,10 +72,13 @@ INLINE uint band_at(Shaft shaft, List bands, int y) {
     return STONE;
 }
 
+// The level above open water.
+INLINE int sea_of(Shaft shaft) { return whole(shaft, shaft.table->water_level) + 1 - shaft.table->min_y; }
+
 // Beyond the floor and the ceiling there is nothing to seal against.
 INLINE Content content(Shaft shaft, int level) {
     if (level < 0 || level >= shaft.height) return (Content){ROCK};
-    if (!is_set(shaft, 0, level)) return (Content){level < shaft.table->sea ? SEA : SKY};
+    if (!is_set(shaft, 0, level)) return (Content){level < sea_of(shaft) ? SEA : SKY};
     if (!is_set(shaft, 1, level)) return (Content){ROCK};
     for (int n = 0; n < shaft.table->lakes.count; n++)
         if (level + shaft.table->min_y <= whole(shaft, ITEM(Layer, shaft.table->lakes, n)->depth))
@@ -143,7 +146,7 @@ INLINE void build_column(Place at, global const int *plan, global uint *scratch)
     if (sees_neighbours && (any(at.index.xz == 0) || any(at.index.xz == size.xz - 1))) return;
 
     Recipe recipe = *ITEM(Recipe, table->recipes, whole(shaft, table->biome));
-    int sea = table->sea;
+    int sea = sea_of(shaft);
     List ice = first_layers(shaft, recipe.ices), cover = {0, 0};
     uint count = 0, last = NO_BLOCK;
     enum Kind last_kind = ROCK;

@@ -20,7 +20,8 @@ INLINE float gullies(Site site, float strength, float2 *slope) {
     float total = 0.0f, cosine = 0.0f, sine = 0.0f;
     for (int k = -1; k <= 1; k++) {
         for (int i = -1; i <= 1; i++) {
-            float2 d = (cell.offset.xz - (float2)(i + 0.5f, k + 0.5f)) - jitter(cell.point + stride(i, 0, k)).xy * 0.5f;
+            uint point = corner_number(site, cell, i, 0, k);
+            float2 d = (cell.offset.xz - (float2)(i + 0.5f, k + 0.5f)) - jitter(point).xy * 0.5f;
             float fade = fmax((PATCH_REACH - d.y * d.y) - d.x * d.x, 0.0f);
             float weight = (fade * fade) * (fade * fade);
             float turns = d.x * across.x + d.y * across.y;

@@ -12,7 +12,7 @@ typedef struct {
     enum Fold fold;
     float strength;
     int octaves;
-    bool warped;
+    bool warped, repeats;
     float period_length[3];
     uint period_stride[3];
 } Fractal;
@@ -44,7 +44,7 @@ INLINE float fold(enum Fold kind, float value) {
 }
 
 INLINE float share(Fractal fractal, global const Octave *octave, int3 block, float3 warp, float2 *slope) {
-    Site site = {0, (float3)(0.0f)};
+    Site site = {0, (float3)(0.0f), fractal.repeats, vload3(0, octave->tile)};
     site.offset.x = place(fractal, octave, 0, block.x, warp.x, &site.point);
     site.offset.y = place(fractal, octave, 1, block.y, warp.y, &site.point);
     site.offset.z = place(fractal, octave, 2, block.z, warp.z, &site.point);

@@ -5,6 +5,8 @@
 typedef struct {
     uint point;
     float3 offset;
+    bool repeats;
+    float3 tile;
 } Site;
 
 INLINE float flip(float a, uint bits) { return as_float(as_uint(a) ^ bits); }
@@ -33,4 +35,16 @@ INLINE Site cubic_cell(Site site) {
     float3 corner = floor(site.offset);
     Site cell = {site.point + stride((int)corner.x, (int)corner.y, (int)corner.z), site.offset - corner};
     return cell;
+}
+
+// The number of a lattice point near the site, which lies `beyond` that point.
+INLINE uint point_number(Site site, uint endless, float3 beyond) {
+    if (!site.repeats) return endless;
+    float3 whole = floor((site.offset - beyond) * 2.0f + 0.5f);
+    int3 place = convert_int3(whole - floor((whole + 0.5f) / site.tile) * site.tile);
+    return site.point + stride(place.x, place.y, place.z);
+}
+
+INLINE uint corner_number(Site site, Site cell, int i, int j, int k) {
+    return point_number(site, cell.point + stride(i, j, k), cell.offset - (float3)(i, j, k));
 }

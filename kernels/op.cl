@@ -6,6 +6,8 @@
 // Callers pass constants that select a function's branches, and inlining removes the rest.
 #define INLINE static inline __attribute__((always_inline))
 
+INLINE float op_wrapped(int block, int period) { return (float)((block % period + period) % period); }
+
 INLINE float op_negate(float a) { return -a; }
 INLINE float op_abs(float a) { return fabs(a); }
 INLINE float op_floor(float a) { return floor(a); }

@@ -1,8 +1,8 @@
 // Simplex noise: the twin of src/noise/simplex.rs.
 
 // A corner's bump, and its slope along x and z. The compiler drops the slope where nothing reads it.
-INLINE float3 bump_2d(uint point, float dx, float dz) {
-    float2 g = direction(point);
+INLINE float3 bump_2d(Site site, uint point, float dx, float dz) {
+    float2 g = direction(point_number(site, point, (float3)(dx, site.offset.y, dz / ROW_SPACING)));
     float fade = fmax((SIMPLEX_REACH_2D - dz * dz) - dx * dx, 0.0f);
     float squared = fade * fade, rise = g.x * dx + g.y * dz;
     float weight = squared * squared, falloff = squared * fade * rise * 8.0f;
@@ -17,17 +17,17 @@ INLINE float3 sloped_simplex_2d(Site site) {
     uint point = site.point + stride((int)i, 0, (int)k);
     float dx = along - across * 0.5f, dz = across * ROW_SPACING;
     bool upper = along < across;
-    float3 sum = bump_2d(point, dx, dz)
-        + bump_2d(point + (upper ? STRIDE_Z : STRIDE_X), (dx - 1.0f) + (upper ? 1.5f : 0.0f),
+    float3 sum = bump_2d(site, point, dx, dz)
+        + bump_2d(site, point + (upper ? STRIDE_Z : STRIDE_X), (dx - 1.0f) + (upper ? 1.5f : 0.0f),
                   dz - (upper ? ROW_SPACING : 0.0f))
-        + bump_2d(point + stride(1, 0, 1), dx - 0.5f, dz - ROW_SPACING);
+        + bump_2d(site, point + stride(1, 0, 1), dx - 0.5f, dz - ROW_SPACING);
     return sum * SIMPLEX_SCALE_2D;
 }
 
-INLINE float bump_3d(uint point, float3 d) {
+INLINE float bump_3d(Site site, uint point, float3 d) {
     float fade = fmax(((SIMPLEX_REACH_3D - d.z * d.z) - d.x * d.x) - d.y * d.y, 0.0f);
     float squared = fade * fade;
-    uint3 signs = mirror_bits(point);
+    uint3 signs = mirror_bits(point_number(site, point, d));
     return (squared * squared) * ((flip(d.x, signs.x) + flip(d.z, signs.z)) + flip(d.y, signs.y));
 }
 
@@ -47,9 +47,9 @@ INLINE float simplex_3d(Site site) {
     bool xy = d.y <= d.x, yz = d.z <= d.y, xz = d.z <= d.x;
     Site greatest = one_step(xy && xz, !xy && yz, !(xz || yz), 5.0f, -1.0f);
     Site least = one_step(!(xy || xz), xy && !yz, xz && yz, 2.0f, -4.0f);
-    float sum = bump_3d(first, d)
-        + bump_3d(first + greatest.point, d - greatest.offset)
-        + bump_3d(last - least.point, d + least.offset)
-        + bump_3d(last, d - 3.0f);
+    float sum = bump_3d(site, first, d)
+        + bump_3d(site, first + greatest.point, d - greatest.offset)
+        + bump_3d(site, last - least.point, d + least.offset)
+        + bump_3d(site, last, d - 3.0f);
     return sum * SIMPLEX_SCALE_3D;
 }

@@ -114,7 +114,7 @@ pub use provider::{ChunkRequest, GridContents, Provider, ProviderError, Provider
 pub use rules::{Biome, Block, BlockKind};
 pub use store::{SavedWorld, StoreError};
 pub use terrain::{Column, ColumnBuilder, Dice, Feature, PluginError, Plugins, Site, Surface};
-pub use world::{Seed, SeedError, World, WorldError};
+pub use world::{ImageInput, Seed, SeedError, World, WorldError};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

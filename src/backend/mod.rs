@@ -22,7 +22,7 @@ pub use device::{Device, DeviceInfo, DeviceKind};
 pub use error::DeviceError;
 pub(crate) use load::{NEVER_FAILS, Trust, host_sampler, on_cpu};
 pub(crate) use maker::{Launch, Maker};
-pub(crate) use pool::{Lease, Pool};
+pub(crate) use pool::Pool;
 pub(crate) use sampler::{Sampler, Status};
 pub use selection::DeviceSelection;
 pub(crate) use selection::Opener;

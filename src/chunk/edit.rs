@@ -23,6 +23,7 @@ impl Chunk {
             changed.push_column(biome, |all| all.extend_from_slice(&column));
         }
         changed.runs.shrink_to_fit();
+        changed.cave_spans.clone_from(&self.cave_spans);
         changed
     }
 

@@ -8,6 +8,7 @@ mod grid;
 mod position;
 mod rings;
 mod shard;
+mod underground;
 
 use std::ops::Range;
 
@@ -18,9 +19,13 @@ pub use grid::Grid;
 pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, RangeError, RegionPos};
 pub(crate) use position::{REGION_SIDE, within_limit};
 pub use shard::Shard;
+pub(crate) use underground::CaveSpan;
 
 /// Columns in a chunk.
 pub(crate) const COLUMNS: usize = CHUNK_SIDE * CHUNK_SIDE;
+
+/// The offsets along x and z of the four columns beside one.
+pub(crate) const SIDES: [[i32; 2]; 4] = [[-1, 0], [1, 0], [0, -1], [0, 1]];
 
 /// A kind of block, as numbered by one [`World`](crate::World).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -103,6 +108,7 @@ pub struct Chunk {
     /// Where each column's runs start, and where the last one's end.
     starts: Vec<u32>,
     biomes: Vec<BiomeId>,
+    pub(crate) cave_spans: Vec<CaveSpan>,
 }
 
 impl Chunk {
@@ -110,7 +116,8 @@ impl Chunk {
     pub(crate) fn without_columns(position: ChunkPos, min_y: i32, expected_runs: usize) -> Self {
         let mut starts = Vec::with_capacity(COLUMNS + 1);
         starts.push(0);
-        Self { position, min_y, runs: Vec::with_capacity(expected_runs), starts, biomes: Vec::with_capacity(COLUMNS) }
+        let (runs, biomes) = (Vec::with_capacity(expected_runs), Vec::with_capacity(COLUMNS));
+        Self { position, min_y, runs, starts, biomes, cave_spans: Vec::new() }
     }
 
     /// `add` appends the column's runs to those that it is given.
@@ -137,7 +144,8 @@ impl Chunk {
 
     /// The memory that it takes.
     pub(crate) fn bytes(&self) -> usize {
-        size_of::<Self>() + self.runs.capacity() * size_of::<PackedRun>() + size_of_val(&*self.starts) + COLUMNS
+        let spans = self.cave_spans.capacity() * size_of::<CaveSpan>();
+        size_of::<Self>() + self.runs.capacity() * size_of::<PackedRun>() + spans + size_of_val(&*self.starts) + COLUMNS
     }
 
     fn index_of(&self, column: ColumnPos) -> Option<usize> {
@@ -159,7 +167,7 @@ impl Chunk {
         block_at(self.packed_column(self.index_of(position.column())?), self.min_y, position.y)
     }
 
-    /// The biome of a column of the world, or `None` outside this chunk.
+    /// The biome at the surface of a column of the world, or `None` outside this chunk. See also [`Self::biome_at`].
     pub fn biome(&self, column: ColumnPos) -> Option<BiomeId> {
         self.index_of(column).map(|index| self.biomes[index])
     }

@@ -3,6 +3,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::maths;
 use super::spline::spline;
 use super::{Binary, Cell, Graph, Id, Mistake, Spanned, Unary};
 
@@ -34,6 +35,14 @@ functions! {
     "clamp" "(a, low, high)" 3..=3 => |graph, a| Ok(graph.clamp(a[0].value, a[1].value, a[2].value));
     "lerp" "(a, b, t)" 3..=3 => |graph, a| Ok(lerp(graph, a[0].value, a[1].value, a[2].value));
     "smoothstep" "(low, high, a)" 3..=3 => |graph, a| Ok(smoothstep(graph, a[0].value, a[1].value, a[2].value));
+    "round" "(a)" 1..=1 => |graph, a| Ok(maths::build(graph, a, |a| a[0].round()));
+    "mod" "(a, b)" 2..=2 => |graph, a| Ok(maths::build(graph, a, |a| a[0].modulo(a[1])));
+    "sin" "(a)" 1..=1 => |graph, a| Ok(maths::build(graph, a, |a| a[0].sin()));
+    "cos" "(a)" 1..=1 => |graph, a| Ok(maths::build(graph, a, |a| a[0].cos()));
+    "atan2" "(a, b)" 2..=2 => |graph, a| Ok(maths::build(graph, a, |a| a[0].atan2(a[1])));
+    "exp" "(a)" 1..=1 => |graph, a| Ok(maths::build(graph, a, |a| a[0].exp()));
+    "log" "(a)" 1..=1 => |graph, a| Ok(maths::build(graph, a, |a| a[0].log()));
+    "pow" "(a, b)" 2..=2 => |graph, a| Ok(maths::build(graph, a, |a| a[0].pow(a[1])));
     "terrace" "(a, rise, ramp)" 3..=3 => terrace;
     "spline" "(a, -1: low, 1: high)" 5..=usize::MAX => spline;
     "interpolate" "(a, 4, 8)" 2..=3 => interpolate;

@@ -115,7 +115,7 @@ impl Graph {
 
     pub fn add(&mut self, op: Op<Resample>) -> Id {
         let (across, up) = match op {
-            Op::Axis(axis) => (axis != 1, axis == 1),
+            Op::Axis(axis) | Op::Wrapped { axis, .. } => (axis != 1, axis == 1),
             Op::Noise { call, .. } => (true, self.calls[call].arguments[1].follows_axis),
             Op::Input(_) => (true, false),
             Op::Lookup(Resample { field, .. }) => (true, self.varies(field).up),

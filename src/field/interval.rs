@@ -123,6 +123,7 @@ impl Interval {
         let bounds = match *op {
             Op::Constant(bits) => Self::point(f32::from_bits(bits)),
             Op::Axis(index) => axis(index),
+            Op::Wrapped { period, .. } => Self::new(0.0, period as f32),
             Op::Unary(op, a) => Self::unary(op, earlier[a.index()]),
             Op::Binary(op, a, b) => return Self::binary(op, [(a, earlier[a.index()]), (b, earlier[b.index()])]),
             Op::If(condition, yes, no) => match earlier[condition.index()].truth() {

@@ -1,45 +1,29 @@
 //! Gives expressions their meaning: resolves names, and builds the graph.
 
-use std::array;
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::{array, f64};
 
 use indexmap::IndexMap;
 
-use super::functions::{FUNCTIONS, gully_reach};
-use super::graph::Call;
-use super::syntax::{Infix, Term};
-use super::{Binary, Expression, Graph, Id, Mistake, Op, Span, Spanned, Unary};
-use crate::chunk::COORDINATE_LIMIT;
-use crate::noise::{Argument, Noise};
+use super::functions::FUNCTIONS;
+use super::noise_call::AXES;
+use super::syntax::Term;
+use super::value::{Offset, Value};
+use super::{Defined, Expression, Graph, Id, Mistake, Op, Span, Spanned};
+use crate::noise::Noise;
 
-const AXES: [&str; 3] = ["x", "y", "z"];
 const HEIGHTS: [&str; 3] = ["min_y", "max_y", "sea_level"];
 
 const MOST_OPERATIONS: usize = 100_000;
 const MOST_LATTICE_NESTING: usize = 4;
 
-/// A warp is held within this many of its noise's shortest wavelengths, where lattice points are still exact floats.
-const WARP_LIMIT: f64 = 100_000.0;
+/// A function is written out at each call, so a few lines of them could otherwise take for ever.
+const MOST_INLINED_TERMS: usize = 1_000_000;
+const MOST_CALL_DEPTH: usize = 32;
 
 pub fn is_reserved_field(name: &str) -> bool {
     AXES.contains(&name) || HEIGHTS.contains(&name)
-}
-
-/// What is added to an axis, or to nothing.
-#[derive(Clone, Copy, Default)]
-struct Offset {
-    constant: f64,
-    warp: Option<Id>,
-}
-
-/// A node, with what a noise needs to know if it is given this as an argument.
-#[derive(Clone, Copy)]
-struct Value {
-    id: Id,
-    /// The value as something to add. A literal keeps all its digits here, which a float in the graph cannot.
-    as_offset: Offset,
-    /// For each axis, the rest of the value, if it is a sum with that axis among its terms.
-    beyond_axis: [Option<Offset>; 3],
 }
 
 /// The names that expressions can use, and the graph that they build.
@@ -49,22 +33,32 @@ pub struct Scope {
     values: IndexMap<String, Value>,
     /// Each noise's place in the graph, and the field whose slope it follows.
     noises: IndexMap<String, (usize, Option<Spanned<String>>)>,
+    functions: IndexMap<String, Arc<Defined>>,
+    inlined_terms: usize,
+}
+
+/// The call of a world's own function that is being lowered, if there is one.
+#[derive(Default)]
+struct Frame<'a> {
+    arguments: HashMap<&'a str, Value>,
+    depth: usize,
 }
 
 impl Scope {
     /// `heights` are the world's `min_y`, `max_y` and `sea_level`.
-    pub fn new(heights: [i32; 3]) -> Self {
-        let mut scope = Self { graph: Graph::new(1), values: IndexMap::new(), noises: IndexMap::new() };
+    pub fn new(heights @ [.., sea_level]: [i32; 3]) -> Self {
+        let (mut graph, mut values) = (Graph::new(1), IndexMap::new());
         for (axis, name) in AXES.into_iter().enumerate() {
-            let id = scope.graph.add(Op::Axis(axis));
+            let id = graph.add(Op::Axis(axis));
             let beyond_axis = array::from_fn(|other| (other == axis).then(Offset::default));
-            scope.values.insert(name.into(), Value { beyond_axis, ..scope.plain(id) });
+            values.insert(name.into(), Value { beyond_axis, ..graph.plain(id) });
         }
-        for (name, height) in HEIGHTS.into_iter().zip(heights) {
-            let value = scope.number(height.into());
-            scope.values.insert(name.into(), value);
+        // A field or input can hide these two.
+        let others = [("water_level", sea_level.into()), ("pi", f64::consts::PI)];
+        for (name, number) in HEIGHTS.into_iter().zip(heights.map(f64::from)).chain(others) {
+            values.insert(name.into(), graph.number(number));
         }
-        scope
+        Self { graph, values, noises: IndexMap::new(), functions: IndexMap::new(), inlined_terms: 0 }
     }
 
     pub fn add_noise(&mut self, noise: Noise, follows: Option<Spanned<String>>) {
@@ -74,76 +68,118 @@ impl Scope {
 
     pub fn add_input(&mut self, name: &str, index: usize) -> Id {
         let id = self.graph.add(Op::Input(index));
-        self.values.insert(name.into(), self.plain(id));
+        self.values.insert(name.into(), self.graph.plain(id));
         id
     }
 
-    /// Lowers fields that may use each other in any order, and returns their nodes.
+    /// Its body is checked with the fields.
+    pub fn add_function(&mut self, function: Defined) -> Result<(), Mistake> {
+        let Spanned { value: name, span } = function.name.clone();
+        if self.noises.contains_key(&name) || self.functions.insert(name.clone(), function.into()).is_some() {
+            return Err(Mistake::new(&span, format!("`{name}` is already the name of a noise or function")));
+        }
+        Ok(())
+    }
+
+    /// Lowers fields that may use each other and the functions in any order, and returns their nodes.
     pub fn add_fields(&mut self, fields: &IndexMap<String, Expression>) -> Result<Vec<Id>, Mistake> {
-        let uses: Vec<_> =
-            fields.values().map(|expression| self.fields_used(expression, fields)).collect::<Result<_, _>>()?;
+        // Both kinds are numbered together, the fields first.
+        let names = Vec::from_iter(fields.keys().chain(self.functions.keys()).cloned());
+        let bodies = self.functions.values().map(|function| (&function.body, &function.parameters[..]));
+        let uses = fields.values().map(|field| (field, &[][..])).chain(bodies);
+        let uses: Vec<_> = uses.map(|(it, parameters)| self.uses(it, parameters, fields)).collect::<Result<_, _>>()?;
         // A depth-first walk with its own stack: each field on it, and how many of its uses have been visited.
-        let mut path = IndexMap::new();
-        let mut done = HashMap::new();
-        for root in 0..fields.len() {
-            path.extend((!done.contains_key(&root)).then_some((root, 0)));
+        let (mut path, mut is_done) = (IndexMap::new(), vec![false; names.len()]);
+        for root in 0..names.len() {
+            path.extend((!is_done[root]).then_some((root, 0)));
             while let Some((&field, visited)) = path.last_mut() {
                 let Some(used) = uses[field].get(*visited) else {
-                    let value = self.value(&fields[field])?;
-                    self.values.insert(fields.keys()[field].clone(), value);
-                    done.insert(field, value.id);
+                    if let Some((name, expression)) = fields.get_index(field) {
+                        let value = self.value(expression, &Frame::default())?;
+                        self.values.insert(name.clone(), value);
+                    }
+                    is_done[field] = true;
                     path.pop();
                     continue;
                 };
                 *visited += 1;
                 if let Some(start) = path.get_index_of(&used.value) {
-                    let names = fields.keys();
-                    let cycle: Vec<_> =
-                        path.keys().skip(start).chain([&used.value]).map(|&n| names[n].as_str()).collect();
-                    return Err(Mistake::new(&used.span, format!("fields form a cycle: {}", cycle.join(" → "))));
+                    let cycle = Vec::from_iter(path.keys().skip(start).chain([&used.value]).map(|&n| &*names[n]));
+                    let kind = if used.value < fields.len() { "fields" } else { "functions" };
+                    return Err(Mistake::new(&used.span, format!("{kind} form a cycle: {}", cycle.join(" → "))));
                 }
-                path.extend((!done.contains_key(&used.value)).then_some((used.value, 0)));
+                path.extend((!is_done[used.value]).then_some((used.value, 0)));
             }
         }
-        Ok((0..fields.len()).map(|field| done[&field]).collect())
+        Ok(fields.keys().map(|name| self.values[name].id).collect())
     }
 
     /// Lowers an expression that uses only names which are already here.
     pub fn lower(&mut self, expression: &Expression) -> Result<Id, Mistake> {
-        self.fields_used(expression, &IndexMap::new())?;
-        Ok(self.value(expression)?.id)
+        self.uses(expression, &[], &IndexMap::new())?;
+        Ok(self.value(expression, &Frame::default())?.id)
     }
 
-    /// Checks every name in `expression`, and returns the places of those among `fields`.
-    fn fields_used(
+    /// Checks every name in `expression`, and returns the numbers of those among `fields` and the functions.
+    fn uses(
         &self,
         expression: &Expression,
+        parameters: &[String],
         fields: &IndexMap<String, Expression>,
     ) -> Result<Vec<Spanned<usize>>, Mistake> {
         let mut used = Vec::new();
         for term in &expression.terms {
             let (name, span) = match &term.value {
-                Term::Name(name) => (name, &term.span),
-                Term::Call { name, .. } => match self.noises.get(&name.value) {
+                Term::Name(name) if !parameters.contains(name) => (name, &term.span),
+                Term::Call { name, arguments } => match self.noises.get(&name.value) {
                     Some((_, Some(follows))) => (&follows.value, &follows.span),
-                    _ => continue,
+                    Some(_) => continue,
+                    None => {
+                        self.check_call(name, *arguments, &term.span)?;
+                        let own = self.functions.get_index_of(&name.value);
+                        used.extend(own.map(|index| Spanned { value: fields.len() + index, span: name.span.clone() }));
+                        continue;
+                    }
                 },
                 _ => continue,
             };
             if let Some(index) = fields.get_index_of(name) {
                 used.push(Spanned { value: index, span: span.clone() });
-            } else if self.noises.contains_key(name) && !self.values.contains_key(name) {
-                let help = format!("call it with a position: `{name}(x, z)` or `{name}(x, y, z)`");
-                return Err(Mistake::new(span, format!("`{name}` is a noise, not a field")).help(help));
             } else if !self.values.contains_key(name) {
-                let known = fields.keys().chain(self.values.keys()).map(String::as_str);
-                return Err(Mistake::unknown(span, "field", name, known));
+                return Err(self.not_a_field(name, span, parameters.iter().chain(fields.keys())));
             }
         }
         Ok(used)
     }
 
-    fn value(&mut self, expression: &Expression) -> Result<Value, Mistake> {
+    fn not_a_field<'a>(&'a self, name: &str, span: &Span, others: impl Iterator<Item = &'a String>) -> Mistake {
+        if self.noises.contains_key(name) {
+            let help = format!("call it with a position: `{name}(x, z)` or `{name}(x, y, z)`");
+            Mistake::new(span, format!("`{name}` is a noise, not a field")).help(help)
+        } else if let Some(function) = self.functions.get(name) {
+            Mistake::new(span, format!("`{name}` is a function, not a field"))
+                .help(format!("write `{}`", function.usage()))
+        } else {
+            Mistake::unknown(span, "field", name, others.chain(self.values.keys()).map(String::as_str))
+        }
+    }
+
+    fn check_call(&self, name: &Spanned<String>, arguments: usize, span: &Span) -> Result<(), Mistake> {
+        let usage = match (self.functions.get(&name.value), FUNCTIONS.iter().find(|it| it.name == name.value)) {
+            (Some(own), _) if own.parameters.len() != arguments => own.usage(),
+            (None, Some(built_in)) if !built_in.arguments.contains(&arguments) => built_in.usage.into(),
+            (None, None) => {
+                let own = self.noises.keys().chain(self.functions.keys()).map(String::as_str);
+                let known = own.chain(FUNCTIONS.iter().map(|function| function.name));
+                return Err(Mistake::unknown(&name.span, "noise or function", &name.value, known));
+            }
+            _ => return Ok(()),
+        };
+        let message = format!("wrong number of arguments for `{}`", name.value);
+        Err(Mistake::new(span, message).help(format!("write `{usage}`")))
+    }
+
+    fn value(&mut self, expression: &Expression, frame: &Frame<'_>) -> Result<Value, Mistake> {
         let mut stack: Vec<Spanned<Value>> = Vec::new();
         for Spanned { value: term, span } in &expression.terms {
             let count = match term {
@@ -154,15 +190,15 @@ impl Scope {
             };
             let operands = stack.split_off(stack.len() - count);
             let value = match term {
-                Term::Number(number) => self.number(*number),
-                Term::Name(name) => self.values[name],
-                Term::Negate => self.negate(operands[0].value),
+                Term::Number(number) => self.graph.number(*number),
+                Term::Name(name) => *frame.arguments.get(name.as_str()).unwrap_or_else(|| &self.values[name]),
+                Term::Negate => self.graph.negate(operands[0].value),
                 Term::Not => {
                     let id = self.graph.choose(operands[0].value.id, 0.0, 1.0);
-                    self.plain(id)
+                    self.graph.plain(id)
                 }
-                Term::Infix(infix) => self.infix(*infix, operands[0].value, operands[1].value),
-                Term::Call { name, .. } => self.call(name, &operands, span).map(|id| self.plain(id))?,
+                Term::Infix(infix) => self.graph.infix(*infix, operands[0].value, operands[1].value),
+                Term::Call { name, .. } => self.call(&name.value, &operands, span, frame.depth)?,
             };
             if self.graph.size() > MOST_OPERATIONS {
                 return Err(Mistake::new(span, format!("the world has more than {MOST_OPERATIONS} operations")));
@@ -176,133 +212,44 @@ impl Scope {
         Ok(stack[0].value)
     }
 
-    fn plain(&self, id: Id) -> Value {
-        let as_offset = match self.graph.as_constant(id) {
-            Some(constant) => Offset { constant: constant.into(), warp: None },
-            None => Offset { constant: 0.0, warp: Some(id) },
-        };
-        Value { id, as_offset, beyond_axis: [None; 3] }
-    }
-
-    fn number(&mut self, number: f64) -> Value {
-        let id = self.graph.constant(number as f32);
-        Value { as_offset: Offset { constant: number, warp: None }, ..self.plain(id) }
-    }
-
-    fn negate(&mut self, a: Value) -> Value {
-        if a.as_offset.warp.is_none() {
-            return self.number(-a.as_offset.constant);
-        }
-        let id = self.graph.unary(Unary::Negate, a.id);
-        self.plain(id)
-    }
-
-    fn add_offsets(&mut self, a: Offset, b: Offset) -> Offset {
-        let warp = match (a.warp, b.warp) {
-            (Some(a), Some(b)) => Some(self.graph.sum(a, b)),
-            (a, b) => a.or(b),
-        };
-        Offset { constant: a.constant + b.constant, warp }
-    }
-
-    fn infix(&mut self, infix: Infix, a: Value, b: Value) -> Value {
-        let graph = &mut self.graph;
-        let id = match infix {
-            Infix::Or => {
-                let b = graph.truth(b.id);
-                graph.choose(a.id, 1.0, b)
-            }
-            Infix::And => graph.both(a.id, b.id),
-            Infix::Less => graph.binary(Binary::Less, a.id, b.id),
-            Infix::AtMost => graph.binary(Binary::AtMost, a.id, b.id),
-            Infix::Greater => graph.binary(Binary::Less, b.id, a.id),
-            Infix::AtLeast => graph.binary(Binary::AtMost, b.id, a.id),
-            Infix::Equal => graph.binary(Binary::Equal, a.id, b.id),
-            Infix::Unequal => {
-                let equal = graph.binary(Binary::Equal, a.id, b.id);
-                graph.choose(equal, 0.0, 1.0)
-            }
-            Infix::Add => graph.sum(a.id, b.id),
-            Infix::Subtract => graph.difference(a.id, b.id),
-            Infix::Multiply => graph.product(a.id, b.id),
-            Infix::Divide => graph.quotient(a.id, b.id),
-        };
-        let beyond_axis = array::from_fn(|axis| match (infix, a.beyond_axis[axis], b.beyond_axis[axis]) {
-            (Infix::Add, Some(rest), _) => Some(self.add_offsets(rest, b.as_offset)),
-            (Infix::Add, None, Some(rest)) => Some(self.add_offsets(a.as_offset, rest)),
-            (Infix::Subtract, Some(rest), _) => {
-                let negated = self.negate(b);
-                Some(self.add_offsets(rest, negated.as_offset))
-            }
-            _ => None,
-        });
-        Value { beyond_axis, ..self.plain(id) }
-    }
-
-    /// A noise hides a function of its name, so a new function changes no world that exists.
-    fn call(&mut self, name: &Spanned<String>, arguments: &[Spanned<Value>], span: &Span) -> Result<Id, Mistake> {
-        if let Some((noise, follows)) = self.noises.get(&name.value) {
+    /// The world's own noises and functions hide the built-in ones, so a new function changes no world that exists.
+    fn call(&mut self, name: &str, arguments: &[Spanned<Value>], span: &Span, depth: usize) -> Result<Value, Mistake> {
+        let id = if let Some((noise, follows)) = self.noises.get(name) {
             let follows = follows.as_ref().map(|field| self.values[&field.value].id);
-            return self.noise(*noise, follows, arguments, span);
-        }
-        let Some(function) = FUNCTIONS.iter().find(|function| function.name == name.value) else {
-            let known = self.noises.keys().map(String::as_str).chain(FUNCTIONS.iter().map(|function| function.name));
-            return Err(Mistake::unknown(&name.span, "noise or function", &name.value, known));
+            self.graph.call_noise(*noise, follows, arguments, span)?
+        } else if let Some(function) = self.functions.get(name).cloned() {
+            return self.inline(&function, arguments, span, depth + 1);
+        } else {
+            let function = FUNCTIONS.iter().find(|function| function.name == name).expect("calls have been checked");
+            let ids: Vec<_> = arguments.iter().map(|a| Spanned { value: a.value.id, span: a.span.clone() }).collect();
+            (function.build)(&mut self.graph, &ids)?
         };
-        if !function.arguments.contains(&arguments.len()) {
-            let message = format!("wrong number of arguments for `{}`", function.name);
-            return Err(Mistake::new(span, message).help(format!("write `{}`", function.usage)));
-        }
-        let ids: Vec<_> = arguments.iter().map(|a| Spanned { value: a.value.id, span: a.span.clone() }).collect();
-        (function.build)(&mut self.graph, &ids)
+        Ok(self.graph.plain(id))
     }
 
-    fn noise(
+    /// A function's body has been checked, so any mistake in it now comes from the outermost call, and is shown there.
+    fn inline(
         &mut self,
-        noise: usize,
-        follows: Option<Id>,
-        given: &[Spanned<Value>],
+        function: &Defined,
+        arguments: &[Spanned<Value>],
         span: &Span,
-    ) -> Result<Id, Mistake> {
-        let definition = &self.graph.noises[noise];
-        let name = &definition.name;
-        let (basis, axes) = match (given.len(), definition.solid) {
-            (2, _) => (definition.flat, &[0, 2][..]),
-            (3, Some(solid)) => (solid, &[0, 1, 2][..]),
-            (_, None) => return Err(Mistake::new(span, format!("`{name}` is 2D only: write `{name}(x, z)`"))),
-            _ => return Err(Mistake::new(span, format!("write `{name}(x, z)` or `{name}(x, y, z)`"))),
-        };
-        let limit = (definition.shortest_wavelength() * WARP_LIMIT) as f32;
-        let reach = gully_reach(definition.wavelength[0]);
-        let (mut arguments, mut warp) = ([Argument::new(false, 0.0); 3], [None; 3]);
-        for (&axis, argument) in axes.iter().zip(given) {
-            let (follows_axis, offset) = split(argument, axis)?;
-            arguments[axis] = Argument::new(follows_axis, offset.constant);
-            warp[axis] = offset.warp.map(|warp| self.graph.clamp(warp, -limit, limit));
+        depth: usize,
+    ) -> Result<Value, Mistake> {
+        self.inlined_terms += function.body.terms.len();
+        if depth > MOST_CALL_DEPTH {
+            return Err(Mistake::new(span, format!("functions call each other more than {MOST_CALL_DEPTH} deep")));
+        } else if self.inlined_terms > MOST_INLINED_TERMS {
+            let message = format!("the calls of functions come to more than {MOST_INLINED_TERMS} terms");
+            return Err(Mistake::new(span, message));
         }
-        let slope =
-            follows.map(|field| self.graph.gradient(field, reach).map(|rise| self.graph.clamp(rise, -limit, limit)));
-        let call = self.graph.calls.insert_full(Call { noise, basis, arguments }).0;
-        Ok(self.graph.add(Op::Noise { call, warp, slope }))
-    }
-}
-
-/// Whether a noise's argument follows its axis, and what it adds.
-fn split(argument: &Spanned<Value>, axis: usize) -> Result<(bool, Offset), Mistake> {
-    let (follows_axis, offset) = match argument.value {
-        Value { beyond_axis, .. } if let Some(rest) = beyond_axis[axis] => (true, rest),
-        Value { as_offset, .. } if as_offset.warp.is_none() => (false, as_offset),
-        _ => {
-            let name = AXES[axis];
-            let message = format!("this argument must be `{name}`, `{name}` plus an offset, or a constant");
-            return Err(
-                Mistake::new(&argument.span, message).help("to stretch a noise, set its `wavelength = [x, y, z]`")
-            );
-        }
-    };
-    if offset.constant.abs() <= f64::from(COORDINATE_LIMIT) {
-        Ok((follows_axis, offset))
-    } else {
-        Err(Mistake::new(&argument.span, "the constant in a noise's argument must be within ±1,000,000,000"))
+        let arguments = function.parameters.iter().map(String::as_str).zip(arguments.iter().map(|it| it.value));
+        self.value(&function.body, &Frame { arguments: arguments.collect(), depth }).map_err(|mistake| match depth {
+            1 => Mistake {
+                span: span.clone(),
+                message: format!("in `{}`: {}", function.usage(), mistake.message),
+                ..mistake
+            },
+            _ => mistake,
+        })
     }
 }

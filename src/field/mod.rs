@@ -5,11 +5,14 @@
 //! one block at a time, and defines what every backend must give.
 
 pub mod brick;
+mod defined;
 mod functions;
 mod graph;
 mod interval;
 mod lower;
+mod maths;
 mod mistake;
+mod noise_call;
 mod op;
 mod program;
 mod reference;
@@ -18,7 +21,9 @@ mod stencil;
 mod syntax;
 mod tape;
 mod token;
+mod value;
 
+pub use defined::Defined;
 #[cfg(test)]
 pub use functions::FUNCTIONS;
 pub use graph::{Graph, Varies};

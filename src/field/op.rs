@@ -43,6 +43,11 @@ pub enum Op<L> {
     Constant(u32),
     /// The position along axis 0, 1 or 2, rounded to a float.
     Axis(usize),
+    /// The position along an axis modulo `period`, which is exact however far out it is.
+    Wrapped {
+        axis: usize,
+        period: i32,
+    },
     Unary(Unary, Id),
     Binary(Binary, Id, Id),
     /// The second operand where the first is above 0, else the third.
@@ -97,7 +102,7 @@ impl<L> Op<L> {
     /// The values that the operation reads at its own position.
     pub fn operands(&self) -> impl Iterator<Item = Id> + use<L> {
         let operands = match *self {
-            Self::Constant(_) | Self::Axis(_) | Self::Input(_) | Self::Lookup(_) => [None; 5],
+            Self::Constant(_) | Self::Axis(_) | Self::Wrapped { .. } | Self::Input(_) | Self::Lookup(_) => [None; 5],
             Self::Unary(_, a) => [Some(a), None, None, None, None],
             Self::Binary(_, a, b) => [Some(a), Some(b), None, None, None],
             Self::If(a, b, c) => [Some(a), Some(b), Some(c), None, None],
@@ -111,6 +116,7 @@ impl<L> Op<L> {
         match self {
             Self::Constant(bits) => Op::Constant(bits),
             Self::Axis(axis) => Op::Axis(axis),
+            Self::Wrapped { axis, period } => Op::Wrapped { axis, period },
             Self::Unary(op, a) => Op::Unary(op, id(a)),
             Self::Binary(op, a, b) => Op::Binary(op, id(a), id(b)),
             Self::If(a, b, c) => Op::If(id(a), id(b), id(c)),

@@ -49,6 +49,7 @@ impl<'a> Reference<'a> {
         match op {
             Op::Constant(bits) => f32::from_bits(bits),
             Op::Axis(axis) => block[axis] as f32,
+            Op::Wrapped { axis, period } => block[axis].rem_euclid(period) as f32,
             Op::Unary(op, a) => op.apply(Scalar, value(a)),
             Op::Binary(op, a, b) => op.apply(Scalar, value(a), value(b)),
             Op::If(condition, yes, no) => value(if value(condition) > 0.0 { yes } else { no }),

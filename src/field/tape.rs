@@ -169,7 +169,7 @@ fn sharing_block_lattice<'a>(graph: &'a Graph, outputs: &[Id]) -> impl Fn(Id) ->
     });
     let shared = reachable(sloped, |id| graph.op(id));
     move |id| match graph.op(id) {
-        op @ (Op::Constant(_) | Op::Axis(_)) => op,
+        op @ (Op::Constant(_) | Op::Axis(_) | Op::Wrapped { .. }) => op,
         _ if shared.contains(&id) => Op::Lookup(Resample { field: id, cell: Cell::BLOCK, offset: [0, 0] }),
         op => op,
     }

@@ -171,7 +171,7 @@ impl Generator {
     ) -> Result<Vec<DeviceShare>, GenerateError> {
         let (side, stopped) = (self.batch_side(area.chunk_count()), AtomicBool::new(false));
         let batches = area.regions().flat_map(|region| batch::group(area.chunks_in(region), side));
-        self.run(batches.take_while(|_| !stopped.load(Relaxed)).map(Ok), area.chunk_count(), None, &|_, chunks| {
+        self.run(batches.take_while(|_| !stopped.load(Relaxed)), area.chunk_count(), None, &|_, chunks| {
             for chunk in chunks.take_while(|_| !stopped.load(Relaxed)) {
                 stopped.fetch_or(take(chunk).is_break(), Relaxed);
             }
@@ -188,7 +188,7 @@ impl Generator {
         };
         loop {
             let batches = self.batches(chunks.iter().copied(), chunks.len() as u64).into_iter();
-            match self.run(batches.map(Ok), chunks.len() as u64, None, deliver) {
+            match self.run(batches, chunks.len() as u64, None, deliver) {
                 Err(error) if error.is_wrong_result() && self.has_devices() => {}
                 ended => return ended.map(drop),
             }
@@ -213,7 +213,7 @@ impl Generator {
     /// Makes `batches`, which hold about this many `chunks`.
     pub(crate) fn run<E: From<DeviceError> + Send>(
         &self,
-        batches: impl Iterator<Item = Result<Batch, E>> + Send,
+        batches: impl Iterator<Item = Batch> + Send,
         chunks: u64,
         profile: Option<&Profile>,
         deliver: &Deliver<'_, E>,
@@ -224,7 +224,7 @@ impl Generator {
     /// Makes batches for `client` until none is under way and `backlog` is empty.
     pub(crate) fn serve<E: From<DeviceError> + Send>(
         &self,
-        backlog: impl Backlog<Error = E>,
+        backlog: impl Backlog,
         client: &dyn Client<E>,
         profile: Option<&Profile>,
     ) -> Result<Vec<DeviceShare>, E> {

@@ -1,7 +1,7 @@
 //! Questions about a world that need no chunks. They are answered on the CPU, which starts at once.
 
 use super::handle::Generator;
-use crate::backend::{NEVER_FAILS, host_sampler, on_cpu};
+use crate::backend::{NEVER_FAILS, Sampler, host_sampler, on_cpu};
 use crate::chunk::{BiomeId, BlockPos, COORDINATE_LIMIT, ColumnPos, Grid, RangeError};
 use crate::terrain::Surface;
 
@@ -11,6 +11,9 @@ const SEARCH_RADII: std::ops::RangeInclusive<u32> = 7..=17;
 /// Columns along the side of each square, when looking for a biome and for a spawn.
 const BIOME_SEARCH: u32 = 256;
 const SPAWN_SEARCH: u32 = 32;
+
+/// The columns of each square that are built, when looking for a cave.
+const CAVE_SEARCH: usize = 500;
 
 /// How many blocks inside a biome or a coast a find should lie.
 const INSET: u32 = 24;
@@ -44,12 +47,15 @@ fn ranked(grid: Grid, wanted: &[bool], center: ColumnPos) -> Vec<(ColumnPos, boo
     found
 }
 
+fn values_over(sampler: &dyn Sampler, grid: Grid) -> Vec<f32> {
+    let ([xs, ys, zs], mut values) = (grid.coordinates(), vec![0.0; grid.count() as usize]);
+    sampler.values([&xs, &ys, &zs], &mut values).expect(NEVER_FAILS);
+    values
+}
+
 impl Generator {
     fn biomes_over(&self, grid: Grid) -> Vec<f32> {
-        let sampler = self.answers.biome.get_or_init(|| on_cpu(self.compiled.biome_program()));
-        let ([xs, ys, zs], mut ids) = (grid.coordinates(), vec![0.0; grid.count() as usize]);
-        sampler.values([&xs, &ys, &zs], &mut ids).expect(NEVER_FAILS);
-        ids
+        values_over(&**self.answers.biome.get_or_init(|| on_cpu(self.compiled.biome_program())), grid)
     }
 
     /// A column's highest ground, with its builders and caves but without features. It is `None` over a void.
@@ -77,10 +83,46 @@ impl Generator {
         Ok(BiomeId(self.biomes_over(Grid::new(column.at(0), [1; 3])?)[0] as u8))
     }
 
+    /// The biome at a block: a cave biome if one is there, and otherwise its column's.
+    pub fn biome_at(&self, block: BlockPos) -> Result<BiomeId, RangeError> {
+        block.column().check()?;
+        Ok(self.compiled.biome_at(block))
+    }
+
+    /// The height up to which a column has water where it has no rock. It is the sea's unless the world sets another.
+    pub fn water_level(&self, column: ColumnPos) -> Result<i32, RangeError> {
+        column.check()?;
+        Ok(self.compiled.water_level(column))
+    }
+
+    /// A block of the cave biome `biome` near `center`: if the search meets one, the air on the floor of a cave, and
+    /// otherwise any. It is `None` if there is none, and for a biome of the surface.
+    pub fn locate_underground(&self, biome: BiomeId, center: ColumnPos) -> Result<Option<BlockPos>, RangeError> {
+        center.check()?;
+        let rules = &self.compiled.rules;
+        let Some(rule) = rules.cave_biomes.iter().find(|rule| rule.biome == biome) else { return Ok(None) };
+        let (sampler, mut any) = (on_cpu(self.compiled.terrain.program(&rules.graph, &[rule.condition], &[])), None);
+        for (grid, _) in widening(center, BIOME_SEARCH) {
+            let wanted = Vec::from_iter(values_over(&*sampler, grid).into_iter().map(|value| value > 0.0));
+            let columns = ranked(grid, &wanted, center);
+            // Columns that are side by side are mostly alike.
+            for (column, _) in columns.iter().step_by(columns.len().div_ceil(CAVE_SEARCH).max(1)) {
+                match self.compiled.find_underground(*column, biome) {
+                    Some((y, true)) => return Ok(Some(column.at(y))),
+                    found => any = any.or(found.map(|(y, _)| column.at(y))),
+                }
+            }
+        }
+        Ok(any)
+    }
+
     /// A column of `biome` near `center`, or `None` if the search, which thins as it widens to 131,072 blocks, meets
     /// none. It prefers the inside of a patch to its fringe.
     pub fn locate(&self, biome: BiomeId, center: ColumnPos) -> Result<Option<ColumnPos>, RangeError> {
         center.check()?;
+        if biome.index() >= self.compiled.rules.biome_rules.len() {
+            return Ok(self.locate_underground(biome, center)?.map(BlockPos::column));
+        }
         let mut fringe = None;
         for (grid, radius) in widening(center, BIOME_SEARCH) {
             let wanted: Vec<_> = self.biomes_over(grid).into_iter().map(|id| id == f32::from(biome.0)).collect();

@@ -375,3 +375,24 @@ fn batches_shrink_until_their_lattices_fit_any_device() {
     assert_eq!(side(World::preset("overworld").unwrap().text()), 16);
     assert_eq!(side("max_y = 4000\nfields.density = 'slope(x * y) + slope(z * y)'"), 2);
 }
+
+#[test]
+fn a_game_gets_no_error_from_a_gpu_whose_nonsense_makes_the_host_panic() {
+    let (text, gpu) = (
+        format!("{}\nbiomes = {{ a.where = 'h > 16', b = {{}} }}", generator().world().text()),
+        fake(Fault::NonsenseAfter(2)).0,
+    );
+    let sound = Generator::new(&World::parse(&text).unwrap(), Seed::new(1)).unwrap().with_threads(3);
+    let generator = sound.on(DeviceSelection::from(gpu).and(fake_host(Fault::Delay(Duration::from_millis(50)))));
+    drop(generator.load());
+    let provider = Provider::new(&generator);
+    let (_viewer, mut loaded) = (provider.viewer(ColumnPos::new(0, 0), 20).unwrap(), 0);
+    while loaded < 41 * 41 {
+        for event in provider.poll(256) {
+            assert!(!matches!(event, ProviderEvent::Failed(..)), "{event:?}");
+            loaded += usize::from(matches!(event, ProviderEvent::Loaded(_)));
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    assert_eq!(generator.failures().len(), 1);
+}

@@ -2,7 +2,7 @@
 //! The twin of `kernels/cellular.cl`.
 
 use super::Lanes;
-use super::lattice::{Site, cubic_cell, hash, jitter, stride};
+use super::lattice::{Site, cubic_cell, hash, jitter};
 
 /// The share of its cell that a point can lie in. With more, the nearest two would often be outside the cells searched.
 pub const SCATTER: f32 = 0.9;
@@ -16,6 +16,10 @@ pub enum Measure {
     Border,
     /// A random value of the point's own.
     Value,
+    /// From the position to the point along one axis, in wavelengths.
+    OffsetX,
+    OffsetY,
+    OffsetZ,
 }
 
 /// `layers` is how many cells to search above and below: 0 in 2D and 1 in 3D.
@@ -27,13 +31,19 @@ pub fn cellular<L: Lanes>(lanes: L, site: Site<L>, measure: Measure, layers: i32
     for j in -layers..layers + 1 {
         for k in -1..2 {
             for i in -1..2 {
-                let point = cell.point + stride([i, j, k]);
+                let point = site.corner(lanes, cell, [i, j, k]);
                 let [jx, jz, jy] = jitter(lanes, point);
                 let dx = (x - (i as f32 + 0.5)) - jx * SCATTER;
                 let dy = ((y - (j as f32 + 0.5)) - jy * SCATTER) * layers as f32;
                 let dz = (z - (k as f32 + 0.5)) - jz * SCATTER;
                 let squared = (dx * dx + dz * dz) + dy * dy;
-                value = lanes.select(lanes.less(squared, nearest), lanes.to_float(hash::<L>(point)), value);
+                let own = match measure {
+                    Measure::OffsetX => dx,
+                    Measure::OffsetY => dy,
+                    Measure::OffsetZ => dz,
+                    _ => lanes.to_float(hash::<L>(point)),
+                };
+                value = lanes.select(lanes.less(squared, nearest), own, value);
                 second = lanes.min(second, lanes.max(nearest, squared));
                 nearest = lanes.min(nearest, squared);
             }
@@ -43,6 +53,7 @@ pub fn cellular<L: Lanes>(lanes: L, site: Site<L>, measure: Measure, layers: i32
         Measure::Distance => lanes.sqrt(nearest),
         Measure::Border => lanes.sqrt(second) - lanes.sqrt(nearest),
         Measure::Value => return value * (1.0 / 2_147_483_648.0),
+        Measure::OffsetX | Measure::OffsetY | Measure::OffsetZ => return lanes.within_one(-value),
     };
     lanes.min(distance, lanes.float(1.0)) * 2.0 - 1.0
 }

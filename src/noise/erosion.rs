@@ -2,7 +2,7 @@
 //! The twin of `kernels/erosion.cl`.
 
 use super::Lanes;
-use super::lattice::{Site, cubic_cell, jitter, stride};
+use super::lattice::{Site, cubic_cell, jitter};
 use super::simplex::sloped_simplex_2d;
 
 /// Brings the typical slope of one octave of simplex noise to about 1.
@@ -41,7 +41,7 @@ pub fn gullies<L: Lanes>(lanes: L, site: Site<L>, strength: f32, slope: &mut [L:
     let [mut total, mut cosine, mut sine] = [lanes.float(0.0); 3];
     for k in -1..2 {
         for i in -1..2 {
-            let [jx, jz, _] = jitter(lanes, cell.point + stride([i, 0, k]));
+            let [jx, jz, _] = jitter(lanes, site.corner(lanes, cell, [i, 0, k]));
             let dx = (cell.offset[0] - (i as f32 + 0.5)) - jx * 0.5;
             let dz = (cell.offset[2] - (k as f32 + 0.5)) - jz * 0.5;
             let fade = lanes.positive_part((lanes.float(PATCH_REACH) - dz * dz) - dx * dx);

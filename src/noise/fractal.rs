@@ -85,6 +85,9 @@ twin! {
         /// What a block of warp adds to the offset along each axis.
         pub warp_scale: [f32; 3],
         pub amplitude: f32,
+        /// For a noise that repeats, its [`Site::tile`].
+        pub tile: [f32; 3],
+        pub padding: u32,
     }
 }
 
@@ -115,6 +118,7 @@ pub struct Fractal {
     pub fold: Fold,
     /// How strongly an octave's slope acts on the next, for a basis that tracks it.
     pub strength: f32,
+    pub repeats: bool,
     pub octaves: Vec<Octave>,
 }
 
@@ -147,7 +151,7 @@ impl Fractal {
         let periods = self.basis.periods();
         let mut sum = 0.0;
         for octave in &self.octaves {
-            let mut site = Site { point: Word(0), offset: [0.0; 3] };
+            let mut site = Site { point: Word(0), offset: [0.0; 3], tile: self.repeats.then_some(octave.tile) };
             for axis in 0..3 {
                 let (point, offset) = octave.place(axis, periods[axis], block[axis]);
                 site.point = site.point + point;

@@ -20,6 +20,30 @@ pub const DIRECTION_LENGTH: f32 = (1u64 << 60) as f32;
 pub struct Site<L: Lanes> {
     pub point: L::Word,
     pub offset: [L::Float; 3],
+    /// If the lattice repeats, after how many half units of offset along each axis.
+    pub tile: Option<[f32; 3]>,
+}
+
+impl<L: Lanes> Site<L> {
+    /// The number of a lattice point near the site, which lies `beyond` that point. It is `endless` unless the lattice
+    /// repeats. Then the point is numbered by its place within the tile. In half units that is whole on every lattice.
+    #[inline(always)]
+    pub fn number(&self, lanes: L, endless: L::Word, beyond: [L::Float; 3]) -> L::Word {
+        let Some(tile) = self.tile else { return endless };
+        let mut place = beyond;
+        for (axis, place) in place.iter_mut().enumerate() {
+            let whole = lanes.floor((self.offset[axis] - *place) * 2.0 + 0.5);
+            *place = whole - lanes.floor((whole + 0.5) / lanes.float(tile[axis])) * tile[axis];
+        }
+        step(lanes, self.point, place)
+    }
+
+    /// The number of the point that is some `steps` from the lowest corner of the site's `cell` on a cubic lattice.
+    #[inline(always)]
+    pub fn corner(&self, lanes: L, cell: Self, steps @ [i, j, k]: [i32; 3]) -> L::Word {
+        let [x, y, z] = cell.offset;
+        self.number(lanes, cell.point + stride(steps), [x - i as f32, y - j as f32, z - k as f32])
+    }
 }
 
 /// Scrambles a lattice point's number. The high bits are the good ones.
@@ -58,7 +82,7 @@ pub fn jitter<L: Lanes>(lanes: L, point: L::Word) -> [L::Float; 3] {
 pub fn cubic_cell<L: Lanes>(lanes: L, site: Site<L>) -> Site<L> {
     let [x, y, z] = site.offset;
     let (i, j, k) = (lanes.floor(x), lanes.floor(y), lanes.floor(z));
-    Site { point: step(lanes, site.point, [i, j, k]), offset: [x - i, y - j, z - k] }
+    Site { point: step(lanes, site.point, [i, j, k]), offset: [x - i, y - j, z - k], tile: None }
 }
 
 /// The number of the lattice point that is a whole number of steps from `point`.

@@ -21,6 +21,10 @@ pub use lanes::{Lanes, Scalar, Vector, Word};
 #[derive(Clone, Debug)]
 pub struct Noise {
     pub name: String,
+    /// The name that its pattern is seeded with: its own, or that of the noise whose cells it shares.
+    pub pattern: String,
+    /// The blocks after which it repeats along x, y and z, if it does.
+    pub period: Option<[i32; 3]>,
     /// The basis for calls with two arguments.
     pub flat: Basis,
     /// The basis for calls with three, if there is one.
@@ -67,11 +71,16 @@ impl Noise {
     pub fn fractal(&self, basis: Basis, arguments: [Argument; 3], seed: u64) -> Fractal {
         const ONE: f64 = (1u64 << 32) as f64;
         let (periods, total) = (basis.periods(), self.weights.iter().sum::<f64>());
-        let mut dice = seeded("noise", &self.name, seed);
+        let mut dice = seeded("noise", &self.pattern, seed);
         let octaves = self.wavelengths().zip(&self.weights).map(|(wavelength, weight)| {
             let mut octave = Octave { amplitude: (weight / total) as f32, ..bytemuck::Zeroable::zeroed() };
             for (axis, Argument { follows_axis, constant }) in arguments.into_iter().enumerate() {
-                let per_block = 1.0 / (wavelength[axis] * periods[axis].wavelengths);
+                let mut per_block = 1.0 / (wavelength[axis] * periods[axis].wavelengths);
+                if let Some(blocks) = self.period.map(|period| f64::from(period[axis])) {
+                    // The wavelength is stretched so that the lattice fits a whole number of times.
+                    let fits = (blocks * per_block).round().max(1.0);
+                    (per_block, octave.tile[axis]) = (fits / blocks, 2.0 * fits as f32 * periods[axis].length);
+                }
                 let frequency = (per_block * ONE).round() as u64;
                 // Whole blocks are multiplied exactly, so that `noise(x + 7, z)` is `noise(x, z)` seven blocks on.
                 let moved = (i128::from(constant) * i128::from(frequency)) >> Argument::FRACTION_BITS;
@@ -82,7 +91,14 @@ impl Noise {
             octave
         });
         let octaves = octaves.filter(|octave| octave.amplitude > 0.0).collect();
-        Fractal { name: self.name.as_str().into(), basis, fold: self.fold, strength: self.strength, octaves }
+        Fractal {
+            name: self.name.as_str().into(),
+            basis,
+            fold: self.fold,
+            strength: self.strength,
+            repeats: self.period.is_some(),
+            octaves,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 //! The twin of `kernels/perlin.cl`.
 
 use super::Lanes;
-use super::lattice::{DIRECTION_LENGTH, STRIDES, Site, cubic_cell, direction, mirror_bits, stride};
+use super::lattice::{DIRECTION_LENGTH, STRIDES, Site, cubic_cell, direction, mirror_bits};
 
 /// The greatest values are in the middle of a cell, when every gradient points there: 0.75 in 2D and 1.5 in 3D.
 pub const SCALE_2D: f32 = 1.0 / (0.75 * DIRECTION_LENGTH);
@@ -14,8 +14,8 @@ pub fn ease<L: Lanes>(t: L::Float) -> L::Float {
 }
 
 #[inline(always)]
-fn rise_2d<L: Lanes>(lanes: L, cell: Site<L>, i: i32, k: i32) -> L::Float {
-    let [gx, gz] = direction(lanes, cell.point + stride([i, 0, k]));
+fn rise_2d<L: Lanes>(lanes: L, [site, cell]: [Site<L>; 2], i: i32, k: i32) -> L::Float {
+    let [gx, gz] = direction(lanes, site.corner(lanes, cell, [i, 0, k]));
     gx * (cell.offset[0] - i as f32) + gz * (cell.offset[2] - k as f32)
 }
 
@@ -23,8 +23,8 @@ fn rise_2d<L: Lanes>(lanes: L, cell: Site<L>, i: i32, k: i32) -> L::Float {
 pub fn perlin_2d<L: Lanes>(lanes: L, site: Site<L>) -> L::Float {
     let cell = cubic_cell(lanes, site);
     let (u, w) = (ease::<L>(cell.offset[0]), ease::<L>(cell.offset[2]));
-    let north = lanes.lerp(rise_2d(lanes, cell, 0, 0), rise_2d(lanes, cell, 1, 0), u);
-    let south = lanes.lerp(rise_2d(lanes, cell, 0, 1), rise_2d(lanes, cell, 1, 1), u);
+    let north = lanes.lerp(rise_2d(lanes, [site, cell], 0, 0), rise_2d(lanes, [site, cell], 1, 0), u);
+    let south = lanes.lerp(rise_2d(lanes, [site, cell], 0, 1), rise_2d(lanes, [site, cell], 1, 1), u);
     lanes.lerp(north, south, w) * SCALE_2D
 }
 
@@ -61,10 +61,15 @@ pub struct Edge<L: Lanes> {
 }
 
 impl<L: Lanes> Edge<L> {
-    /// `west` is the number of the edge's first point.
+    /// `west` is the number of the edge's first point, on a lattice that does not repeat.
     #[inline(always)]
-    pub fn new(lanes: L, west: L::Word, [offset, eased]: [L::Float; 2]) -> Self {
-        let (west, east, slope) = (mirror_bits::<L>(west), mirror_bits::<L>(west + STRIDES[0]), lanes.float(SCALE_3D));
+    pub fn new(lanes: L, west: L::Word, x: [L::Float; 2]) -> Self {
+        Self::between(lanes, [west, west + STRIDES[0]], x)
+    }
+
+    #[inline(always)]
+    fn between(lanes: L, [west, east]: [L::Word; 2], [offset, eased]: [L::Float; 2]) -> Self {
+        let (west, east, slope) = (mirror_bits::<L>(west), mirror_bits::<L>(east), lanes.float(SCALE_3D));
         let value = lanes.lerp(lanes.flip(offset, west[0]), lanes.flip(offset - 1.0, east[0]), eased) * SCALE_3D;
         let slope_y = lanes.lerp(lanes.flip(slope, west[1]), lanes.flip(slope, east[1]), eased);
         let slope_z = lanes.lerp(lanes.flip(slope, west[2]), lanes.flip(slope, east[2]), eased);
@@ -93,13 +98,18 @@ impl<L: Lanes> Strip<L> {
 }
 
 #[inline(always)]
-fn face<L: Lanes>(lanes: L, corner: L::Word, x: [L::Float; 2], [z, eased]: [L::Float; 2]) -> Ramp<L> {
-    Strip::new(Edge::new(lanes, corner, x), Edge::new(lanes, corner + STRIDES[2], x)).at(z, eased)
+fn edge<L: Lanes>(lanes: L, [site, cell]: [Site<L>; 2], [j, k]: [i32; 2], x: [L::Float; 2]) -> Edge<L> {
+    Edge::between(lanes, [site.corner(lanes, cell, [0, j, k]), site.corner(lanes, cell, [1, j, k])], x)
+}
+
+#[inline(always)]
+fn face<L: Lanes>(lanes: L, sites: [Site<L>; 2], j: i32, x: [L::Float; 2], [z, eased]: [L::Float; 2]) -> Ramp<L> {
+    Strip::new(edge(lanes, sites, [j, 0], x), edge(lanes, sites, [j, 1], x)).at(z, eased)
 }
 
 #[cfg_attr(optimised, inline(always))]
 pub fn perlin_3d<L: Lanes>(lanes: L, site: Site<L>) -> L::Float {
-    let Site { point, offset: [x, y, z] } = cubic_cell(lanes, site);
+    let cell @ Site { offset: [x, y, z], .. } = cubic_cell(lanes, site);
     let (x, z) = ([x, ease::<L>(x)], [z, ease::<L>(z)]);
-    Span::new(face(lanes, point, x, z), face(lanes, point + STRIDES[1], x, z)).at(y, ease::<L>(y))
+    Span::new(face(lanes, [site, cell], 0, x, z), face(lanes, [site, cell], 1, x, z)).at(y, ease::<L>(y))
 }

@@ -34,10 +34,15 @@ fn triangle<L: Lanes>(lanes: L, site: Site<L>) -> [Corner<L>; 3] {
     let upper = lanes.less(along, across);
     let middle = point + STRIDES[0] + lanes.word_if(upper, stride([-1, 0, 1]));
     [
-        (point, [dx, dz]),
-        (middle, [(dx - 1.0) + lanes.float_if(upper, 1.5), dz - lanes.float_if(upper, ROW_SPACING)]),
-        (point + stride([1, 0, 1]), [dx - 0.5, dz - ROW_SPACING]),
+        corner(lanes, site, point, [dx, dz]),
+        corner(lanes, site, middle, [(dx - 1.0) + lanes.float_if(upper, 1.5), dz - lanes.float_if(upper, ROW_SPACING)]),
+        corner(lanes, site, point + stride([1, 0, 1]), [dx - 0.5, dz - ROW_SPACING]),
     ]
+}
+
+#[inline(always)]
+fn corner<L: Lanes>(lanes: L, site: Site<L>, point: L::Word, [dx, dz]: [L::Float; 2]) -> Corner<L> {
+    (site.number(lanes, point, [dx, site.offset[1], dz / lanes.float(ROW_SPACING)]), [dx, dz])
 }
 
 #[inline(always)]
@@ -117,8 +122,8 @@ pub fn sloped_simplex_2d<L: Lanes>(lanes: L, site: Site<L>) -> (L::Float, [L::Fl
 }
 
 #[inline(always)]
-fn bump_3d<L: Lanes>(lanes: L, point: L::Word, [dx, dy, dz]: [L::Float; 3]) -> L::Float {
-    let [x, y, z] = mirror_bits::<L>(point);
+fn bump_3d<L: Lanes>(lanes: L, site: Site<L>, point: L::Word, [dx, dy, dz]: [L::Float; 3]) -> L::Float {
+    let [x, y, z] = mirror_bits::<L>(site.number(lanes, point, [dx, dy, dz]));
     let fade = lanes.positive_part(((lanes.float(REACH_3D) - dz * dz) - dx * dx) - dy * dy);
     let squared = fade * fade;
     (squared * squared) * ((lanes.flip(dx, x) + lanes.flip(dz, z)) + lanes.flip(dy, y))
@@ -145,10 +150,10 @@ pub fn simplex_3d<L: Lanes>(lanes: L, site: Site<L>) -> L::Float {
     let least = [!(xy | xz), xy & !yz, xz & yz];
     let (second, [sx, sy, sz]) = one_step(lanes, greatest, 1);
     let (third, [tx, ty, tz]) = one_step(lanes, least, -1);
-    let sum = bump_3d(lanes, first, [dx, dy, dz])
-        + bump_3d(lanes, first + second, [dx - (sx - 1.0), dy - (sy - 1.0), dz - (sz - 1.0)])
-        + bump_3d(lanes, last + third, [dx + (tx - 4.0), dy + (ty - 4.0), dz + (tz - 4.0)])
-        + bump_3d(lanes, last, [dx - 3.0, dy - 3.0, dz - 3.0]);
+    let sum = bump_3d(lanes, site, first, [dx, dy, dz])
+        + bump_3d(lanes, site, first + second, [dx - (sx - 1.0), dy - (sy - 1.0), dz - (sz - 1.0)])
+        + bump_3d(lanes, site, last + third, [dx + (tx - 4.0), dy + (ty - 4.0), dz + (tz - 4.0)])
+        + bump_3d(lanes, site, last, [dx - 3.0, dy - 3.0, dz - 3.0]);
     sum * SCALE_3D
 }
 

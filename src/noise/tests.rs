@@ -16,6 +16,8 @@ const GRADIENT_BASES: [Basis; 4] = [Basis::Simplex2d, Basis::Simplex3d, Basis::P
 fn fractal(basis: Basis, name: &str, weights: &[f64], seed: u64) -> Fractal {
     let solid = matches!(basis, Basis::Simplex3d | Basis::Perlin3d | Basis::Cellular3d(_));
     let noise = Noise {
+        pattern: name.into(),
+        period: None,
         name: name.into(),
         flat: basis,
         solid: None,
@@ -163,7 +165,7 @@ fn a_warp_of_whole_blocks_is_the_same_as_moving() {
 
 #[test]
 fn the_slope_of_simplex_noise_is_its_derivative() {
-    let site = |x, z| lattice::Site::<Scalar> { point: Word(12345), offset: [x, 0.0, z] };
+    let site = |x, z| lattice::Site::<Scalar> { point: Word(12345), offset: [x, 0.0, z], tile: None };
     for (x, z) in (0..400).map(|n| (n as f32 * 0.0173, n as f32 * 0.0291)) {
         let (value, [along_x, along_z]) = simplex::sloped_simplex_2d(Scalar, site(x, z));
         let rise = |dx, dz| {

@@ -68,11 +68,11 @@ impl Spot {
     /// Trees are too small to draw from afar, so the ground takes on the colour of as many as would cover it.
     pub fn of_far(world: &World, column: &FarColumn<'_>) -> Self {
         let biome = column.biome();
-        let Some(Surface { y, block, cover: BlockId::AIR }) = column.surface() else {
+        let Some(soil @ Surface { y, block, cover: BlockId::AIR }) = column.surface() else {
             return Self::of_runs(world, biome, unpack(column.runs(), world.rules.min_y).rev());
         };
         let mut color = linear(world.block(block).color());
-        for (leaves, crowns) in column.canopy(block) {
+        for (leaves, crowns) in column.canopy(soil) {
             color = color.lerp(linear(world.block(leaves).color()) * 0.85, crowns / (0.6 + crowns));
         }
         Self::new(world, biome, Some((y, color)), None)

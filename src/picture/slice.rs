@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::color::{encode, linear, speckle};
 use super::{Picture, THINNEST_ROOF};
-use crate::chunk::{CHUNK_SIDE, Chunk, ColumnPos, Run};
+use crate::chunk::{CHUNK_SIDE, CaveSpan, Chunk, ColumnPos, Run};
 use crate::job::{ChunkSource, JobError};
 use crate::rules::BlockKind;
 use crate::world::World;
@@ -19,6 +19,7 @@ const CAVE: [u8; 3] = [0x16, 0x14, 0x1c];
 struct Cut {
     runs: Vec<Run>,
     gaps: Vec<Gap>,
+    spans: Vec<CaveSpan>,
 }
 
 /// A stretch of a column that is neither solid nor liquid.
@@ -33,6 +34,7 @@ struct Gap {
 
 /// These `columns` side by side, with a row for each block of height. Air is drawn as sky where it is open to the sky,
 /// through the slice or through its own chunk, and is dark where it is shut in or is a cave that has been carved.
+/// A cave biome tints its air and its rock.
 pub fn slice(source: &ChunkSource, columns: &[ColumnPos]) -> Result<Picture, JobError> {
     let (world, mut places) = (source.world(), HashMap::<_, Vec<_>>::new());
     columns.iter().enumerate().for_each(|(n, column)| places.entry(column.chunk()).or_default().push(n));
@@ -41,12 +43,15 @@ pub fn slice(source: &ChunkSource, columns: &[ColumnPos]) -> Result<Picture, Job
         let mut gaps = Vec::from_iter(chunk.columns().map(|column| gaps_in(world, &chunk, column)));
         flood(&mut gaps, CHUNK_SIDE);
         for &n in &places[&chunk.position()] {
-            cuts.lock()[n] = Cut { runs: chunk.runs(columns[n]).collect(), gaps: gaps[columns[n].index()].clone() };
+            let (runs, index) = (chunk.runs(columns[n]).collect(), columns[n].index());
+            let spans = chunk.cave_spans.iter().filter(|span| usize::from(span.column) == index).cloned().collect();
+            cuts.lock()[n] = Cut { runs, gaps: gaps[index].clone(), spans };
         }
     })?;
-    let (runs, mut gaps): (Vec<_>, Vec<_>) = cuts.into_inner().into_iter().map(|cut| (cut.runs, cut.gaps)).unzip();
+    let mut cuts = cuts.into_inner();
+    let mut gaps = Vec::from_iter(cuts.iter_mut().map(|cut| std::mem::take(&mut cut.gaps)));
     flood(&mut gaps, columns.len());
-    let drawn = Vec::from_iter((0..columns.len()).map(|n| draw(source, columns[n], &runs[n], &gaps[n])));
+    let drawn = Vec::from_iter((0..columns.len()).map(|n| draw(source, columns[n], &cuts[n], &gaps[n])));
     let pixels = (0..world.rules.height()).flat_map(|row| drawn.iter().map(move |column| column[row]));
     Ok(Picture { size: [columns.len() as u32, world.rules.height() as u32], pixels: pixels.collect() })
 }
@@ -87,17 +92,21 @@ fn flood(columns: &mut [Vec<Gap>], width: usize) {
 }
 
 /// A column's pixels, from the ceiling down.
-fn draw(source: &ChunkSource, column: ColumnPos, runs: &[Run], gaps: &[Gap]) -> Vec<[u8; 3]> {
+fn draw(source: &ChunkSource, column: ColumnPos, Cut { runs, spans, .. }: &Cut, gaps: &[Gap]) -> Vec<[u8; 3]> {
     let terrain = source.generator.as_ref().map(|generator| &generator.compiled);
     let is_doubtful = gaps.iter().any(|gap| gap.is_roofed && gap.is_open);
     let carved = terrain.filter(|_| is_doubtful).map_or(Vec::new(), |terrain| terrain.carved_heights(column));
     let is_cave =
         |y: i32| gaps.iter().any(|gap| gap.y.contains(&y) && gap.is_roofed && (!gap.is_open || carved.contains(&y)));
     let blocks = runs.iter().rev().flat_map(|run| run.y.clone().rev().map(|y| (y, source.world().block(run.block))));
+    let tinted = |color: [u8; 3], y: i32, share: f32| {
+        let span = spans.iter().find(|span| span.levels.contains(&((y - source.world().rules.min_y) as u16)));
+        span.map_or(color, |span| encode(linear(color).lerp(linear(source.world().biome(span.biome).color()), share)))
+    };
     let pixels = blocks.map(|(y, block)| match block.kind() {
-        BlockKind::Air if is_cave(y) => CAVE,
+        BlockKind::Air if is_cave(y) => tinted(CAVE, y, 0.12),
         BlockKind::Air | BlockKind::Liquid => block.color(),
-        _ => encode(linear(block.color()) * (0.94 + 0.12 * speckle([column.x, y, column.z]))),
+        _ => tinted(encode(linear(block.color()) * (0.94 + 0.12 * speckle([column.x, y, column.z]))), y, 0.15),
     });
     pixels.collect()
 }

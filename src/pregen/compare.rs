@@ -152,19 +152,16 @@ impl<'a> Sides<'a> {
 
     fn in_chunks(&self, chunks: [&Chunk; 2]) -> Option<Mismatch> {
         let world = self.generators[0].world();
-        let mut differing = chunks[0]
-            .columns()
-            .filter(|&at| chunks[0].biome(at) != chunks[1].biome(at) || chunks[0].runs(at).ne(chunks[1].runs(at)));
-        let column = differing.next()?;
-        if let [Some(a), Some(b)] = chunks.map(|chunk| chunk.biome(column))
-            && a != b
-        {
-            return Some(self.mismatch(
-                column.at(world.sea_level()),
-                MismatchSubject::Biome,
-                [a, b].map(|id| world.biome(id).name().into()),
-            ));
+        let biome_differs = |position: BlockPos| {
+            let [a, b] = [chunks[0].biome_at(position)?, chunks[1].biome_at(position)?];
+            let names = || [a, b].map(|id| world.biome(id).name().into());
+            (a != b).then(|| self.mismatch(position, MismatchSubject::Biome, names()))
+        };
+        if chunks[0].packed().0 != chunks[1].packed().0 || chunks[0].cave_spans != chunks[1].cave_spans {
+            let heights = || [world.sea_level()].into_iter().chain(world.heights());
+            return chunks[0].columns().find_map(|column| heights().find_map(|y| biome_differs(column.at(y))));
         }
+        let column = chunks[0].columns().find(|&at| chunks[0].runs(at).ne(chunks[1].runs(at)))?;
         world.heights().map(|y| column.at(y)).find_map(|position| {
             let [a, b] = [chunks[0].block(position)?, chunks[1].block(position)?];
             (a != b).then(|| {

@@ -32,6 +32,11 @@ impl Digest {
                 bytes.extend((blocks.number(run.block.index()) | u32::from(run.end) << 16).to_le_bytes());
             }
         }
+        for span in &chunk.cave_spans {
+            let numbers =
+                [span.column.into(), biomes.number(span.biome.index()) as u16, span.levels.start, span.levels.end];
+            bytes.extend(numbers.into_iter().flat_map(u16::to_le_bytes));
+        }
         let biome_names = biomes.met.iter().map(|&index| world.rules.biomes[index].name());
         for name in biome_names.chain(blocks.met.iter().map(|&index| world.rules.blocks.all[index].name())) {
             bytes.extend(name.bytes().chain([0]));

@@ -108,7 +108,7 @@ impl Filling<'_> {
             self.open.begin(region, batches.len());
             batches
         });
-        let devices = generator.serve(Listed::new(batches.map(Ok), needs.to_make), &workers, self.profile)?;
+        let devices = generator.serve(Listed::new(batches, needs.to_make), &workers, self.profile)?;
         Ok((devices, whole))
     }
 

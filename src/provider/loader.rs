@@ -131,20 +131,22 @@ fn catch<T>(work: impl FnOnce() -> T) -> std::thread::Result<T> {
 }
 
 impl Backlog for &Loader {
-    type Error = DeviceError;
-
     fn chunks(&self) -> u64 {
         self.shared.lock().cache.wanted() as u64
     }
 
     fn next_size(&mut self) -> Option<usize> {
+        // The job must end for a recall, however much is wanted.
+        if self.generator.wrong_devices() > self.recalls.load(Relaxed) {
+            return None;
+        }
         let mut tracker = self.shared.lock();
         let side = tracker.most_wanted()?.1.batch_side().min(self.widest);
         Some(tracker.cache.wanted().min((side * side) as usize))
     }
 
-    fn take(&mut self) -> Option<Result<Batch, DeviceError>> {
-        self.shared.lock().claim(Claimant::Job, self.widest).map(Ok)
+    fn take(&mut self) -> Option<Batch> {
+        self.shared.lock().claim(Claimant::Job, self.widest)
     }
 
     fn withdraws(&mut self, batch: &Batch) -> bool {
@@ -162,9 +164,11 @@ impl Client<DeviceError> for Loader {
             if self.shared.lock().withdraw(&batch[index..]) {
                 break;
             }
-            let built = catch(|| Arc::new(chunks.next().expect("each position has a chunk")));
-            let outcome = built.map_err(|payload| ProviderError::panic(position, payload));
-            self.shared.settle(position, Origin::Generator, outcome);
+            match catch(|| Arc::new(chunks.next().expect("each position has a chunk"))) {
+                Ok(chunk) => self.shared.settle(position, Origin::Generator, Ok(chunk)),
+                // Making it alone tells a plug-in's panic from a device's nonsense.
+                Err(_) => self.generate(&[position]),
+            }
         }
         Ok(())
     }

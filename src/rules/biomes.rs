@@ -1,17 +1,21 @@
 //! A world's biomes.
 
 use super::blocks::Color;
-use crate::chunk::BiomeId;
+use crate::chunk::{BiomeId, BlockId};
 use crate::field::Id;
 
 pub const MOST_BIOMES: usize = 256;
 
-/// A kind of land or sea that a world has.
+/// No cave biome comes nearer than this to the top of a column's rock, so a game's sky and grass keep their biome.
+pub const CAVE_BIOME_DEPTH: i32 = 8;
+
+/// A kind of land, sea or cave that a world has.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Biome {
     pub(crate) id: BiomeId,
     pub(crate) name: String,
     pub(crate) color: Color,
+    pub(crate) is_cave: bool,
 }
 
 impl Biome {
@@ -28,6 +32,11 @@ impl Biome {
     /// The biome's red, green and blue on a map of biomes.
     pub fn color(&self) -> [u8; 3] {
         self.color
+    }
+
+    /// Whether it is one of the world's `[cave_biomes]`, which are never at the surface.
+    pub fn is_cave(&self) -> bool {
+        self.is_cave
     }
 }
 
@@ -65,4 +74,18 @@ pub struct BiomeRule {
     pub condition: Id,
     /// The places of its builders among the world's, in the order in which they run.
     pub builders: Vec<usize>,
+}
+
+/// A block's cave biome is the first whose condition holds and whose heights, from `from` up to but excluding `to`, have
+/// it. Its blocks are all solid, and line the rock around caves.
+#[derive(Clone, Debug)]
+pub struct CaveBiome {
+    pub biome: BiomeId,
+    pub condition: Id,
+    pub from: Id,
+    pub to: Id,
+    /// These two go from the cave into the rock.
+    pub floor: Vec<BlockId>,
+    pub roof: Vec<BlockId>,
+    pub wall: Option<BlockId>,
 }

@@ -4,14 +4,16 @@ mod biomes;
 mod blocks;
 mod builders;
 mod features;
+mod footing;
 mod stroke;
 
 use indexmap::{IndexMap, IndexSet};
 
-pub use biomes::{Biome, BiomeRule, BiomeSet, MOST_BIOMES};
+pub use biomes::{Biome, BiomeRule, BiomeSet, CAVE_BIOME_DEPTH, CaveBiome, MOST_BIOMES};
 pub use blocks::{BUILT_IN, Block, BlockKind, BlockList, BlockTable, Color};
 pub use builders::{Builder, Lake, Layer, MOST_LAKES, PluginFields, WHOLE_LIMIT, Work};
-pub use features::{Boulder, FeatureRule, Form, Habitat, Ore, Piece, Plant, Stamp, Template, Tree, TreeShape};
+pub use features::{Boulder, FeatureRule, Form, Log, Ore, OreShape, Piece, Plant, Stamp, Template, Tree, TreeShape};
+pub use footing::{Footing, Habitat, Within};
 pub use stroke::{Blob, BlockSet, DEEPEST_UNDERPINNING, Sprout, Stroke, Turn, nearest_whole};
 
 use crate::field::{Graph, Id};
@@ -33,13 +35,16 @@ pub struct Rules {
     pub density: Id,
     /// Rock is carved where this is above 0.
     pub caves: Option<Id>,
+    /// A setting. What is not rock is water up to and including this height. `density` has the banks that hold it.
+    pub water_level: Id,
     /// The values that biomes, builders, lakes and features read. Each has one number for a whole column. A condition
     /// holds where its number is above 0.
     pub settings: IndexSet<Id>,
     pub blocks: BlockTable,
     pub biomes: IndexMap<String, Biome>,
-    /// One for each biome.
+    /// One for each biome of the surface. The cave biomes follow those among `biomes`.
     pub biome_rules: Vec<BiomeRule>,
+    pub cave_biomes: Vec<CaveBiome>,
     pub builders: IndexMap<String, Builder>,
     pub lakes: Vec<Lake>,
     pub features: IndexMap<String, FeatureRule>,
@@ -53,7 +58,12 @@ impl Rules {
 
     /// How many columns to each side building a column looks at: 0 or 1.
     pub fn column_sight(&self) -> i32 {
-        i32::from(self.seal_caves || self.drop_lone_blocks)
+        i32::from(self.seal_caves || self.drop_lone_blocks || self.cave_biomes.iter().any(|it| it.wall.is_some()))
+    }
+
+    /// Whether any plant must see the finished columns beside its own.
+    pub fn has_clinging_plants(&self) -> bool {
+        self.features.values().any(|feature| feature.form.clings())
     }
 
     /// The level of the block above the height `y`. Levels count from 0 at the floor.

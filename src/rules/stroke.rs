@@ -70,6 +70,8 @@ pub struct Sprout<'a> {
     pub anchor: i32,
     pub height: i32,
     pub block: BlockId,
+    /// Whether it grows on an earlier feature, and so may be within a structure's plot.
+    pub is_perched: bool,
 }
 
 /// A number of quarter turns, clockwise from above.

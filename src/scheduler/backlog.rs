@@ -8,16 +8,13 @@ use crate::chunk::Chunk;
 /// The batches that a job has yet to take. More may arrive while it runs. All of the job's threads wait during a
 /// call, so each should be short, and none may read a file. That is for [`Client::sift`].
 pub trait Backlog: Send {
-    type Error;
-
     /// About how many chunks it holds.
     fn chunks(&self) -> u64;
 
     /// About how many the next batch has, or `None` if there is none for now.
     fn next_size(&mut self) -> Option<usize>;
 
-    /// The next batch, or a reason to stop the job.
-    fn take(&mut self) -> Option<Result<Batch, Self::Error>>;
+    fn take(&mut self) -> Option<Batch>;
 
     /// Whether a batch that was taken is no longer wanted. If so, the job forgets it.
     fn withdraws(&mut self, _batch: &Batch) -> bool {
@@ -58,18 +55,16 @@ impl<I: Iterator> Listed<I> {
     }
 }
 
-impl<I: Iterator<Item = Result<Batch, E>> + Send, E: Send> Backlog for Listed<I> {
-    type Error = E;
-
+impl<I: Iterator<Item = Batch> + Send> Backlog for Listed<I> {
     fn chunks(&self) -> u64 {
         self.chunks
     }
 
     fn next_size(&mut self) -> Option<usize> {
-        Some(self.batches.peek()?.as_ref().map_or(0, Vec::len))
+        self.batches.peek().map(Vec::len)
     }
 
-    fn take(&mut self) -> Option<Result<Batch, E>> {
-        Some(self.batches.next()?.inspect(|batch| self.chunks = self.chunks.saturating_sub(batch.len() as u64)))
+    fn take(&mut self) -> Option<Batch> {
+        self.batches.next().inspect(|batch| self.chunks = self.chunks.saturating_sub(batch.len() as u64))
     }
 }

@@ -204,12 +204,12 @@ impl<P: ?Sized + Send + Sync + 'static> Scheduler<P> {
             let turns = if self.devices.slots[device].is_host() { 1 } else { attempts[device] };
             drop(attempts);
 
-            let timed = self.program(device).and_then(|program| {
-                let started = Instant::now();
+            let timed = panic::catch_unwind(AssertUnwindSafe(|| {
+                let (program, started) = (self.program(device)?, Instant::now());
                 work(device, program).map(|result| (result, started.elapsed().as_secs_f64()))
-            });
+            }));
             self.attempts.lock()[device] -= 1;
-            match timed {
+            match timed.unwrap_or_else(|panic| panic::resume_unwind(panic)) {
                 Ok((result, seconds)) => {
                     self.update_speed(device, |speed| speed.finished(seconds / turns as f64 / demand.size));
                     return Ok(result);

@@ -23,10 +23,10 @@ pub struct Job<'a, E> {
     pub profile: Option<&'a Profile>,
 }
 
-struct Workers<'a, B: Backlog> {
+struct Workers<'a, E> {
     scheduler: &'a Scheduler<dyn Maker>,
-    client: &'a dyn Client<B::Error>,
-    queue: Mutex<Queue<'a, B>>,
+    client: &'a dyn Client<E>,
+    queue: Mutex<Queue<'a, E>>,
     /// Signalled when a worker leaves.
     ending: Condvar,
 }
@@ -36,13 +36,13 @@ impl<E: From<DeviceError> + Send> Job<'_, E> {
     ///
     /// If a device turns out to be wrong after any of its chunks were delivered, the job ends with that error, even if
     /// other devices are left. The client then has to take back what it was given.
-    pub fn run(self, backlog: impl Backlog<Error = E>) -> Result<Vec<u64>, E> {
+    pub fn run(self, mut backlog: impl Backlog) -> Result<Vec<u64>, E> {
         let (Self { scheduler, threads, client, profile }, began) = (self, Instant::now());
         scheduler.first()?;
         let workers = Workers {
             scheduler,
             client,
-            queue: Queue::new(scheduler, threads, backlog).into(),
+            queue: Queue::new(scheduler, threads, &mut backlog).into(),
             ending: Condvar::new(),
         };
         let last_core = (all_cores() - 1).max(1);
@@ -64,7 +64,7 @@ impl<E: From<DeviceError> + Send> Job<'_, E> {
     }
 }
 
-impl<B: Backlog<Error: From<DeviceError>>> Workers<'_, B> {
+impl<E: From<DeviceError>> Workers<'_, E> {
     fn work(&self, yields: bool) {
         let (_leaving, mut own) = (Leaving(self), None);
         loop {
@@ -113,7 +113,7 @@ impl<B: Backlog<Error: From<DeviceError>>> Workers<'_, B> {
     }
 
     /// For a batch that the device has not finished.
-    fn fail(&self, mut queue: MutexGuard<'_, Queue<'_, B>>, device: usize, batch: Batch, error: DeviceError) {
+    fn fail(&self, mut queue: MutexGuard<'_, Queue<'_, E>>, device: usize, batch: Batch, error: DeviceError) {
         self.scheduler.fail(device, error);
         queue.lanes[device].pieces -= 1;
         queue.hand_back(batch);
@@ -162,9 +162,9 @@ impl<B: Backlog<Error: From<DeviceError>>> Workers<'_, B> {
 }
 
 /// Wakes the other workers when one leaves, and stops them if it leaves by a panic.
-struct Leaving<'a, 'b, B: Backlog>(&'a Workers<'b, B>);
+struct Leaving<'a, 'b, E>(&'a Workers<'b, E>);
 
-impl<B: Backlog> Drop for Leaving<'_, '_, B> {
+impl<E> Drop for Leaving<'_, '_, E> {
     fn drop(&mut self) {
         self.0.queue.lock().is_stopped |= thread::panicking();
         self.0.ending.notify_all();

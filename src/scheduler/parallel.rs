@@ -14,8 +14,10 @@ pub fn in_parallel<T, E: Send>(
     let remaining = Mutex::new(Ok(items));
     let next = || remaining.lock().as_mut().ok()?.next();
     together(threads, |_| {
-        if let Err(error) = std::iter::from_fn(next).try_for_each(&work) {
-            *remaining.lock() = Err(error);
+        if let Err(error) = std::iter::from_fn(next).try_for_each(&work)
+            && let remaining @ Ok(_) = &mut *remaining.lock()
+        {
+            *remaining = Err(error);
         }
     });
     remaining.into_inner().map(drop)

@@ -1,17 +1,17 @@
 //! The threads that all work is done on. They are started once, and sleep between jobs.
 //!
 //! A job's workers wait for devices, for the disk and for each other. Two jobs on the same threads could then wait for
-//! ever, so a job borrows a whole team, and another team is started only while all are busy.
+//! ever, so a job borrows whole threads, and more are started only while all are busy. They are not rayon's, since a
+//! user's callback that hands work to rayon would then queue it behind the job.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::num::NonZero;
-use std::sync::LazyLock;
+use std::panic::{self, AssertUnwindSafe};
 use std::thread::{self, Scope, ScopedJoinHandle};
-use std::{hint, io, iter};
+use std::{hint, io, mem};
 
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
-
-use crate::backend::{Lease, Pool};
+use crossbeam_channel::Sender;
+use parking_lot::Mutex;
 
 /// The most threads for one job.
 pub const MOST_THREADS: usize = 1024;
@@ -20,7 +20,9 @@ pub const MOST_THREADS: usize = 1024;
 /// batch's records and its share of the regions.
 const THREAD_BYTES: usize = 96 << 20;
 
-static TEAMS: LazyLock<Pool<ThreadPool>> = LazyLock::new(Pool::default);
+type Task = Box<dyn FnOnce() + Send>;
+
+static IDLE: Mutex<Vec<Sender<Task>>> = Mutex::new(Vec::new());
 
 pub fn all_cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
@@ -28,30 +30,32 @@ pub fn all_cores() -> usize {
 
 /// Calls `work` on this thread with 0, and at the same time on others with the numbers up to `threads`. There are fewer
 /// if the system refuses so many.
+#[allow(unsafe_code, reason = "the standard library's scoped threads do not outlive their scope")]
 pub fn together(threads: usize, work: impl Fn(usize) + Sync) {
-    let Some(team) = (threads > 1).then(|| borrow_team(threads - 1)).flatten() else { return work(0) };
-    team.in_place_scope(|scope| {
-        scope.spawn_broadcast(|_, thread| {
-            if thread.index() + 1 < threads {
-                work(thread.index() + 1);
-            }
-        });
-        work(0);
-    });
+    let caught = |number: usize| panic::catch_unwind(AssertUnwindSafe(|| work(number)));
+    type Caught<'a> = &'a (dyn Fn(usize) -> thread::Result<()> + Sync);
+    // SAFETY: each task is done with it before it drops its sender. This function waits until all those have been
+    // dropped, and nothing in between can unwind.
+    let lent = unsafe { mem::transmute::<Caught<'_>, Caught<'static>>(&caught) };
+    let (done, ends) = crossbeam_channel::unbounded();
+    let borrowed = Vec::from_iter((1..threads).map_while(|number| {
+        let (idle, done) = (IDLE.lock().pop(), done.clone());
+        let thread = idle.or_else(|| start_thread(number))?;
+        thread.send(Box::new(move || drop(done.send(lent(number))))).is_ok().then_some(thread)
+    }));
+    drop(done.send(caught(0)));
+    drop(done);
+    let ends = Vec::from_iter(ends);
+    IDLE.lock().extend(borrowed);
+    ends.into_iter().for_each(|end| end.unwrap_or_else(|panic| panic::resume_unwind(panic)));
 }
 
-fn borrow_team(size: usize) -> Option<Lease<ThreadPool>> {
-    let mut sizes = iter::successors(Some(size), |&size| (size > 1).then_some(size / 2));
-    let team = sizes.find_map(|size| {
-        TEAMS.take(|team| team.current_num_threads() >= size).or_else(|| {
-            let builder = ThreadPoolBuilder::new().num_threads(size).thread_name(|_| "terrane-worker".into());
-            let team = has_room((size + 1) * THREAD_BYTES).then(|| builder.build().ok())??;
-            // It replaces one that is too small, so there are no more teams than were ever at work at once.
-            drop(TEAMS.take(|_| true));
-            Some(team)
-        })
-    });
-    team.map(|team| TEAMS.lend(team))
+/// The `others` of its job may not have taken their memory yet.
+fn start_thread(others: usize) -> Option<Sender<Task>> {
+    let (sender, tasks) = crossbeam_channel::unbounded::<Task>();
+    let start =
+        || thread::Builder::new().name("terrane-worker".into()).spawn(|| tasks.into_iter().for_each(|task| task()));
+    has_room((others + 1) * THREAD_BYTES).then(start)?.ok().map(|_| sender)
 }
 
 /// Starts a thread, unless the system refuses it or has no memory for it to work with.

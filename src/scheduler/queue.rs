@@ -69,21 +69,21 @@ pub struct Lane {
     pub delivered: u64,
 }
 
-pub struct Queue<'a, B: Backlog> {
+pub struct Queue<'a, E> {
     scheduler: &'a Scheduler<dyn Maker>,
     threads: usize,
-    backlog: B,
+    backlog: &'a mut dyn Backlog,
     returned: Vec<Batch>,
     finished: VecDeque<Started>,
     /// The chunks that have left the backlog, and are not yet delivered.
     under_way: u64,
     pub lanes: Vec<Lane>,
     pub is_stopped: bool,
-    pub error: Option<B::Error>,
+    pub error: Option<E>,
 }
 
-impl<'a, B: Backlog<Error: From<DeviceError>>> Queue<'a, B> {
-    pub fn new(scheduler: &'a Scheduler<dyn Maker>, threads: usize, backlog: B) -> Self {
+impl<'a, E: From<DeviceError>> Queue<'a, E> {
+    pub fn new(scheduler: &'a Scheduler<dyn Maker>, threads: usize, backlog: &'a mut dyn Backlog) -> Self {
         let (returned, finished) = Default::default();
         let lanes = scheduler.devices.slots.iter().map(|_| Lane::default()).collect();
         Self { scheduler, threads, backlog, returned, finished, under_way: 0, lanes, is_stopped: false, error: None }
@@ -124,7 +124,7 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Queue<'a, B> {
         self.under_way -= chunks as u64;
     }
 
-    pub fn stop(&mut self, error: B::Error) {
+    pub fn stop(&mut self, error: E) {
         self.is_stopped = true;
         self.error.get_or_insert(error);
     }
@@ -156,11 +156,8 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Queue<'a, B> {
         candidates.iter().find(|it| has_room(it))?;
         let size = self.returned.last().map(Vec::len).or_else(|| self.backlog.next_size())?;
         let device = policy::choose(&candidates, self.demand(size), has_room)?;
-        let batch = self.returned.pop().or_else(|| {
-            let batch = self.backlog.take()?.map_err(|error| self.stop(error)).ok()?;
-            self.under_way += batch.len() as u64;
-            Some(batch)
-        })?;
+        let taken = || self.backlog.take().inspect(|batch| self.under_way += batch.len() as u64);
+        let batch = self.returned.pop().or_else(taken)?;
         self.lanes[device].pieces += 1;
         Some((device, batch))
     }
@@ -193,7 +190,10 @@ impl<'a, B: Backlog<Error: From<DeviceError>>> Queue<'a, B> {
             let (began, size) = (first.at.max(lane.last_finish.unwrap_or(first.at)), first.batch.len() as f64);
             match first.launch.advance().map_err(|error| scheduler.fail(device, error)) {
                 Ok(Status::Finished { at }) if scheduler.serves(device) => {
-                    scheduler.update_speed(device, |speed| speed.finished((at - began).as_secs_f64() / size));
+                    // One that has overtaken the launch before it says nothing of the speed.
+                    if at > began {
+                        scheduler.update_speed(device, |speed| speed.finished((at - began).as_secs_f64() / size));
+                    }
                     let first = lane.running.pop_front();
                     self.finished.extend(first.filter(|_| lane.abandoned == 0));
                     (lane.pieces, lane.abandoned) = (lane.pieces - 1, lane.abandoned.saturating_sub(1));

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe::{CParameter, ParamSwitch};
 
-use crate::chunk::{BiomeId, BlockId, COLUMNS, Chunk, ChunkPos, PackedRun};
+use crate::chunk::{BiomeId, BlockId, COLUMNS, CaveSpan, Chunk, ChunkPos, PackedRun};
 use crate::world::World;
 
-/// The only codec: [`Columns`] in bincode, in one zstd frame.
+/// The only codec: [`Columns`] and any cave biomes in bincode, in one zstd frame.
 pub const ZSTD_COLUMNS: u8 = 1;
 
 /// With a GPU, compressing is the host's largest task. So these favour speed over size: they look only for long
@@ -115,10 +115,24 @@ impl Encoder {
         self.plain.clear();
         bincode::serde::encode_into_std_write(&self.columns, &mut self.plain, config())
             .expect("a vector takes any bytes");
+        if !chunk.cave_spans.is_empty() {
+            bincode::serde::encode_into_std_write(cave_numbers(&chunk.cave_spans), &mut self.plain, config())
+                .expect("a vector takes any bytes");
+        }
         let mut bytes = self.zstd.compress(&self.plain).expect("the output has room for the worst case");
         bytes.shrink_to_fit();
         Encoded::new(bytes)
     }
+}
+
+/// For each span: how many columns after the last one's it is, its biome, and its two ends.
+fn cave_numbers(spans: &[CaveSpan]) -> Numbers {
+    let (mut numbers, lasts) = (Numbers::default(), [0].into_iter().chain(spans.iter().map(|span| span.column)));
+    let four = |(span, last): (&CaveSpan, u8)| {
+        [(span.column - last).into(), span.biome.0.into(), span.levels.start, span.levels.end]
+    };
+    numbers.set(&Vec::from_iter(spans.iter().zip(lasts).flat_map(four)));
+    numbers
 }
 
 pub struct Decoder<'a> {
@@ -129,8 +143,8 @@ pub struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(world: &'a World) -> Self {
-        // A run takes at most six bytes, and a column at most six more.
-        let most = COLUMNS * (6 * world.rules.height() + 6) + 32;
+        // A run takes at most six bytes, and a column at most six more. A cave biome adds two spans of twelve.
+        let most = COLUMNS * (6 * world.rules.height() + 6 + 24 * world.rules.cave_biomes.len()) + 32;
         Self { world, plain: Vec::with_capacity(most), zstd: Decompressor::default() }
     }
 
@@ -147,8 +161,27 @@ impl<'a> Decoder<'a> {
         let (columns, used) =
             bincode::serde::decode_from_slice(&self.plain, config()).map_err(|error| error.to_string())?;
         self.assemble(position, &columns)
-            .filter(|_| used == self.plain.len())
+            .and_then(|chunk| self.with_cave_spans(chunk, &self.plain[used..]))
             .ok_or("its columns do not add up, or hold a block that is in neither world.json nor blocks.json".into())
+    }
+
+    /// `rest` is what follows the columns.
+    fn with_cave_spans(&self, mut chunk: Chunk, rest: &[u8]) -> Option<Chunk> {
+        if rest.is_empty() {
+            return Some(chunk);
+        }
+        let (Numbers(bytes), used) = bincode::serde::decode_from_slice(rest, config()).ok()?;
+        let (rules, mut bytes, mut last) = (&self.world.rules, &bytes[..], (0u8, 0));
+        while !bytes.is_empty() || chunk.cave_spans.is_empty() {
+            let [skipped, biome, start, end] = [(); 4].map(|()| Numbers::take(&mut bytes));
+            let (column, levels) = (last.0.checked_add(skipped?.try_into().ok()?)?, start?..end?);
+            let biome = rules.biomes.get_index(biome?.into()).filter(|(_, biome)| biome.is_cave())?.1.id();
+            let fits =
+                last <= (column, levels.start) && !levels.is_empty() && usize::from(levels.end) <= rules.height();
+            last = (column, levels.end);
+            chunk.cave_spans.push(fits.then_some(CaveSpan { column, biome, levels })?);
+        }
+        (used == rest.len()).then_some(chunk)
     }
 
     fn assemble(&self, position: ChunkPos, columns: &Columns) -> Option<Chunk> {
@@ -172,7 +205,7 @@ impl<'a> Decoder<'a> {
                 runs.push(valid.then_some(PackedRun { block, end })?);
             }
             let biome = Numbers::take(&mut biomes)?;
-            let valid = usize::from(biome) < world.biomes.len();
+            let valid = usize::from(biome) < world.biome_rules.len();
             chunk.push_column(valid.then_some(BiomeId(biome as u8))?, |all| all.extend_from_slice(&runs));
         }
         (biomes.is_empty() && pairs.is_empty()).then_some(chunk)
@@ -196,7 +229,8 @@ mod tests {
     /// A checksum does not stop these: they stand for a writer with a bug.
     #[test]
     fn columns_that_are_wrong_in_any_byte_give_a_reason_or_a_valid_chunk() {
-        let world = World::parse("min_y = 0\nmax_y = 20\nsea_level = 9\nfields.density = 'x - y'").unwrap();
+        let text = "min_y = 0\nmax_y = 20\nsea_level = 9\nfields.density = 'x - y'\ncave_biomes.deep.from = 2";
+        let world = World::parse(text).unwrap();
         let chunk = Generator::new(&world, Seed::new(0)).unwrap().chunk(ChunkPos::new(0, 0)).unwrap();
         let (mut encoder, mut decoder) = (Encoder::new(), Decoder::new(&world));
         assert_eq!(decoder.decode(chunk.position(), &encoder.encode(&chunk)).as_ref(), Ok(&chunk));

@@ -48,15 +48,15 @@ struct Manifest {
     seed: String,
     fingerprint: String,
     plugins: BTreeMap<String, String>,
-    /// The hash of each image's file, by its name in the world file.
+    /// The hash of each image's file, by its name in the world file. Any ending but `.png` follows the hash.
     images: BTreeMap<String, String>,
     world: String,
     /// The CRC-32 of that text, whose colours and comments the fingerprint does not cover.
     checksum: u32,
 }
 
-fn image_path(folder: &Path, hash: blake3::Hash) -> PathBuf {
-    folder.join(IMAGES).join(format!("{hash}.png"))
+fn image_path(folder: &Path, entry: &str) -> PathBuf {
+    folder.join(IMAGES).join(if entry.contains('.') { entry.into() } else { format!("{entry}.png") })
 }
 
 impl Identity {
@@ -87,9 +87,13 @@ impl Identity {
         }
         let manifest: Manifest = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
         let mut images = BTreeMap::new();
-        for (name, hash) in &manifest.images {
-            let hash = hash.parse().map_err(|error| damaged(&error))?;
-            let path = image_path(folder, hash);
+        for (name, entry) in &manifest.images {
+            let (hash, ending) = entry.split_once('.').unwrap_or((entry, ""));
+            let hash: blake3::Hash = hash.parse().map_err(|error| damaged(&error))?;
+            if !ending.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+                return Err(damaged(&"the ending of an image is not letters and digits"));
+            }
+            let path = image_path(folder, entry);
             let lost = |why: &dyn Display| {
                 StoreError::damaged(&path, format!("{why}; put a copy of the original `{name}` there"))
             };
@@ -112,9 +116,10 @@ impl Identity {
             images.get(name).cloned().ok_or(io::ErrorKind::NotFound.into())
         };
         // The text is as its writer could read it.
-        let world = World::read("its world file", &manifest.world, Origin::Saved, &read_image).map_err(|error| {
-            if lacks_image.get() { damaged(&error) } else { StoreError::TooNew { path: path.clone() } }
-        })?;
+        let world =
+            World::read("its world file", None, &manifest.world, Origin::Saved, &read_image).map_err(|error| {
+                if lacks_image.get() { damaged(&error) } else { StoreError::TooNew { path: path.clone() } }
+            })?;
         let seed = manifest.seed.parse().map_err(|error| damaged(&error))?;
         let identity = Self { world, seed, plugins: manifest.plugins };
         if manifest.fingerprint != blake3::Hash::from(identity.fingerprint()).to_string() {
@@ -127,8 +132,12 @@ impl Identity {
     pub fn write(&self, folder: &Path) -> Result<(), StoreError> {
         let mut images = BTreeMap::new();
         for (name, image) in &self.world.inputs().files {
-            durable::write_once(&image_path(folder, image.hash), &image.bytes)?;
-            images.insert(name.clone(), image.hash.to_string());
+            let entry = match image.format(name).expect("it has been read").ending() {
+                "png" => image.hash.to_string(),
+                ending => format!("{}.{ending}", image.hash),
+            };
+            durable::write_once(&image_path(folder, &entry), &image.bytes)?;
+            images.insert(name.clone(), entry);
         }
         versions::record_current(folder, &self.world)?;
         let manifest = Manifest {
@@ -137,8 +146,8 @@ impl Identity {
             fingerprint: blake3::Hash::from(self.fingerprint()).to_string(),
             plugins: self.plugins.clone(),
             images,
-            world: self.world.text().into(),
-            checksum: crc32fast::hash(self.world.text().as_bytes()),
+            world: self.world.merged_text().into(),
+            checksum: crc32fast::hash(self.world.merged_text().as_bytes()),
         };
         durable::write_once(&folder.join(MANIFEST), &serde_json::to_vec_pretty(&manifest).expect("the keys are text"))
     }

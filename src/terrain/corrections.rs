@@ -30,7 +30,7 @@ struct OldBlock {
 }
 
 /// Saved worlds count the entries that they have, so the list only ever grows at its end.
-const CORRECTIONS: [Correction; 3] = [
+const CORRECTIONS: [Correction; 4] = [
     Correction {
         kind: "settling",
         version: 2,
@@ -50,6 +50,15 @@ const CORRECTIONS: [Correction; 3] = [
         version: 2,
         summary: "nothing grows through a structure, and structures do not overlap",
         concerns: |rules| rules.features.values().any(|feature| matches!(feature.form, Form::Template(_))),
+        explains: |_, _| false,
+    },
+    Correction {
+        kind: "plant",
+        version: 2,
+        summary: "plants grow on the blocks of earlier features that their `on` names",
+        concerns: |rules| {
+            rules.features.values().any(|it| matches!(&it.form, Form::Plant(it) if !it.perches.is_empty()))
+        },
         explains: |_, _| false,
     },
 ];

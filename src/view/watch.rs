@@ -17,7 +17,7 @@ use crate::world::{Seed, World, read_text};
 /// While an editor saves, a file may be absent or cut short for a moment. An error shows once it has lasted this long.
 const PATIENCE: Duration = Duration::from_millis(150);
 
-/// A file with an error is read this often even if it is the same, since an image that it lacked may have come.
+/// A file with an error is read this often even if it is the same, since a file that it lacked may have come.
 const RETRY: Duration = Duration::from_millis(500);
 
 /// The seeds for which programs are kept, such as those of several tabs.
@@ -33,8 +33,8 @@ pub struct Status {
     pub error: Option<String>,
 }
 
-/// A file's text, and the time and size of each of its images.
-type Look = (Option<String>, Vec<Option<(SystemTime, u64)>>);
+/// The text of a file and of each that it extends, and the time and size of each of its images.
+type Look = (Vec<Option<String>>, Vec<Option<(SystemTime, u64)>>);
 
 #[derive(Default)]
 struct State {
@@ -50,12 +50,14 @@ pub struct Watch {
     state: Mutex<State>,
 }
 
-fn look(path: &Path, text: Option<String>, world: Option<&World>) -> Look {
+fn look(path: &Path, world: Option<&World>) -> Look {
     let stamp = |image: PathBuf| {
         let found = image.metadata().ok()?;
         Some((found.modified().ok()?, found.len()))
     };
-    (text, world.into_iter().flat_map(|world| world.image_paths(path.parent().unwrap_or(path))).map(stamp).collect())
+    let files = [path].into_iter().chain(world.into_iter().flat_map(World::extended_paths));
+    let images = world.into_iter().flat_map(|world| world.image_paths(path.parent().unwrap_or(path)));
+    (files.map(|file| read_text(file).ok()).collect(), images.map(stamp).collect())
 }
 
 fn load(path: &Path, plugins: &Plugins) -> Result<World, String> {
@@ -118,16 +120,20 @@ impl State {
     /// Returns whether there is a new world.
     fn refresh(&mut self, path: &Path, plugins: &Plugins) -> bool {
         let old = self.status.world.as_ref().map(|world| &world.1);
-        let now = look(path, read_text(path).ok(), old);
+        let now = look(path, old);
         let has_changed = now != self.look;
         if !has_changed && self.retry.is_none_or(|retry| Instant::now() < retry) {
             return false;
         }
         match load(path, plugins) {
             Ok(world) => {
-                // Images are best looked at before they are read, since one may be saved again meanwhile.
-                let has_same_images = old.is_some_and(|old| old.images().eq(world.images()));
-                (self.look, self.retry) = (if has_same_images { now } else { look(path, now.0, Some(&world)) }, None);
+                // Files are best looked at before they are read, since one may be saved again meanwhile.
+                let has_same_files = old.is_some_and(|old| {
+                    old.images().eq(world.images()) && old.extended_paths().eq(world.extended_paths())
+                });
+                let mut seen = if has_same_files { now.clone() } else { look(path, Some(&world)) };
+                seen.0[0].clone_from(&now.0[0]);
+                (self.look, self.retry) = (seen, None);
                 let number = self.status.number + 1;
                 self.status = Status { number, world: Some((number, world)), error: None };
                 return true;

@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::error::WorldError;
 
-const MOST_TEXT_BYTES: u64 = 1 << 20;
+pub const MOST_TEXT_BYTES: u64 = 1 << 20;
 
 pub fn read_text(path: &Path) -> Result<String, WorldError> {
     let unreadable =

@@ -1,27 +1,16 @@
 //! `[features.NAME]`: what is scattered over the terrain.
 
-use std::ops::RangeInclusive;
-
 use indexmap::IndexMap;
 
 use super::biomes::place;
 use super::builders::plugin_fields;
 use super::expressions::Settings;
-use super::setting::Each;
+use super::forms::Reader;
 use super::table::Table;
-use crate::chunk::BlockId;
 use crate::field::Mistake;
-use crate::rules::{
-    Biome, BiomeSet, BlockList, BlockTable, Boulder, FeatureRule, Form, Habitat, Ore, Plant, Template, Tree, TreeShape,
-};
+use crate::rules::{Biome, BiomeSet, BlockTable, FeatureRule, Form, Template};
 
 const MOST_FEATURES: usize = 1024;
-
-/// One feature's table.
-struct Reader<'a> {
-    table: &'a Table<'a>,
-    blocks: &'a BlockTable,
-}
 
 pub fn read(
     root: &Table<'_>,
@@ -31,15 +20,20 @@ pub fn read(
 ) -> Result<IndexMap<String, FeatureRule>, Mistake> {
     let mut features = IndexMap::new();
     for (name, table) in root.ordered_sections("features", "feature", MOST_FEATURES)? {
-        let form = Reader { table: &table, blocks }.form(settings)?;
         let listed = table.some_names("biomes", &[])?;
         let mut occurs = if listed.is_empty() { BiomeSet::ALL } else { BiomeSet::default() };
         for biome in &listed {
             occurs.add(place(biome, "biome", biomes)? as u8);
         }
+        let underground = listed.iter().any(|biome| biomes[&biome.value].is_cave()).then_some(occurs);
+        let is_only_underground = underground.is_some() && listed.iter().all(|biome| biomes[&biome.value].is_cave());
+        let form = form(&Reader { table: &table, blocks, underground, is_only_underground }, settings)?;
+        if underground.is_some() && matches!(form, Form::Template(_) | Form::Plugin(_)) {
+            return Err(table.mistake("biomes", "a template or plug-in is placed by the biome at the surface"));
+        }
         let rule = FeatureRule {
             spacing: table.number("spacing", 1..=1_000_000, None)?,
-            biomes: occurs,
+            biomes: if underground.is_some() { BiomeSet::ALL } else { occurs },
             condition: settings.condition(&table)?,
             chance: settings.read(&table, "chance", Some(1))?,
             form,
@@ -52,124 +46,28 @@ pub fn read(
     Ok(features)
 }
 
-impl Reader<'_> {
-    fn form(&self, settings: &mut Settings) -> Result<Form, Mistake> {
-        type Read = fn(&Reader<'_>, &mut Settings) -> Result<Form, Mistake>;
-        let kinds: [(&str, (&[&str], Read)); 6] = [
-            ("tree", (&["shape", "trunk", "leaves", "height", "radius", "on"], |from, _| from.tree().map(Form::Tree))),
-            (
-                "plant",
-                (&["block", "height", "habitat", "on", "beside", "only_beside"], |from, _| {
-                    from.plant().map(Form::Plant)
-                }),
-            ),
-            ("ore", (&["block", "size", "y", "replaces"], |from, _| from.ore().map(Form::Ore))),
-            ("boulder", (&["block", "radius", "on"], |from, _| from.boulder().map(Form::Boulder))),
-            (
-                "template",
-                (&["layers", "legend", "sink", "foundation", "on", "keep_clear"], |from, _| {
-                    Template::read(from.table, from.blocks).map(Form::Template)
-                }),
-            ),
-            ("plugin", (&["fields"], |from, settings| plugin_fields(from.table, settings).map(Form::Plugin))),
-        ];
-        if self.table.value("kind").is_none() {
-            return Err(self
-                .table
-                .missing("kind")
-                .help(format!("the choices are `{}`", kinds.map(|kind| kind.0).join("`, `"))));
-        }
-        let (own, read) = self.table.choice("kind", &kinds)?;
-        self.table.allow(&[&["kind", "spacing", "biomes", "where", "chance"], own].concat())?;
-        read(self, settings)
+fn form(from: &Reader<'_>, settings: &mut Settings) -> Result<Form, Mistake> {
+    type Read = fn(&Reader<'_>, &mut Settings) -> Result<Form, Mistake>;
+    let kinds: [(&str, (&str, Read)); 7] = [
+        ("tree", ("shape trunk leaves roots height radius on habitat y within", |from, _| from.tree())),
+        ("plant", ("block height on beside only_beside habitat y within every", |from, _| from.plant())),
+        ("ore", ("block size shape y replaces becomes", |from, _| from.ore())),
+        ("boulder", ("block radius on habitat y within", |from, _| from.boulder())),
+        ("log", ("block length on y", |from, _| from.log())),
+        (
+            "template",
+            ("layers legend sink foundation on keep_clear", |from, _| {
+                Template::read(from.table, from.blocks).map(Form::Template)
+            }),
+        ),
+        ("plugin", ("fields", |from, settings| plugin_fields(from.table, settings).map(Form::Plugin))),
+    ];
+    if from.table.value("kind").is_none() {
+        let choices = kinds.map(|kind| kind.0).join("`, `");
+        return Err(from.table.missing("kind").help(format!("the choices are `{choices}`")));
     }
-
-    fn block(&self, key: &str) -> Result<BlockId, Mistake> {
-        self.blocks.find(&self.table.required(key)?)
-    }
-
-    /// The blocks that `key` lists, or else all.
-    fn list(&self, key: &str) -> Result<BlockList, Mistake> {
-        self.blocks.list(self.table, key, &[])
-    }
-
-    /// One number or `[least, most]`, within `limits`. It is required if there is no `default`.
-    fn range(
-        &self,
-        key: &str,
-        limits: RangeInclusive<i32>,
-        default: Option<[i32; 2]>,
-    ) -> Result<RangeInclusive<i32>, Mistake> {
-        let Each([least, most]) =
-            default.map_or_else(|| self.table.required(key), |ends| self.table.or(key, Each(ends)))?;
-        self.table.check(key, &least, &limits)?;
-        self.table.check(key, &most, &limits)?;
-        if least > most {
-            return Err(self.table.mistake(key, format!("`{key}` must give the lower number first")));
-        }
-        Ok(least..=most)
-    }
-
-    fn tree(&self) -> Result<Tree, Mistake> {
-        use TreeShape::*;
-        let shapes = [
-            ("round", Round),
-            ("slender", Slender),
-            ("branching", Branching),
-            ("conifer", Conifer),
-            ("flat", Flat),
-            ("palm", Palm),
-            ("weeping", Weeping),
-            ("giant", Giant),
-        ];
-        Ok(Tree {
-            shape: self.table.choice("shape", &shapes)?,
-            trunk: self.block("trunk")?,
-            leaves: self.block("leaves")?,
-            height: self.range("height", 2..=128, Some([5, 7]))?,
-            radius: self.range("radius", 1..=21, Some([2, 3]))?,
-            on: self.list("on")?,
-        })
-    }
-
-    fn plant(&self) -> Result<Plant, Mistake> {
-        use Habitat::*;
-        let BlockList(blocks) = self.list("block")?;
-        if blocks.is_empty() {
-            return Err(self.table.missing("block"));
-        }
-        let habitats = [("land", Land), ("water", Water), ("cave_floor", CaveFloor), ("cave_roof", CaveRoof)];
-        let habitat = self.table.choice("habitat", &habitats)?;
-        Ok(Plant {
-            blocks,
-            height: self.range("height", 1..=128, Some([1, 1]))?,
-            habitat,
-            on: self.list("on")?,
-            beside: self.list("beside")?,
-            only_beside: self.list("only_beside")?,
-        })
-    }
-
-    fn ore(&self) -> Result<Ore, Mistake> {
-        Ok(Ore {
-            block: self.block("block")?,
-            radius: ball_radius(self.table.number("size", 1..=10_000, None)?),
-            y: self.range("y", -1_000_000..=1_000_000, None)?,
-            replaces: self.blocks.list(self.table, "replaces", &["stone"])?,
-        })
-    }
-
-    fn boulder(&self) -> Result<Boulder, Mistake> {
-        Ok(Boulder {
-            block: self.block("block")?,
-            radius: self.range("radius", 1..=16, Some([1, 2]))?,
-            on: self.list("on")?,
-        })
-    }
-}
-
-/// By Newton's method, since the standard library's cube root differs between platforms.
-fn ball_radius(blocks: i32) -> f32 {
-    let cube = blocks as f32 * (0.75 / std::f32::consts::PI);
-    (0..24).fold(16.0, |root: f32, _| (2.0 * root + cube / (root * root)) / 3.0)
+    let (own, read) = from.table.choice("kind", &kinds)?;
+    from.table
+        .allow(&Vec::from_iter(["kind", "spacing", "biomes", "where", "chance"].into_iter().chain(own.split(' '))))?;
+    read(from, settings)
 }

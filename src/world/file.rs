@@ -1,40 +1,51 @@
 //! Checks a whole world file, and lowers it into rules.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::definition::Definition;
 use super::expressions::Settings;
+use super::family::Family;
+use super::flatten::flatten;
 use super::inputs::{ImageReader, Inputs, Undecoded};
 use super::mapping::Mapping;
 use super::spec::Spec;
 use super::table::{Name, Table};
-use super::{biomes, builders, features, noises, slips};
-use crate::field::{Id, Mistake, Scope, Tape, is_reserved_field};
+use super::water::Water;
+use super::{biomes, builders, features, noises, slips, soils};
+use crate::field::{Defined, Id, Mistake, Scope, Tape, is_reserved_field};
 use crate::rules::{BlockTable, Rules};
 
 const MOST_INPUTS: usize = 256;
+const MOST_FUNCTIONS: usize = 1024;
 const MOST_HEIGHT: i32 = 4096;
 
 /// Heights stay far within the whole numbers that a float holds exactly.
 const HEIGHT_LIMIT: i32 = 1_000_000;
 
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 21] = [
     "description",
+    "extends",
+    "remove",
     "min_y",
     "max_y",
     "sea_level",
+    "water_level",
+    "waterfalls",
     "seal_caves",
     "drop_lone_blocks",
     "noise",
     "inputs",
+    "functions",
     "fields",
     "blocks",
     "lakes",
     "builders",
     "biomes",
+    "cave_biomes",
     "features",
     "export",
 ];
@@ -50,6 +61,10 @@ pub enum Origin {
 
 pub struct WorldFile {
     pub text: String,
+    /// The world as one file, if its text is not that.
+    pub merged_text: Option<String>,
+    /// The files on the disk that it extends.
+    pub extended: Vec<PathBuf>,
     pub description: String,
     pub definition: Definition,
     /// The names that further expressions can use.
@@ -61,12 +76,12 @@ pub struct WorldFile {
 }
 
 impl WorldFile {
-    pub fn read(text: &str, origin: Origin, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
-        let read = Spec::parse(text).and_then(|spec| Self::lower(&spec, origin, read_image));
-        read.map_err(|mistake| slips::misplaced(text, mistake))
-    }
-
-    fn lower(spec: &Spec<'_>, origin: Origin, read_image: ImageReader<'_>) -> Result<Self, Mistake> {
+    pub fn lower(
+        family: &Family,
+        spec: &Spec<'_>,
+        origin: Origin,
+        read_image: ImageReader<'_>,
+    ) -> Result<Self, Mistake> {
         if origin == Origin::Author {
             slips::check_numbers(spec.text, &spec.root)?;
         }
@@ -75,9 +90,10 @@ impl WorldFile {
         root.forbid("seed", "is not part of a world file: give it with `--seed`, or to the generator")?;
         root.allow(&KEYS)?;
 
-        let [min_y, max_y, sea_level] = heights(&root)?;
-        let mut scope = Scope::new([min_y, max_y, sea_level]);
+        let heights @ [min_y, max_y, sea_level] = heights(&root)?;
+        let mut scope = Scope::new(heights);
         noises::read(&root, &mut scope)?;
+        functions(&root, &mut scope)?;
         let (fields, inputs) = fields(&root, &mut scope, read_image)?;
         let density = *fields.get("density").ok_or_else(|| {
             root.mistake("fields", "the world needs a field called `density`")
@@ -85,18 +101,22 @@ impl WorldFile {
         })?;
 
         let mut settings = Settings { scope, all: IndexSet::new() };
+        let water = Water::read(&root, &mut settings, heights)?;
+        let (density, caves) = water.banked(&mut settings.scope.graph, density, fields.get("caves").copied());
         let blocks = BlockTable::read(&root)?;
         let lakes = builders::read_lakes(&root, &blocks, &mut settings)?;
         let builders = builders::read(&root, &blocks, &mut settings, [min_y, max_y])?;
-        let (biomes, biome_rules) = biomes::read(&root, &builders, &mut settings)?;
+        let (mut biomes, biome_rules) = biomes::read(&root, &builders, &mut settings)?;
+        let cave_biomes = biomes::read_caves(&root, &mut biomes, &blocks, &mut settings, [min_y, max_y])?;
         let features = features::read(&root, &blocks, &biomes, &mut settings)?;
         check_caves(&root, &definition.borrow())?;
 
         let Settings { scope, all: settings } = settings;
-        if let Some(excess) = Tape::excess(&scope.graph, &Vec::from_iter(fields.values().chain(&settings).copied())) {
+        let outputs = Vec::from_iter(fields.values().chain(&settings).copied().chain([density]).chain(caves));
+        if let Some(excess) = Tape::excess(&scope.graph, &outputs) {
             return Err(root.mistake("fields", format!("the world has more than {excess}")));
         }
-        let rules = Arc::new(Rules {
+        let mut rules = Rules {
             min_y,
             max_y,
             sea_level,
@@ -104,23 +124,35 @@ impl WorldFile {
             drop_lone_blocks: root.or("drop_lone_blocks", false)?,
             graph: scope.graph.clone(),
             density,
-            caves: fields.get("caves").copied(),
+            caves,
+            water_level: water.level,
             fields,
             settings,
             blocks,
             biomes,
             biome_rules,
+            cave_biomes,
             builders,
             lakes,
             features,
-        });
+        };
+        soils::resolve(&root, &mut rules, origin == Origin::Author)?;
         let (description, mapping) = (root.unnoted("description")?.unwrap_or_default(), Mapping::read(spec)?);
-        let inputs = inputs.decode()?;
-        Ok(Self { text: spec.text.into(), description, definition: definition.take(), scope, inputs, mapping, rules })
+        Ok(Self {
+            text: family.own_text().into(),
+            merged_text: family.is_merged.then(|| flatten(spec)).transpose()?,
+            extended: family.extended().map(Into::into).collect(),
+            inputs: inputs.decode(origin == Origin::Author)?,
+            definition: definition.take(),
+            rules: rules.into(),
+            description,
+            scope,
+            mapping,
+        })
     }
 }
 
-/// A field can have any name, so a slip for `caves` would otherwise just give a world without any.
+/// A field can have any name, so a misspelt `caves` would otherwise just give a world without any.
 fn check_caves(root: &Table<'_>, definition: &Definition) -> Result<(), Mistake> {
     let names = root.table("fields")?.map_or(Vec::new(), |fields| fields.keys());
     let words = || definition.settings().flat_map(|(_, value)| value.split(|c: char| !c.is_alphanumeric() && c != '_'));
@@ -146,6 +178,19 @@ fn heights(root: &Table<'_>) -> Result<[i32; 3], Mistake> {
     Ok([min_y, max_y, height("sea_level", 63)?])
 }
 
+fn functions(root: &Table<'_>, scope: &mut Scope) -> Result<(), Mistake> {
+    let Some(table) = root.table("functions")? else { return Ok(()) };
+    for (index, signature) in table.keys().iter().enumerate() {
+        if index == MOST_FUNCTIONS {
+            return Err(Mistake::new(&signature.span, format!("a world can have at most {MOST_FUNCTIONS} functions")));
+        }
+        let function = Defined::new(signature, table.unnoted(&signature.value)?.expect("it is one of the keys"))?;
+        table.note(&function.usage(), function.body.canonical.clone());
+        scope.add_function(function)?;
+    }
+    Ok(())
+}
+
 fn fields<'a>(
     root: &Table<'a>,
     scope: &mut Scope,
@@ -163,6 +208,10 @@ fn fields<'a>(
             check_free(&name, &fields)?;
             expressions.insert(name.value.clone(), table.required(&name.value)?);
         }
+    }
+    // Expressions can read the level, unless the world has a field or input of that name.
+    if let Some(level) = root.unnoted("water_level")?.filter(|_| !fields.contains_key("water_level")) {
+        expressions.entry("water_level".into()).or_insert(level);
     }
     let ids = scope.add_fields(&expressions)?;
     fields.extend(expressions.into_keys().zip(ids));

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::disk::{plain, read_text};
 use super::error::WorldError;
 use super::setting::{Setting, Value};
-use super::spec::Spec;
+use super::spec::{self, Spec};
 use super::table::Table;
 use crate::field::Mistake;
 
@@ -144,8 +144,8 @@ impl Mapping {
 
     fn from_text(file: &str, text: &str) -> Result<Self, WorldError> {
         let text = plain(file, text)?;
-        let read = Spec::parse(&text).and_then(|spec| match spec.root.contains_key("export") {
-            true => Self::read(&spec),
+        let read = spec::parse(&text, 0).and_then(|root| match root.contains_key("export") {
+            true => Self::read(&Spec { text: &text, root }),
             false => {
                 Err(Mistake::new(&(0..0), "this file maps nothing: it needs a table such as `[export.anvil.blocks]`"))
             }

@@ -7,20 +7,27 @@ mod definition;
 mod disk;
 mod error;
 mod expressions;
+mod family;
 mod features;
 mod file;
+mod flatten;
+mod forms;
 mod image;
 mod image_file;
 mod inputs;
 mod mapping;
+mod merge;
 mod noises;
 mod presets;
+mod raster;
 mod seed;
 mod setting;
 mod slips;
+mod soils;
 mod spec;
 mod table;
 mod template;
+mod water;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -31,16 +38,19 @@ use definition::Definition;
 pub(crate) use disk::read_text;
 use disk::{locate, plain};
 pub use error::WorldError;
+use family::Family;
 pub(crate) use file::Origin;
 use file::WorldFile;
 pub(crate) use image_file::ImageFile;
+pub use inputs::ImageInput;
 pub(crate) use inputs::Source;
 use inputs::{ImageReader, Inputs};
 pub use mapping::Mapping;
 pub(crate) use mapping::{Node, Passes, State};
-use presets::PRESETS;
+use presets::{LIBRARIES, PRESETS};
 pub use seed::{Seed, SeedError};
 pub(crate) use setting::hex_channels;
+use spec::Spec;
 
 use crate::chunk::{BiomeId, BlockId};
 use crate::field::{Expression, Graph, Id, Tape, check_grouping, nearest};
@@ -79,38 +89,46 @@ impl World {
         PRESETS.iter().map(|preset| preset.name)
     }
 
+    /// The name and text of each built-in library: a part of a world that a world file can list in `extends`.
+    pub fn libraries() -> impl Iterator<Item = (&'static str, &'static str)> {
+        LIBRARIES.into_iter()
+    }
+
     /// A built-in world.
     pub fn preset(name: &str) -> Result<Self, WorldError> {
         match PRESETS.iter().find(|preset| preset.name == name) {
             Some(preset) => {
-                Ok(Self { earlier: preset.earlier, ..Self::read(name, preset.text, Origin::Author, &no_images)? })
+                Ok(Self { earlier: preset.earlier, ..Self::read(name, None, preset.text, Origin::Author, &no_images)? })
             }
             None => Err(WorldError::new(format!("there is no preset called `{name}`"), nearest(name, Self::presets()))),
         }
     }
 
-    /// Reads a world file, and the images that it names, whose paths start from the file's folder.
+    /// Reads a world file, the files that it extends, and their images. A path starts from the folder of its file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, WorldError> {
         let path = path.as_ref();
         let text = read_text(path)?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        Self::read(&path.display().to_string(), &text, Origin::Author, &|image| ImageFile::read(&locate(folder, image)))
+        let read_image = |image: &str| ImageFile::read(&locate(folder, image));
+        Self::read(&path.display().to_string(), Some(path), &text, Origin::Author, &read_image)
     }
 
-    /// Reads the text of a world file. It opens no files, so for a world with images use [`load`](Self::load).
+    /// Reads the text of a world file. It opens no files, so it can extend only presets and libraries. For a world
+    /// with other files use [`load`](Self::load).
     pub fn parse(text: &str) -> Result<Self, WorldError> {
-        Self::read("world", text, Origin::Author, &no_images)
+        Self::read("world", None, text, Origin::Author, &no_images)
     }
 
     pub(crate) fn read(
-        file: &str,
+        name: &str,
+        path: Option<&Path>,
         text: &str,
         origin: Origin,
         read_image: ImageReader<'_>,
     ) -> Result<Self, WorldError> {
-        let text = plain(file, text)?;
-        let read =
-            WorldFile::read(&text, origin, read_image).map_err(|mistake| WorldError::at(file, &text, mistake))?;
+        let (family, root) = Family::read(name, path, text)?;
+        let read = WorldFile::lower(&family, &Spec { text: &family.text, root }, origin, read_image);
+        let read = read.map_err(|mistake| family.error(mistake))?;
         Ok(Self { rules: read.rules.clone(), file: Arc::new(read), earlier: &[] })
     }
 
@@ -200,6 +218,21 @@ impl World {
         &self.file.text
     }
 
+    /// The world as one file, with all that it extends merged in. For a world of one file, that is its text.
+    pub fn merged_text(&self) -> &str {
+        self.file.merged_text.as_ref().unwrap_or(&self.file.text)
+    }
+
+    /// The files on the disk that the world file extends, directly or through another.
+    pub fn extended_paths(&self) -> impl Iterator<Item = &Path> {
+        self.file.extended.iter().map(PathBuf::as_path)
+    }
+
+    /// The size and range of each input that is read from a file.
+    pub fn image_inputs(&self) -> &[ImageInput] {
+        &self.file.inputs.images
+    }
+
     /// The world file's `description`, which may be empty.
     pub fn description(&self) -> &str {
         &self.file.description
@@ -253,7 +286,8 @@ impl World {
         self.rules.blocks.all.get(name).map(Block::id)
     }
 
-    /// The world's biomes, in the order of their ids. A world that defines none has one, called `default`.
+    /// The world's biomes, in the order of their ids, with the cave biomes last. A world that defines none for its
+    /// surface has one, called `default`.
     pub fn biomes(&self) -> impl ExactSizeIterator<Item = &Biome> {
         self.rules.biomes.values()
     }

@@ -10,6 +10,18 @@ const MOST_OCTAVES: i32 = 32;
 const SHORTEST_WAVELENGTH: f64 = 0.5;
 const LONGEST_WAVELENGTH: f64 = 10_000_000.0;
 
+/// A block's place within the period is a float, which up to this keeps eight bits for a warp's fraction.
+const LONGEST_PERIOD: i32 = 65_536;
+
+const MEASURES: [(&str, Measure); 6] = [
+    ("distance", Measure::Distance),
+    ("border", Measure::Border),
+    ("value", Measure::Value),
+    ("offset_x", Measure::OffsetX),
+    ("offset_y", Measure::OffsetY),
+    ("offset_z", Measure::OffsetZ),
+];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Simplex,
@@ -19,11 +31,16 @@ enum Kind {
 }
 
 pub fn read(root: &Table<'_>, scope: &mut Scope) -> Result<(), Mistake> {
-    for (name, table) in root.sections("noise", "noise", MOST_NOISES)? {
+    let sections = root.sections("noise", "noise", MOST_NOISES)?;
+    let (sharers, others): (Vec<_>, Vec<_>) = sections.into_iter().partition(|(_, it)| it.value("cells").is_some());
+    for (name, table) in others.into_iter().chain(sharers) {
         if name.value == "spline" {
             return Err(Mistake::new(&name.span, "`spline` has a syntax of its own, so it cannot name a noise"));
         }
-        let noise = noise(name, &table)?;
+        let noise = match table.optional("cells")? {
+            Some(owner) => sharer(name, &table, &owner, &scope.graph.noises)?,
+            None => noise(name, &table)?,
+        };
         let follows = match noise.flat {
             Basis::Gullies => Some(table.required("follows")?),
             _ => table.forbid("follows", "is for `kind = \"gullies\"`").map(|()| None)?,
@@ -31,6 +48,23 @@ pub fn read(root: &Table<'_>, scope: &mut Scope) -> Result<(), Mistake> {
         scope.add_noise(noise, follows);
     }
     Ok(())
+}
+
+/// A noise that measures something else about the cells of its `owner`.
+fn sharer(name: Name, table: &Table<'_>, owner: &Name, known: &[Noise]) -> Result<Noise, Mistake> {
+    let owners = || known.iter().filter(|it| matches!(it.flat, Basis::Cellular2d(_)) && it.pattern == it.name);
+    let owner = owners().find(|it| it.name == owner.value).ok_or_else(|| {
+        let kind = "cellular noise with cells of its own:";
+        Mistake::unknown(&owner.span, kind, &owner.value, owners().map(|it| it.name.as_str()))
+    })?;
+    table.choice("kind", &[("cellular", ())])?;
+    if table.unnoted::<Each<f64, 3>>("wavelength")?.is_some_and(|Each(own)| own != owner.wavelength) {
+        return Err(table.mistake("wavelength", format!("the cells of `{}` have another wavelength", owner.name)));
+    }
+    table.allow(&["cells", "measure", "kind", "wavelength"])?;
+    let measure = table.choice("measure", &MEASURES)?;
+    let (flat, solid) = (Basis::Cellular2d(measure), Some(Basis::Cellular3d(measure)));
+    Ok(Noise { name: name.value, flat, solid, fold: Fold::None, ..owner.clone() })
 }
 
 fn noise(name: Name, table: &Table<'_>) -> Result<Noise, Mistake> {
@@ -45,6 +79,8 @@ fn noise(name: Name, table: &Table<'_>) -> Result<Noise, Mistake> {
         "measure",
         "follows",
         "strength",
+        "period",
+        "cells",
     ])?;
     let Each(wavelength) = table.required::<Each<f64, 3>>("wavelength")?;
     for length in &wavelength {
@@ -54,8 +90,12 @@ fn noise(name: Name, table: &Table<'_>) -> Result<Noise, Mistake> {
     if !flat.tracks_slope() {
         table.forbid("strength", "is for `kind = \"gullies\"` and `fractal = \"damped\"`")?;
     }
+    let period = table.optional::<Each<i32, 3>>("period")?.map(|Each(period)| period);
+    period.iter().flatten().try_for_each(|blocks| table.check("period", blocks, &(1..=LONGEST_PERIOD)))?;
     let noise = Noise {
+        pattern: name.value.clone(),
         name: name.value,
+        period,
         flat,
         solid,
         fold,
@@ -80,11 +120,10 @@ fn basis(table: &Table<'_>) -> Result<(Basis, Option<Basis>, Fold), Mistake> {
         .choice("kind", &[("simplex", Simplex), ("perlin", Perlin), ("cellular", Cellular), ("gullies", Gullies)])?;
     let folds =
         [("fbm", Some(Fold::None)), ("ridged", Some(Fold::Ridged)), ("billow", Some(Fold::Billow)), ("damped", None)];
-    let measures = [("distance", Measure::Distance), ("border", Measure::Border), ("value", Measure::Value)];
     if kind != Cellular {
         table.forbid("measure", "is for `kind = \"cellular\"`")?;
     }
-    let measure = table.choice("measure", &measures)?;
+    let measure = table.choice("measure", &MEASURES)?;
     match (kind, table.choice("fractal", &folds)?) {
         (Simplex, None) => Ok((Basis::Damped, None, Fold::None)),
         (_, None) => Err(table.mistake("fractal", "only simplex noise can be damped")),

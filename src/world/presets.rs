@@ -32,3 +32,16 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset { name: "flat", text: include_str!("../../worlds/flat.toml"), earlier: &[] },
 ];
+
+/// Parts of worlds for others to extend, by their names. The first line of each says what it has.
+pub const LIBRARIES: [(&str, &str); 4] = [
+    ("base", include_str!("../../worlds/library/base.toml")),
+    ("builders", include_str!("../../worlds/library/builders.toml")),
+    ("ores", include_str!("../../worlds/library/ores.toml")),
+    ("trees", include_str!("../../worlds/library/trees.toml")),
+];
+
+/// The name and text of each preset and library.
+pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    PRESETS.iter().map(|preset| (preset.name, preset.text)).chain(LIBRARIES)
+}

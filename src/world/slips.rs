@@ -5,11 +5,35 @@ use crate::field::{Mistake, check_grouping};
 use crate::typed;
 
 /// The keys that are values at the top of a file. After the first `[section]`, TOML takes them for that section's.
-const TOP_KEYS: [&str; 6] = ["description", "min_y", "max_y", "sea_level", "seal_caves", "drop_lone_blocks"];
+const TOP_KEYS: [&str; 10] = [
+    "extends",
+    "remove",
+    "description",
+    "min_y",
+    "max_y",
+    "sea_level",
+    "water_level",
+    "waterfalls",
+    "seal_caves",
+    "drop_lone_blocks",
+];
 
 /// The keys that count blocks, and can well be in the thousands.
-const LENGTHS: [&str; 11] =
-    ["wavelength", "spacing", "min_y", "max_y", "sea_level", "size", "y", "center", "level", "from", "to"];
+const LENGTHS: [&str; 13] = [
+    "wavelength",
+    "spacing",
+    "min_y",
+    "max_y",
+    "sea_level",
+    "size",
+    "y",
+    "center",
+    "level",
+    "from",
+    "to",
+    "period",
+    "water_level",
+];
 
 /// The keys whose text is no expression.
 const NOT_EXPRESSIONS: [&str; 3] = ["description", "file", "layers"];

@@ -10,6 +10,7 @@ use crate::typed;
 const MOST_TABLES: usize = 120_000;
 
 pub struct Spec<'a> {
+    /// What the spans point into: the texts of a world's files, one after another.
     pub text: &'a str,
     pub root: Entries,
 }
@@ -33,27 +34,36 @@ pub enum Data {
     Bool(bool),
 }
 
-impl<'a> Spec<'a> {
-    pub fn parse(text: &'a str) -> Result<Self, Mistake> {
-        check_table_count(text)?;
-        let document = DeTable::parse(text).map_err(|error| not_toml(text, &error))?;
-        Ok(Self { text, root: entries(document.into_inner()) })
-    }
+/// Parses a file whose `text` begins at `start` among the texts of a world's files.
+pub fn parse(text: &str, start: usize) -> Result<Entries, Mistake> {
+    let document = check_table_count(text).and_then(|()| DeTable::parse(text).map_err(|error| not_toml(text, &error)));
+    let document = document.map_err(|mistake| Mistake { span: moved(mistake.span.clone(), start), ..mistake })?;
+    Ok(entries(document.into_inner(), start))
 }
 
-fn entries(table: DeTable<'_>) -> Entries {
-    let entry = |(key, value): (toml::Spanned<_>, _)| (key.span(), String::from(key.into_inner()), node(value));
-    let entries = table.into_iter().map(entry).map(|(key_span, key, node)| (key, Entry { key_span, node }));
-    let mut entries = Entries::from_iter(entries);
+pub fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+fn moved(span: Span, by: usize) -> Span {
+    span.start + by..span.end + by
+}
+
+fn entries(table: DeTable<'_>, start: usize) -> Entries {
+    let entry = |(key, value): (toml::Spanned<_>, _)| {
+        let key_span = moved(key.span(), start);
+        (String::from(key.into_inner()), Entry { key_span, node: node(value, start) })
+    };
+    let mut entries = Entries::from_iter(table.into_iter().map(entry));
     entries.sort_by_key(|_, entry| entry.key_span.start);
     entries
 }
 
-fn node(value: toml::Spanned<DeValue<'_>>) -> Node {
-    let span = value.span();
+fn node(value: toml::Spanned<DeValue<'_>>, start: usize) -> Node {
+    let span = moved(value.span(), start);
     let value = match value.into_inner() {
-        DeValue::Table(table) => Data::Table(entries(table)),
-        DeValue::Array(items) => Data::List(items.into_iter().map(node).collect()),
+        DeValue::Table(table) => Data::Table(entries(table, start)),
+        DeValue::Array(items) => Data::List(items.into_iter().map(|item| node(item, start)).collect()),
         DeValue::String(text) => Data::Text(text.into()),
         DeValue::Integer(it) => {
             Data::Number(i64::from_str_radix(it.as_str(), it.radix()).map_or(f64::NAN, |n| n as f64))
@@ -65,7 +75,13 @@ fn node(value: toml::Spanned<DeValue<'_>>) -> Node {
     Node { value, span }
 }
 
-fn check_table_count(text: &str) -> Result<(), Mistake> {
+impl Entry {
+    pub fn table(&mut self) -> Option<&mut Entries> {
+        if let Data::Table(entries) = &mut self.node.value { Some(entries) } else { None }
+    }
+}
+
+pub fn check_table_count(text: &str) -> Result<(), Mistake> {
     use toml_parser::lexer::TokenKind::{Dot, LeftCurlyBracket, LeftSquareBracket};
     let tokens = toml_parser::Source::new(text).lex();
     let excess =

@@ -143,10 +143,17 @@ impl<'a> Table<'a> {
     }
 
     /// One of some words, of which the first is the default.
-    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<T, Mistake> {
-        let word = self.or(key, Name { value: choices[0].0.into(), span: 0..0 })?;
-        let chosen = choices.iter().find(|choice| choice.0 == word.value).map(|choice| choice.1);
-        chosen.ok_or_else(|| Mistake::unknown(&word.span, key, &word.value, choices.iter().map(|choice| choice.0)))
+    pub fn choice<T: Clone>(&self, key: &str, choices: &[(&str, T)]) -> Result<T, Mistake> {
+        self.or(key, choices[0].0.to_owned())?;
+        Ok(self.unnoted_choice(key, choices)?.unwrap_or_else(|| choices[0].1.clone()))
+    }
+
+    pub fn unnoted_choice<T: Clone>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>, Mistake> {
+        let choose = |word: Name| {
+            let chosen = choices.iter().find(|choice| choice.0 == word.value).map(|choice| choice.1.clone());
+            chosen.ok_or_else(|| Mistake::unknown(&word.span, key, &word.value, choices.iter().map(|choice| choice.0)))
+        };
+        self.unnoted(key)?.map(choose).transpose()
     }
 
     fn child(&self, key: &str, path: String, node: &'a Node) -> Result<Self, Mistake> {

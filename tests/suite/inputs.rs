@@ -154,7 +154,7 @@ fn a_file_that_is_no_image_is_refused_without_being_read_or_shown() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("secret.txt"), "hunter2, and more than a header of it").unwrap();
     for (file, message) in
-        [("secret.txt", "not a whole PNG"), ("/dev/zero", "not a plain file"), (".", "not a plain file")]
+        [("secret.txt", "not a PNG, TIFF"), ("/dev/zero", "not a plain file"), (".", "not a plain file")]
     {
         let path = folder.path().join("world.toml");
         std::fs::write(&path, format!("inputs.a.file = '{file}'\nfields.density = 'a'")).unwrap();

@@ -3,22 +3,29 @@
 #[cfg(feature = "picture")]
 mod assets;
 mod builders;
+mod cave_biomes;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(all(feature = "cli", feature = "opencl", target_os = "linux"))]
 mod drivers;
+mod extending;
 mod features;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod files;
 mod fuzzing;
 #[cfg(feature = "cli")]
 mod games;
+mod habitats;
+mod height_maps;
 mod inputs;
 mod language;
 mod layers;
 #[cfg(feature = "cli")]
 mod manual;
+mod masks;
+mod maths;
 mod mistakes;
+mod patterns;
 #[cfg(feature = "picture")]
 mod pictures;
 mod presets;
@@ -38,3 +45,4 @@ mod terrain;
 mod typing;
 #[cfg(feature = "cli")]
 mod view;
+mod water;

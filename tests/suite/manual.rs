@@ -6,7 +6,7 @@ use terrane::World;
 
 use crate::inputs::write_png;
 use crate::shell::{Finished, Shell};
-use crate::support::{files_under, project};
+use crate::support::{copy_folder, files_under, project};
 use crate::view::Server;
 
 /// Each fenced block of a page, with its language and the text that leads up to it.
@@ -83,16 +83,22 @@ fn every_step_of_the_tutorial_works() {
         run(&shell, look);
         files += 1;
     }
-    assert_eq!(files, 7);
+    assert_eq!(files, 9);
     assert_eq!(shell.json("check island")["biomes"], serde_json::json!(["shore", "peak", "forest"]));
 }
 
 #[test]
 fn every_example_of_the_reference_is_valid() {
-    let codes: Vec<_> = examples(include_str!("../../docs/world-file.md")).map(|example| example.2).collect();
+    let (shell, pages) =
+        (Shell::new(), [include_str!("../../docs/world-file.md"), include_str!("../../docs/inputs.md")]);
+    let codes: Vec<_> = pages.into_iter().flat_map(examples).filter(|it| it.1 == "toml").map(|it| it.2).collect();
+    copy_folder(&project("examples/worlds"), &shell.path(""));
     assert!(codes.len() >= 5);
     for code in codes {
-        World::parse(&format!("{}{code}", if code.contains("density") { "" } else { "fields.density = 0\n" })).unwrap();
+        let is_whole = code.contains("density") || code.contains("extends");
+        fs::write(shell.path("w.toml"), format!("{}{code}", if is_whole { "" } else { "fields.density = 0\n" }))
+            .unwrap();
+        World::load(shell.path("w.toml")).unwrap();
     }
 }
 
@@ -101,6 +107,7 @@ fn the_commands_of_the_other_pages_run() {
     let pages = files_under(&project("docs")).into_iter().chain([project("README.md")]);
     for path in pages.filter(|path| path.extension().unwrap() == "md" && !path.ends_with("tutorial.md")) {
         let (shell, page) = (Shell::new(), &fs::read_to_string(path).unwrap());
+        copy_folder(&project("examples/worlds"), &shell.path("examples/worlds"));
         shell.json("generate --out my-world --radius 16 --seed 42");
         examples(page).filter(|example| example.1 == "sh").for_each(|(_, _, script)| run(&shell, script));
     }
@@ -114,5 +121,19 @@ fn the_example_of_a_mapping_serves_both_games() {
     for format in ["anvil", "luanti"] {
         let finished = shell.run(&format!("export w.toml --format {format} --radius 8 --out {format}"));
         assert!(finished.code == Some(0) && !finished.stderr.contains("warning"), "{finished:?}");
+    }
+}
+
+#[test]
+fn each_example_world_is_short_and_serves_both_games() {
+    let mut worlds = files_under(&project("examples/worlds"));
+    worlds.retain(|path| path.extension().unwrap() == "toml");
+    assert_eq!(worlds.len(), 4);
+    for (path, format) in worlds.iter().flat_map(|path| [(path, "anvil"), (path, "luanti")]) {
+        assert!(fs::read_to_string(path).unwrap().lines().count() < 60);
+        let shell = Shell::new();
+        let finished =
+            Finished::of(shell.command(&format!("export --seed 1 --format {format} --radius 8 --out save")).arg(path));
+        assert!(finished.code == Some(0) && !finished.stderr.contains("plains"), "{finished:?}");
     }
 }

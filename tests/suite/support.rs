@@ -52,6 +52,22 @@ pub fn generator(text: &str, seed: u64) -> Generator {
     Generator::new(&World::parse(text).unwrap(), Seed::new(seed)).unwrap()
 }
 
+/// What is said of a world file that is wrong.
+#[track_caller]
+pub fn refusal(text: &str) -> String {
+    World::parse(text).map(drop).unwrap_err().to_string()
+}
+
+/// A new folder with these files in it.
+pub fn folder_with(files: &[(&str, impl AsRef<[u8]>)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    folder
+}
+
 pub fn preset(name: &str, seed: u64) -> Generator {
     Generator::new(&World::preset(name).unwrap(), Seed::new(seed)).unwrap()
 }

@@ -152,6 +152,18 @@ fn a_file_that_starts_wrong_is_followed_with_its_images() {
     }
 }
 
+#[test]
+fn a_file_that_the_world_extends_is_followed_too() {
+    let shell = Shell::new();
+    fs::write(shell.path("w.toml"), "extends = 'base.toml'").unwrap();
+    fs::write(shell.path("base.toml"), "fields.density = '71 - y'").unwrap();
+    let server = Server::start(&shell, "w.toml");
+    let height = || server.json(&format!("/probe?x=0&y=0&z=0&{}", server.about()))["height"].clone();
+    assert_eq!(height(), 70);
+    fs::write(shell.path("base.toml"), "fields.density = '81 - y'").unwrap();
+    assert_eq!(height(), 80);
+}
+
 /// The renders would take several minutes, and are of the same sort as the slice, so it would wait for them.
 #[test]
 fn work_that_is_given_up_is_dropped() {

@@ -28,7 +28,10 @@ fn difference(devices: &[Device], terrain: &Arc<CompiledTerrain>, batch: &[Chunk
     devices.iter().find_map(|device| {
         make(device, terrain, batch).iter().zip(&expected).find_map(|(found, expected)| {
             expected.columns().find_map(|column| {
-                let [found, expected] = [found, expected].map(|it| (it.biome(column), Vec::from_iter(it.runs(column))));
+                let [found, expected] = [found, expected].map(|it| {
+                    let spans = it.cave_spans.iter().filter(|span| usize::from(span.column) == column.index());
+                    (it.biome(column), Vec::from_iter(it.runs(column)), Vec::from_iter(spans))
+                });
                 (found != expected)
                     .then(|| format!("at {column}, {device:?} gives\n{found:?}\ninstead of\n{expected:?}"))
             })

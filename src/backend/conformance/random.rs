@@ -4,7 +4,7 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
 /// Every kind and fractal of noise, and whether it has a 3D form.
-pub const NOISES: [(&str, bool); 9] = [
+pub const NOISES: [(&str, bool); 17] = [
     ("kind = 'simplex'", true),
     ("fractal = 'ridged', gain = 0.7", true),
     ("fractal = 'billow', weights = [1, 0, 2, 0.5, 3], lacunarity = 1.7", true),
@@ -14,6 +14,14 @@ pub const NOISES: [(&str, bool); 9] = [
     ("kind = 'cellular', measure = 'value'", true),
     ("fractal = 'damped', strength = 1.5", false),
     ("kind = 'gullies', follows = 'c'", false),
+    ("kind = 'cellular', measure = 'offset_x'", true),
+    ("kind = 'cellular', measure = 'offset_y'", true),
+    ("kind = 'cellular', measure = 'offset_z', period = 100", true),
+    ("period = [256, 33, 65536]", true),
+    ("kind = 'perlin', period = 77", true),
+    ("kind = 'cellular', measure = 'value', period = 1", true),
+    ("fractal = 'damped', period = 512", false),
+    ("kind = 'gullies', follows = 'c', period = 300", false),
 ];
 
 struct Writer {

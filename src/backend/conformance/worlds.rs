@@ -1,7 +1,7 @@
 //! Random worlds that use every builder and feature, as strategies that can shrink.
 //!
-//! Each takes its settings from the same few fields, which some unused builders list first. So all compile to one of two
-//! programs, and OpenCL need not build kernels for every world.
+//! Each takes its settings from the same few fields, which some unused builders list first. So all compile to one of a
+//! few programs, and OpenCL need not build kernels for every world.
 
 use std::fmt;
 
@@ -37,12 +37,14 @@ tilted = '55 + 40 * b'
 density = '45 + 25 * a + 60 * n(x, y, z) * (b > 0) + 30 * grit(x, y, z) * (a > 0.5) - y'
 ";
 const CAVES: &str = "caves = 'n(x + 500, y, z) - 0.15 + grit(x, y, z) * (b > 0.4)'";
+const POOLS: &str = "\nwater_level = 'if(a > 0.1, tilted, high)'\nwaterfalls = 'less'";
 const UNUSED: &str = "
 [builders]
 a = { where = 'a', kind = 'plugin', fields = ['a', 'b'] }
 b = { where = 'b', layers = [{ block = 'sand', depth = 'thin' }, { block = 'sand', depth = 'thick' }] }
 c = { where = 'less', kind = 'bands', from = 'low', to = 'high', bands = [{ block = 'sand', depth = 'broken' }] }
-d = { kind = 'bands', from = 'tilted', to = 'huge', bands = [{ block = 'sand' }] }";
+d = { kind = 'bands', from = 'tilted', to = 'huge', bands = [{ block = 'sand' }] }
+e = { layers = [{ block = 'dirt' }, { block = 'grass' }] }";
 
 const CONDITIONS: &[&str] = &["1", "1", "a", "b", "less"];
 const DEPTHS: &[&str] = &["1", "3", "0", "2.5", "thin", "thick", "broken", "huge"];
@@ -95,19 +97,48 @@ fn lake() -> impl Strategy<Value = String> {
 }
 
 fn tree() -> impl Strategy<Value = String> {
-    let shapes = &["round", "slender", "branching", "conifer", "flat", "palm", "weeping", "giant"][..];
-    (select(shapes), 2..12, 1..4, select(&BLOCKS[2..5]), list("on", SOILS)).prop_map(|(shape, height, radius, trunk, on)| {
-        format!("kind = 'tree', shape = '{shape}', height = [2, {height}], radius = [1, {radius}], trunk = '{trunk}', leaves = 'leaves', spacing = 7{on}")
+    let shapes =
+        &["round", "slender", "branching", "conifer", "flat", "palm", "weeping", "giant", "bush", "mushroom", "bamboo"]
+            [..];
+    let keys = subsequence(&[", roots = 'dirt'", ", habitat = 'cave_floor'", ", y = [20, 50]"][..], 0..=2);
+    (select(shapes), 2..12, 1..4, select(&BLOCKS[2..5]), list("on", SOILS), keys).prop_map(|(shape, height, radius, trunk, on, keys)| {
+        let radius = if shape == "bamboo" { String::new() } else { format!(", radius = [1, {radius}]") };
+        format!("kind = 'tree', shape = '{shape}', height = [2, {height}]{radius}, trunk = '{trunk}', leaves = 'leaves', spacing = 7{on}{}", keys.concat())
     })
 }
 
 fn plant() -> impl Strategy<Value = String> {
-    let habitat = select(&["land", "water", "cave_floor", "cave_roof"][..]);
     let neighbours =
-        prop_oneof![2 => Just(String::new()), 1 => list("beside", BLOCKS), 1 => list("only_beside", BLOCKS)];
-    (habitat, select(&["reed", "sand", "log"][..]), 1..9, list("on", SOILS), neighbours).prop_map(|(habitat, block, height, on, neighbours)| {
-        format!("kind = 'plant', habitat = '{habitat}', block = ['reed', '{block}'], height = [1, {height}], spacing = 3{on}{neighbours}")
+        || prop_oneof![2 => Just(String::new()), 1 => list("beside", BLOCKS), 1 => list("only_beside", BLOCKS)];
+    let rooms = || {
+        let keys = &[", every = true", ", within = 'cave'", ", within = 'overhang'", ", y = [10, 45]"][..];
+        subsequence(keys, 0..=2).prop_map(|keys| keys.concat().replace("'cave', within = ", ""))
+    };
+    // With only logs and leaves, it would be refused unless an earlier feature happens to place those.
+    let on = || list("on", &BLOCKS[..6]).prop_map(|on| on.replace(']', ", 'grass']"));
+    let keys = prop_oneof![
+        3 => (select(&["land", "water"][..]), on(), neighbours()).prop_map(|(habitat, on, neighbours)| format!("'{habitat}'{on}{neighbours}")),
+        1 => neighbours().prop_map(|neighbours| format!("'water_surface'{neighbours}")),
+        4 => (select(&["cave_floor", "cave_roof", "flooded_cave", "hanging"][..]), on(), neighbours(), rooms())
+            .prop_map(|(habitat, on, neighbours, rooms)| format!("'{habitat}'{on}{neighbours}{rooms}")),
+        1 => (on(), rooms()).prop_map(|(on, rooms)| format!("'wall'{on}{rooms}")),
+    ];
+    (keys, select(&["reed", "sand", "log"][..]), 1..9).prop_map(|(keys, block, height)| {
+        format!("kind = 'plant', habitat = {keys}, block = ['reed', '{block}'], height = [1, {height}], spacing = 3")
     })
+}
+
+fn cave_biome() -> impl Strategy<Value = String> {
+    let linings = (
+        list("floor", &BLOCKS[..3]),
+        list("roof", &BLOCKS[..3]),
+        select(&["", ", wall = 'sand'", ", wall = 'dirt'"][..]),
+    );
+    (select(CONDITIONS), select(&HEIGHTS[..3]), select(&HEIGHTS[2..]), linings).prop_map(
+        |(condition, from, to, (floor, roof, wall))| {
+            format!("where = '{condition}', from = '{from}', to = '{to}'{floor}{roof}{wall}")
+        },
+    )
 }
 
 fn template() -> impl Strategy<Value = String> {
@@ -123,16 +154,23 @@ fn template() -> impl Strategy<Value = String> {
 }
 
 fn feature() -> impl Strategy<Value = String> {
-    let ore = (select(BLOCKS), 1..90, list("replaces", BLOCKS)).prop_map(|(block, size, replaces)| {
-        format!("kind = 'ore', block = '{block}', size = {size}, y = [-30, 90], spacing = 5{replaces}")
+    let keys = subsequence(&[", shape = 'vein'", ", becomes = { dirt = 'lava' }"][..], 0..=2);
+    let ore = (select(BLOCKS), 1..90, list("replaces", BLOCKS), keys).prop_map(|(block, size, replaces, keys)| {
+        let block = if block == "dirt" && !keys.is_empty() { "log" } else { block };
+        format!("kind = 'ore', block = '{block}', size = {size}, y = [-30, 90], spacing = 5{replaces}{}", keys.concat())
     });
+    let log = (3..12).prop_map(|length| format!("kind = 'log', block = 'log', length = [2, {length}], spacing = 6"));
     let boulder = (select(SOILS), 1..4).prop_map(|(block, radius)| {
         format!("kind = 'boulder', block = '{block}', radius = [1, {radius}], spacing = 8")
     });
     let place = (select(CONDITIONS), select(&["1", "0.5", "a"][..]), list("biomes", &["first", "second", "last"]));
-    (prop_oneof![ore, boulder, tree(), plant(), plant(), template()], place).prop_map(
-        |(form, (condition, chance, biomes))| format!("{form}, where = '{condition}', chance = '{chance}'{biomes}"),
-    )
+    (prop_oneof![ore, boulder, log, tree(), tree(), plant(), plant(), plant(), template()], place, any::<bool>())
+        .prop_map(|(form, (condition, chance, mut biomes), is_underground)| {
+            if is_underground && !form.contains("'template'") {
+                biomes = biomes.replace(']', ", 'c0']");
+            }
+            format!("{form}, where = '{condition}', chance = '{chance}'{biomes}")
+        })
 }
 
 fn sections(prefix: &str, all: &[String]) -> String {
@@ -140,11 +178,11 @@ fn sections(prefix: &str, all: &[String]) -> String {
 }
 
 pub fn case() -> impl Strategy<Value = Case> {
-    let switches = [0.8, 0.7, 0.5, 0.15].map(proptest::bool::weighted);
-    let parts = (vec(lake(), 0..=4), vec(builder(), 0..6), vec(feature(), 0..5));
+    let switches = [0.8, 0.7, 0.5, 0.15, 0.3].map(proptest::bool::weighted);
+    let parts = (vec(lake(), 0..=4), vec(builder(), 0..6), vec(feature(), 0..6), vec(cave_biome(), 1..4));
     (select(LEVELS), switches, parts, 0..1000_u64, [-9999..9999, -9999..9999]).prop_map(
         |(levels, switches, parts, seed, [x, z])| {
-            let ([min_y, max_y, sea], [has_caves, seals, drops, has_plugins], (lakes, builders, features)) =
+            let ([min_y, max_y, sea], [has_caves, seals, drops, has_plugins, has_pools], (lakes, builders, features, zones)) =
                 (levels, switches, parts);
             // The biomes have the builders in order, in reverse, and every second one.
             let first =
@@ -153,11 +191,12 @@ pub fn case() -> impl Strategy<Value = Case> {
             let [caves, plugin] =
                 [(has_caves, CAVES), (has_plugins, "wall = { kind = 'plugin', spacing = 6, fields = ['b'] }")]
                     .map(|(is_wanted, text)| if is_wanted { text } else { "" });
-            let [lakes, builders, features] =
-                [("l", lakes), ("b", builders), ("f", features)].map(|(prefix, all)| sections(prefix, &all));
+            let pools = if has_pools { POOLS } else { "" };
+            let [lakes, builders, features, zones] =
+                [("l", lakes), ("b", builders), ("f", features), ("c", zones)].map(|(prefix, all)| sections(prefix, &all));
             let text = format!(
                 "min_y = {min_y}\nmax_y = {max_y}\nsea_level = {sea}\nseal_caves = {seals}\ndrop_lone_blocks = {drops}\
-             {COMMON}{caves}{UNUSED}\n{builders}[lakes]\n{lakes}[features]\n{plugin}\n{features}[biomes]\n\
+             {pools}{COMMON}{caves}{UNUSED}\n{builders}[cave_biomes]\n{zones}[lakes]\n{lakes}[features]\n{plugin}\n{features}[biomes]\n\
              first = {{ where = 'a > 0.2', builders = {first:?} }}\nsecond = {{ where = 'b', builders = {second:?} }}\n\
              last.builders = {last:?}\n"
             );

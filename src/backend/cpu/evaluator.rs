@@ -196,8 +196,8 @@ impl Evaluator {
                         (Choice::Fill(value), _) => out.fill(value),
                         (Choice::Copy(a), _) => arithmetic::copy(simd, view(a), out),
                         (_, &Op::Constant(bits)) => out.fill(f32::from_bits(bits)),
-                        (_, &Op::Axis(1)) => out.packs.iter_mut().zip(ys).for_each(|(pack, &y)| pack.0.fill(y as f32)),
-                        (_, &Op::Axis(axis)) => per_column(plane, out, |x, z| (if axis == 0 { x } else { z }) as f32),
+                        (_, &Op::Axis(axis)) => along(axis, plane, ys, out, |block| block),
+                        (_, &Op::Wrapped { axis, period }) => along(axis, plane, ys, out, |it| it.rem_euclid(period)),
                         (_, &Op::Input(input)) => per_column(plane, out, |x, z| program.inputs[input].at(x, z)),
                         (_, &Op::Unary(op, a)) => arithmetic::unary(simd, op, view(a), out),
                         (_, &Op::Binary(op, a, b)) => arithmetic::binary(simd, op, [view(a), view(b)], out),
@@ -215,6 +215,15 @@ impl Evaluator {
                 }
             },
         );
+    }
+}
+
+/// Fills `out` with a function of the position along one axis.
+#[inline(always)]
+fn along(axis: usize, plane: &Plane, ys: &[i32], out: Slab<'_>, value: impl Fn(i32) -> i32) {
+    match axis {
+        1 => out.packs.iter_mut().zip(ys).for_each(|(pack, &y)| pack.0.fill(value(y) as f32)),
+        _ => per_column(plane, out, |x, z| value(if axis == 0 { x } else { z }) as f32),
     }
 }
 

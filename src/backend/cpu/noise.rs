@@ -78,13 +78,16 @@ impl NoiseScratch {
                     // The commonest cases get loops with nothing else in them.
                     let plain = Operands { warp: [None; 3], ..operands };
                     match basis {
+                        _ if fractal.repeats => {
+                            self.add_octave::<S, true>(simd, fractal, basis, octave, operands, &mut out)
+                        }
                         Basis::Simplex2d if unwarped => {
-                            self.add_octave(simd, fractal, Basis::Simplex2d, octave, plain, &mut out)
+                            self.add_octave::<S, false>(simd, fractal, Basis::Simplex2d, octave, plain, &mut out)
                         }
                         Basis::Simplex3d => {
-                            self.add_octave(simd, fractal, Basis::Simplex3d, octave, operands, &mut out)
+                            self.add_octave::<S, false>(simd, fractal, Basis::Simplex3d, octave, operands, &mut out)
                         }
-                        _ => self.add_octave(simd, fractal, basis, octave, operands, &mut out),
+                        _ => self.add_octave::<S, false>(simd, fractal, basis, octave, operands, &mut out),
                     }
                 }
                 for pack in &mut out.packs[..out.layers * out.per_layer] {
@@ -157,7 +160,7 @@ impl NoiseScratch {
     }
 
     #[inline(always)]
-    fn add_octave<S: Simd>(
+    fn add_octave<S: Simd, const REPEATS: bool>(
         &mut self,
         simd: S,
         fractal: &Fractal,
@@ -177,7 +180,11 @@ impl NoiseScratch {
                         *offset += warp.layer(layer).load(simd, n) * octave.warp_scale[axis];
                     }
                 }
-                let site = Site { point: points[n].load(simd).to_bits() + point, offset };
+                let site = Site {
+                    point: points[n].load(simd).to_bits() + point,
+                    offset,
+                    tile: REPEATS.then_some(octave.tile),
+                };
                 let (mut slope, at) = ([lanes.float(0.0); 2], layer * packs + n);
                 if basis.tracks_slope() {
                     slope = [self.slope[0][at].load(simd), self.slope[1][at].load(simd)];

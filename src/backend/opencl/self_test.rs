@@ -26,8 +26,19 @@ const ZS: [i32; 8] = [-999_999_999, -513, -2, 0, 3, 77, 123_456_789, 999_999_998
 
 fn program() -> Program {
     let noise = |name: &str, flat, solid, wavelength, weights: &[f64]| {
-        let (name, weights) = (name.into(), weights.into());
-        Noise { name, flat, solid, fold: Fold::None, strength: 1.0, wavelength, lacunarity: 2.0, weights }
+        let (name, pattern, weights) = (name.into(), name.into(), weights.into());
+        Noise {
+            name,
+            pattern,
+            period: None,
+            flat,
+            solid,
+            fold: Fold::None,
+            strength: 1.0,
+            wavelength,
+            lacunarity: 2.0,
+            weights,
+        }
     };
     let mut scope = Scope::new([0; 3]);
     scope.add_noise(

@@ -183,6 +183,7 @@ impl TapeWriter<'_> {
         match self.tape.ops[index] {
             Op::Constant(bits) => float(f32::from_bits(bits)),
             Op::Axis(axis) => format!("(float)at.block.s{axis}"),
+            Op::Wrapped { axis, period } => format!("op_wrapped(at.block.s{axis}, {period})"),
             Op::Unary(op, a) => format!("op_{op:?}(v{})", a.0).to_lowercase(),
             Op::Binary(op, a, b) => format!("op_{op:?}(v{}, v{})", a.0, b.0).to_lowercase(),
             Op::If(condition, yes, no) => format!("op_if(v{}, v{}, v{})", condition.0, yes.0, no.0),
@@ -220,13 +221,15 @@ fn describe(fractal: &Fractal, warped: bool) -> String {
         Basis::Gullies => ("GULLIES", None),
     };
     let kind = format!("{basis}, {:?}, {:?}", measure.unwrap_or(Measure::Distance), fractal.fold).to_uppercase();
+    let kind = kind.replace("OFFSET", "OFFSET_");
     let periods = fractal.basis.periods();
     let lengths = periods.map(|period| float(period.length)).join(", ");
     let strides = periods.map(|period| format!("{:#x}u", period.stride)).join(", ");
     format!(
-        "(Fractal){{{kind}, {}, {}, {warped}, {{{lengths}}}, {{{strides}}}}}",
+        "(Fractal){{{kind}, {}, {}, {warped}, {}, {{{lengths}}}, {{{strides}}}}}",
         float(fractal.strength),
-        fractal.octaves.len()
+        fractal.octaves.len(),
+        fractal.repeats
     )
 }
 

@@ -19,8 +19,8 @@ twin! {
     struct Builder { condition: Condition, from: Whole, to: Whole, layers: List }
     struct Recipe { bands: List, covers: [List; 2], ices: List }
     struct Traits { falls: u32, is_gap: u32 }
-    /// The start of the table. `sea` is the level above the sea.
-    struct ColumnTable { min_y: i32, sea: i32, seals: u32, drops_lone_blocks: u32, biome: Whole, lakes: List, recipes: List, blocks: List }
+    /// The start of the table.
+    struct ColumnTable { min_y: i32, water_level: Whole, seals: u32, drops_lone_blocks: u32, biome: Whole, lakes: List, recipes: List, blocks: List }
 }
 
 pub const TYPEDEFS: [fn() -> String; 9] = [
@@ -69,7 +69,7 @@ fn write(terrain: &CompiledTerrain) -> Vec<u32> {
     let traits = |block: &Block| Traits { falls: block.falls().into(), is_gap: block.is_gap().into() };
     let header = ColumnTable {
         min_y: rules.min_y,
-        sea: rules.level_above(rules.sea_level),
+        water_level: terrain.water_level,
         seals: rules.seal_caves.into(),
         drops_lone_blocks: rules.drop_lone_blocks.into(),
         biome: terrain.biome,

@@ -34,13 +34,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         ("spawn", Some(_)) => return Err(Failure::usage("a world has one spawn, so `--center` is only for biomes")),
         (biome, center) => find(&generator, biome, center.map_or(ColumnPos::new(0, 0), |[x, z]| ColumnPos::new(x, z)))?,
     };
-    let biome = generator.world().biome(generator.biome(place.column())?).name();
+    let biome = generator.world().biome(generator.biome_at(place)?).name();
     let json =
         json!({ "seed": generator.seed().to_string(), "x": place.x, "y": place.y, "z": place.z, "biome": biome });
     options.console.result(json, place)
 }
 
-/// The block above the ground or the sea, in the biome called `name`.
+/// The block above the ground or the water in the biome called `name`, or for a cave biome above a cave's floor.
 fn find(generator: &Generator, name: &str, center: ColumnPos) -> Outcome<BlockPos> {
     let world = generator.world();
     let biome = world.biome_id(name).ok_or_else(|| {
@@ -48,8 +48,10 @@ fn find(generator: &Generator, name: &str, center: ColumnPos) -> Outcome<BlockPo
         Failure::usage(format!("the world has no biome `{name}`"))
             .help(&format!("the choices are spawn, {}", names.join(", ")))
     })?;
-    let column = generator
-        .locate(biome, center)?
-        .ok_or_else(|| Failure::new(format!("found no `{name}` within 131,072 blocks of {center}")))?;
-    Ok(column.at(generator.height(column)?.unwrap_or(*world.heights().start()).max(world.sea_level()) + 1))
+    let nowhere = || Failure::new(format!("found no `{name}` within 131,072 blocks of {center}"));
+    if world.biome(biome).is_cave() {
+        return generator.locate_underground(biome, center)?.ok_or_else(nowhere);
+    }
+    let column = generator.locate(biome, center)?.ok_or_else(nowhere)?;
+    Ok(column.at(generator.height(column)?.unwrap_or(*world.heights().start()).max(generator.water_level(column)?) + 1))
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use terrane::Biome;
 use terrane::ColumnPos;
 use terrane::picture::{Along, Map};
 
@@ -80,13 +81,12 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         arguments.out.display(),
         count(step.into(), "block")
     );
-    if arguments.layer == MapLayer::Biomes {
-        for biome in opened.world.biomes() {
-            let [red, green, blue] = biome.color();
-            let color = format!("#{red:02x}{green:02x}{blue:02x}");
-            text += &format!("\n  {color} {}", biome.name());
-            json["colors"][biome.name()] = color.into();
-        }
+    let is_shown = |biome: &&Biome| arguments.layer == if biome.is_cave() { MapLayer::Slice } else { MapLayer::Biomes };
+    for biome in opened.world.biomes().filter(is_shown) {
+        let [red, green, blue] = biome.color();
+        let color = format!("#{red:02x}{green:02x}{blue:02x}");
+        text += &format!("\n  {color} {}", biome.name());
+        json["colors"][biome.name()] = color.into();
     }
     options.console.result(json, text)
 }

@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::terms::{Anvil, DATA_VERSION};
-use crate::chunk::{CHUNK_SIDE, COLUMNS, Chunk};
+use crate::chunk::{BlockPos, CHUNK_SIDE, COLUMNS, Chunk};
 use crate::export::sections::{SECTION, Sections};
 use crate::rules::BlockKind;
 use crate::world::State;
@@ -125,7 +125,10 @@ impl<'a> Encoder<'a> {
 
     pub fn encode(&mut self, chunk: &Chunk) -> Vec<u8> {
         let (blocks, above) = (&self.anvil.blocks, self.anvil.world.rules.min_y.abs_diff(FLOOR) as usize);
-        let (biomes, heightmaps, mut indexes) = (self.biomes(chunk), self.heightmaps(chunk, above), [0; SECTION]);
+        let (heightmaps, mut indexes) = (self.heightmaps(chunk, above), [0; SECTION]);
+        // Without cave biomes, every section has the same.
+        let different = if chunk.cave_spans.is_empty() { 1 } else { SECTIONS };
+        let biomes = Vec::from_iter((0..different).map(|section| self.biomes(chunk, section)));
         self.sections.load(chunk, above, &blocks.places);
         let section = |n: usize| {
             let places = if n < self.sections.count() { self.sections.index(n, &mut indexes) } else { vec![0] };
@@ -133,7 +136,7 @@ impl<'a> Encoder<'a> {
             Section {
                 y: n as i8 + LOWEST_SECTION as i8,
                 block_states: Paletted::new(palette, &indexes, 4),
-                biomes: &biomes,
+                biomes: &biomes[n % different],
             }
         };
         let nbt = Nbt {
@@ -157,11 +160,14 @@ impl<'a> Encoder<'a> {
         compressed.expect("memory takes any bytes")
     }
 
-    /// Each cell has the biome of a column in its middle.
-    fn biomes(&self, chunk: &Chunk) -> Paletted<&'a str> {
+    /// Each cell has the biome of a block in its middle.
+    fn biomes(&self, chunk: &Chunk, section: usize) -> Paletted<&'a str> {
         let (all, mut found) = (&self.anvil.biomes, IndexSet::new());
         let indexes: [_; BIOME_CELLS] = array::from_fn(|cell| {
-            let biome = chunk.packed().0[(cell / 4 % 4 * 4 + 2) * CHUNK_SIDE + cell % 4 * 4 + 2];
+            let [x, z, y] = [cell % 4, cell / 4 % 4, 4 * section + cell / 16].map(|cell| 4 * cell as i32 + 2);
+            let origin = chunk.position().origin();
+            let biome =
+                chunk.biome_at(BlockPos::new(origin.x + x, FLOOR + y, origin.z + z)).expect("it is the chunk's");
             found.insert_full(all.places[biome.index()]).0 as u16
         });
         Paletted::new(found.into_iter().map(|place| all.targets[usize::from(place)].as_str()).collect(), &indexes, 1)

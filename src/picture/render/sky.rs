@@ -38,7 +38,7 @@ impl Sky {
         let overhead = direction * (0.9 / (direction.y + 0.12));
         let octave = |n: i32| {
             let offset = (overhead * 2.1f32.powi(n)).to_array();
-            simplex_2d(Scalar, Site { point: Word(n as u32 * 977), offset }) * 0.52f32.powi(n)
+            simplex_2d(Scalar, Site { point: Word(n as u32 * 977), offset, tile: None }) * 0.52f32.powi(n)
         };
         let thickness = ((0..5).map(octave).sum::<f32>() - 0.15).max(0.0);
         clear.lerp(CLOUD * (1.0 - 0.25 * thickness), (thickness * 1.8).min(0.9) * (direction.y * 7.0).min(1.0))

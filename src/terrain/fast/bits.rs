@@ -20,6 +20,12 @@ impl Bits<'_> {
         self.0.get(index).copied().map_or(0, join)
     }
 
+    /// The level above the highest bit that is set, or else 0.
+    pub fn end(self) -> i32 {
+        let last = self.words().enumerate().filter(|&(_, word)| word != 0).last();
+        last.map_or(0, |(index, word)| WORD * (index as i32 + 1) - word.leading_zeros() as i32)
+    }
+
     pub fn is_set(self, level: i32) -> bool {
         self.word((level / WORD) as usize) >> (level % WORD) & 1 == 1
     }

@@ -11,6 +11,8 @@ use crate::terrain::surface::Surface;
 pub struct Canvas {
     corner: ColumnPos,
     side: i32,
+    /// The columns on each side that are made only for plants on walls to see: 0 or 1. `corner` and `side` include them.
+    pub rim: i32,
     /// These have an entry for each column, x fastest.
     pub columns: Vec<RunList>,
     pub biomes: Vec<BiomeId>,
@@ -22,10 +24,12 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(rules: &Rules, side: usize) -> Self {
+    pub fn new(rules: &Rules, side: usize, has_rim: bool) -> Self {
+        let side = side + 2 * usize::from(has_rim);
         Self {
             corner: ColumnPos::new(0, 0),
             side: side as i32,
+            rim: has_rim.into(),
             columns: vec![RunList::new(rules); side * side],
             biomes: Vec::new(),
             surfaces: Vec::new(),
@@ -36,6 +40,7 @@ impl Canvas {
 
     /// Builds the columns from `corner` on, without features.
     pub fn build(&mut self, ground: &Ground<'_>, corner: ColumnPos) {
+        let corner = ColumnPos::new(corner.x - self.rim, corner.z - self.rim);
         self.corner = corner;
         self.biomes.clear();
         self.surfaces.clear();
@@ -64,11 +69,21 @@ impl Canvas {
         [self.corner.x, self.corner.z].map(|start| start - distance..start + self.side + distance)
     }
 
-    pub fn to_chunk(&self) -> Chunk {
+    pub fn to_chunk(&self, ground: &Ground<'_>) -> Chunk {
+        let (rim, side) = (self.rim as usize, self.side as usize);
+        let position = ColumnPos::new(self.corner.x + self.rim, self.corner.z + self.rim).chunk();
         let runs: usize = self.columns.iter().map(|column| column.packed().len()).sum();
-        let mut chunk = Chunk::without_columns(self.corner.chunk(), self.columns[0].min_y(), runs + COPY);
-        for (&biome, column) in self.biomes.iter().zip(&self.columns) {
-            chunk.push_column(biome, |runs| column.append_to(runs));
+        let mut chunk = Chunk::without_columns(position, ground.rules.min_y, runs + COPY);
+        for (z, row) in (rim..side - rim).map(|z| (z, z * side + rim..(z + 1) * side - rim)) {
+            for ((&biome, column), x) in self.biomes[row.clone()].iter().zip(&self.columns[row]).zip(self.rim..) {
+                chunk.push_column(biome, |runs| column.append_to(runs));
+                if !ground.compiled.zones.is_empty() {
+                    let record = ground.records.record(ColumnPos::new(self.corner.x + x, self.corner.z + z as i32));
+                    for (rule, y) in ground.compiled.underground().spans(&record) {
+                        chunk.push_cave_biome(rule.biome, y);
+                    }
+                }
+            }
         }
         chunk
     }

@@ -7,6 +7,7 @@ use super::bits::{Bits, WORD, below, stretches};
 use super::recipe::Layer;
 use super::record::{Record, RecordGrid};
 use super::runs::{Cursor, RunList};
+use super::settings::Whole;
 use crate::chunk::BlockId;
 use crate::rules::{MOST_LAKES, Rules};
 
@@ -55,11 +56,14 @@ struct Lakes {
     top: i32,
     /// Whether each has the same top in the four neighbours.
     are_level: bool,
+    /// The level above the highest open water in it or in a neighbour.
+    sea: i32,
 }
 
 pub struct Caves<'a> {
     pub rules: &'a Rules,
     pub lakes: &'a [Layer],
+    pub water_level: Whole,
     pub records: &'a RecordGrid<'a>,
 }
 
@@ -84,6 +88,12 @@ impl Caves<'_> {
         }
     }
 
+    /// The level above open water.
+    #[inline(always)]
+    fn sea(&self, record: &Record<'_>) -> i32 {
+        self.rules.level_above(record.whole(self.water_level))
+    }
+
     /// The level above a lake.
     #[inline(always)]
     fn top(&self, record: &Record<'_>, lake: &Layer) -> i32 {
@@ -92,7 +102,10 @@ impl Caves<'_> {
 
     #[inline(always)]
     fn lakes_of(&self, record: &Record<'_>, neighbours: &[Record<'_>; 4]) -> Lakes {
-        let mut lakes = Lakes { top: 0, are_level: true };
+        let mut lakes = Lakes { top: 0, are_level: true, sea: self.sea(record) };
+        if !self.water_level.is_constant() {
+            lakes.sea = neighbours.iter().map(|other| self.sea(other)).fold(lakes.sea, i32::max);
+        }
         for lake in self.lakes {
             let top = self.top(record, lake);
             lakes.top = lakes.top.max(top);
@@ -110,7 +123,7 @@ impl Caves<'_> {
             let floored = solid.word(word) << 1 | solid.word(word.wrapping_sub(1)) >> (WORD - 1);
             neighbours.iter().fold(roofed & floored, |all, other| all & other.solid().word(word))
         };
-        let below_any_liquid = carved & below(lakes.top.max(self.rules.level_above(self.rules.sea_level)), word);
+        let below_any_liquid = carved & below(lakes.top.max(lakes.sea), word);
         let is_tight = lakes.are_level && (below_any_liquid == 0 || below_any_liquid & !buried() == 0);
         if is_tight && carved & below(lakes.top, word) == 0 {
             Cave::Dry
@@ -143,7 +156,7 @@ impl Caves<'_> {
             return Contents::default();
         }
         let open = !record.solid().word(word) & below(self.rules.height() as i32, word);
-        let (sea, cave_air) = (below(self.rules.level_above(self.rules.sea_level), word), record.carved().word(word));
+        let (sea, cave_air) = (below(self.sea(record), word), record.carved().word(word));
         let mut contents = Contents { sky: open & !sea, sea: open & sea, cave_air, ..Contents::default() };
         for (bits, lake) in contents.lakes.iter_mut().zip(self.lakes) {
             *bits = contents.cave_air & below(self.top(record, lake), word);

@@ -7,8 +7,10 @@ use super::features::Decorator;
 use super::ground::{Ground, Scratch};
 use super::record::Records;
 use super::runs::RunList;
-use crate::chunk::{CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, PackedRun};
+use crate::chunk::{BiomeId, BlockId, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, PackedRun, Run};
 use crate::profile::{self, Stage};
+use crate::rules::BlockKind;
+use crate::terrain::plugins::ColumnBlocks;
 use crate::terrain::shapes::Neighbours;
 use crate::terrain::surface::Surface;
 
@@ -22,22 +24,47 @@ impl CompiledTerrain {
             let new = || Decorator::new(&self.rules, CHUNK_SIDE, Neighbours::Heeded);
             let mut decorator = spare.take().unwrap_or_else(new);
             decorator.make(&ground, position.origin());
-            spare.insert(decorator).canvas.to_chunk()
+            spare.insert(decorator).canvas.to_chunk(&ground)
         })
     }
 
     /// One chunk from the host, without its features and with them.
     pub fn bare_and_finished(&self, position: ChunkPos) -> [Chunk; 2] {
         let [xs, _, zs] = self.axes_for(&[position]);
-        let (records, mut bare) = (self.records_on_host(&xs, &zs), Canvas::new(&self.rules, CHUNK_SIDE));
-        bare.build(&Ground::new(self, records.grid()), position.origin());
-        [bare.to_chunk(), self.chunks(&records, &[position]).next().expect("one was asked for")]
+        let (records, mut bare) = (self.records_on_host(&xs, &zs), Canvas::new(&self.rules, CHUNK_SIDE, false));
+        let ground = Ground::new(self, records.grid());
+        bare.build(&ground, position.origin());
+        [bare.to_chunk(&ground), self.chunks(&records, &[position]).next().expect("one was asked for")]
     }
 
     /// One column's surface, before features.
     pub fn surface(&self, column: ColumnPos) -> Option<Surface> {
         let records = self.records_around(column, self.rules.column_sight());
         Ground::new(self, records.grid()).column(column).surface(&self.rules.blocks)
+    }
+
+    /// The height of a column's highest water, if it is not rock there.
+    pub fn water_level(&self, column: ColumnPos) -> i32 {
+        self.records_around(column, 0).grid().record(column).whole(self.water_level)
+    }
+
+    pub fn biome_at(&self, block: BlockPos) -> BiomeId {
+        let records = self.records_around(block.column(), 0);
+        let record = records.grid().record(block.column());
+        self.underground().biome_at(&record, block.y).unwrap_or(self.biome_of(&record))
+    }
+
+    /// A block of a column that has this cave `biome`, and whether it is in a cave: on its floor, with air to stand in.
+    pub fn find_underground(&self, column: ColumnPos, biome: BiomeId) -> Option<(i32, bool)> {
+        let records = self.records_around(column, self.rules.column_sight());
+        let spans = self.underground().spans(&records.grid().record(column));
+        let mut own = spans.iter().filter(|span| span.0.biome == biome).map(|span| &span.1);
+        let runs = Ground::new(self, records.grid()).column(column).runs();
+        let is_firm = |run: &Run| self.rules.blocks.kind(run.block) == BlockKind::Solid;
+        let floors =
+            runs.array_windows().filter(|[floor, air]| is_firm(floor) && air.block == BlockId::AIR && air.y.len() > 1);
+        let floor = floors.map(|[_, air]| air.y.start).find(|y| own.clone().any(|span| span.contains(y)));
+        floor.map(|y| (y, true)).or_else(|| own.next().map(|span| (span.start.midpoint(span.end - 1), false)))
     }
 
     /// The heights at which the `caves` field carves a column's rock.
@@ -53,8 +80,9 @@ impl CompiledTerrain {
         let mut decorator = Decorator::new(&self.rules, 1, Neighbours::Heeded);
         decorator.make(&Ground::new(self, records.grid()), column);
         let Canvas { columns, surfaces, .. } = &decorator.canvas;
-        let finished = FarColumn { compiled: self, record: records.grid().record(column), runs: &columns[0] };
-        finished.dry_land().filter(|&surface| surfaces[0] == Some(surface))
+        let middle = columns.len() / 2;
+        let finished = FarColumn { compiled: self, record: records.grid().record(column), runs: &columns[middle] };
+        finished.dry_land().filter(|&surface| surfaces[middle] == Some(surface))
     }
 
     /// The first column of `expected` whose fields or blocks differ in `found`. That has the same x, and has the rows

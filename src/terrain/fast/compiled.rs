@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::recipe::{Layer, Placement, Recipe};
 use super::record::{Record, RecordLayout, Records};
 use super::settings::{Packer, Whole};
+use super::underground::{Underground, Zone};
 use crate::chunk::{BiomeId, CHUNK_SIDE, ChunkPos, ColumnPos, REGION_SIDE};
 use crate::field::{Axes, Graph, Id, Program};
 use crate::rules::Rules;
@@ -31,6 +32,8 @@ pub struct CompiledTerrain {
     /// One for each biome.
     pub recipes: Vec<Recipe>,
     pub lakes: Vec<Layer>,
+    pub water_level: Whole,
+    pub(super) zones: Vec<Zone>,
     pub(super) placements: Vec<Placement>,
     /// How many columns to each side of a column can matter to it.
     pub(super) sight: i32,
@@ -48,6 +51,8 @@ impl CompiledTerrain {
         let mut packer = Packer::new(rules.graph.clone());
         let recipes = Recipe::all(&rules, &mut packer);
         let lakes = rules.lakes.iter().map(|lake| Layer::new(lake.block, packer.rounded(lake.level))).collect();
+        let water_level = packer.rounded(rules.water_level);
+        let zones = rules.cave_biomes.iter().map(|rule| Zone::new(rule, &mut packer)).collect();
         let mut biome_number = packer.graph.constant(0.0);
         for (index, biome) in rules.biome_rules.iter().enumerate().rev() {
             biome_number = packer.graph.choose(biome.condition, index as f32, biome_number);
@@ -59,9 +64,25 @@ impl CompiledTerrain {
         // Asking for caves only within rock lets a backend skip them in the sky.
         let carved = rules.caves.map(|caves| graph.choose(rules.density, caves, 0.0));
         let program = terrain.program(&graph, &values, &Vec::from_iter([rules.density].into_iter().chain(carved)));
-        let sight = terrain.scatters.iter().map(|it| it.reach + it.sight).max().unwrap_or(0) + rules.column_sight();
+        let sight = terrain.scatters.iter().map(|it| it.reach + it.sight).max().unwrap_or(0);
+        let sight = sight + rules.column_sight() + i32::from(rules.has_clinging_plants());
         let (host, terrain) = (on_host(program.clone()), Arc::new(terrain));
-        Self { terrain, rules, program, biome, recipes, lakes, placements, sight, graph, values, biome_number, host }
+        Self {
+            terrain,
+            rules,
+            program,
+            biome,
+            recipes,
+            lakes,
+            water_level,
+            zones,
+            placements,
+            sight,
+            graph,
+            values,
+            biome_number,
+            host,
+        }
     }
 
     /// A program whose one value is the number of a column's biome.
@@ -79,6 +100,10 @@ impl CompiledTerrain {
     #[inline(always)]
     pub(super) fn biome_of(&self, record: &Record<'_>) -> BiomeId {
         BiomeId(record.whole(self.biome) as u8)
+    }
+
+    pub(super) fn underground(&self) -> Underground<'_> {
+        Underground { rules: &self.rules, zones: &self.zones }
     }
 
     /// How many columns around its chunks a batch needs records for.

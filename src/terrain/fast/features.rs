@@ -8,7 +8,7 @@ use super::painter::Painter;
 use super::plots::Plots;
 use super::runs::RunList;
 use super::settings::Amount;
-use crate::chunk::{BiomeId, ColumnPos, Run};
+use crate::chunk::{BiomeId, BlockPos, ColumnPos, Run, SIDES};
 use crate::profile::{self, Stage};
 use crate::rules::{Rules, Sprout, Stroke};
 use crate::terrain::plugins::{Column, ColumnBlocks, Land, Site};
@@ -25,7 +25,8 @@ pub struct Decorator<'a> {
 
 impl<'a> Decorator<'a> {
     pub fn new(rules: &Rules, side: usize, neighbours: Neighbours) -> Self {
-        Self { canvas: Canvas::new(rules, side), neighbours, plots: Plots::default(), strokes: Vec::new() }
+        let canvas = Canvas::new(rules, side, neighbours == Neighbours::Heeded && rules.has_clinging_plants());
+        Self { canvas, neighbours, plots: Plots::default(), strokes: Vec::new() }
     }
 
     /// Makes the columns from `corner` on, with their features.
@@ -38,14 +39,41 @@ impl<'a> Decorator<'a> {
         let [here, near] = [0, reach].map(|distance| ground.nearby.within(self.canvas.around(distance)));
         let mut is_unsettled = false;
         for (scatter, placement) in scatters.iter().zip(&ground.compiled.placements) {
-            if placement.biomes.overlaps(if scatter.reach == 0 { &here } else { &near }) {
+            if !scatter.clings && placement.biomes.overlaps(if scatter.reach == 0 { &here } else { &near }) {
                 let _stage = profile::enter(|| Stage::Feature(scatter.name.clone()));
                 is_unsettled |= self.replay(ground, scatter) && placement.unsettles;
             }
         }
         if is_unsettled {
-            self.canvas.columns.iter_mut().for_each(|column| column.settle(&ground.rules.blocks));
+            self.settle(ground.rules);
         }
+        if self.canvas.rim > 0 {
+            self.cling(ground);
+        }
+    }
+
+    fn settle(&mut self, rules: &Rules) {
+        self.canvas.columns.iter_mut().for_each(|column| column.settle(&rules.blocks));
+    }
+
+    /// Adds the plants on walls. All are rolled before any is painted, so that none sees another.
+    fn cling(&mut self, ground: &Ground<'a>) {
+        let (rules, mut rolled) = (ground.rules, Vec::new());
+        for scatter in ground.compiled.terrain.scatters.iter().filter(|scatter| scatter.clings) {
+            let _stage = profile::enter(|| Stage::Feature(scatter.name.clone()));
+            scatter.for_each_try(self.canvas.around(-1), 0, |mut it| {
+                if ground.admits(scatter.index, &mut it) {
+                    let land = &mut CanvasLand { ground, canvas: &mut self.canvas, fields: &[] };
+                    self.strokes.clear();
+                    roll(rules, &rules.features[scatter.index].form, &mut it, land, &mut self.strokes);
+                    rolled.extend(self.strokes.drain(..).map(|stroke| (it.root, stroke)));
+                }
+            });
+        }
+        for (root, stroke) in rolled {
+            Painter { canvas: &mut self.canvas, table: &rules.blocks, root, reach: 0 }.paint(&stroke);
+        }
+        self.settle(rules);
     }
 
     /// Returns whether any try went ahead.
@@ -75,17 +103,20 @@ impl<'a> Decorator<'a> {
     fn paint(&mut self, ground: &Ground<'_>, scatter: &Scatter, root: ColumnPos, claim: Option<Bounds>) {
         let mut painter = Painter { canvas: &mut self.canvas, table: &ground.rules.blocks, root, reach: scatter.reach };
         let mut trespasses = |claim: Bounds| self.plots.refuse(ground, scatter, root, &claim);
-        let gives_way = match self.strokes[..] {
-            [Stroke::Sprout(sprout)] => {
-                let Some(stem) = painter.stem(sprout) else { return };
+        if claim.is_some_and(&mut trespasses) {
+            return;
+        }
+        for stroke in &self.strokes {
+            if let Stroke::Sprout(sprout) = *stroke {
+                let Some(stem) = painter.stem(sprout) else { continue };
                 let is_choosy = sprout.plant.minds_neighbours() && self.neighbours == Neighbours::Heeded;
-                trespasses(Bounds::around(root, 0, stem.clone()))
+                if (!sprout.is_perched && trespasses(Bounds::around(root, 0, stem.clone())))
                     || (is_choosy && !likes_neighbours(ground, painter.canvas, root, sprout, stem))
+                {
+                    continue;
+                }
             }
-            _ => claim.is_some_and(trespasses),
-        };
-        if !gives_way {
-            self.strokes.iter().for_each(|stroke| painter.paint(stroke));
+            painter.paint(stroke);
         }
     }
 }
@@ -113,7 +144,7 @@ fn likes_neighbours(
         own.block(anchor).is_some_and(|soil| plant.on.accepts(soil))
             && level_with_stem(own).all(|block| plant.blocks.contains(&block))
     };
-    let sides = [(x - 1, z), (x + 1, z), (x, z - 1), (x, z + 1)].map(|(x, z)| ColumnPos::new(x, z));
+    let sides = SIDES.map(|[dx, dz]| ColumnPos::new(x + dx, z + dz));
     let is_wanted = |column: &RunList| column.block(anchor).is_some_and(|block| plant.beside.accepts(block));
     // The bare ground is far quicker to ask, and rules out most sides.
     let has_wanted = |side| is_wanted(canvas.bare(ground, side)) && is_wanted(&finished(side));
@@ -135,6 +166,15 @@ impl Land for CanvasLand<'_> {
         self.ground.compiled.biome_of(&self.ground.records.record(column))
     }
 
+    fn biome_at(&self, block: BlockPos) -> BiomeId {
+        let (compiled, record) = (self.ground.compiled, self.ground.records.record(block.column()));
+        compiled.underground().biome_at(&record, block.y).unwrap_or(compiled.biome_of(&record))
+    }
+
+    fn is_carved(&self, block: BlockPos) -> bool {
+        self.ground.records.record(block.column()).carved().is_set(block.y - self.ground.rules.min_y)
+    }
+
     fn field(&self, column: ColumnPos, name: &str) -> Option<f32> {
         self.ground.records.record(column).field(self.fields, name)
     }
@@ -149,6 +189,10 @@ impl Land for CanvasLand<'_> {
 
     fn runs(&mut self, column: ColumnPos) -> Vec<Run> {
         self.canvas.bare(self.ground, column).runs()
+    }
+
+    fn grown_runs(&mut self, column: ColumnPos) -> Vec<Run> {
+        self.canvas.columns[self.canvas.index_of(column).expect("plants ask only of the canvas")].runs()
     }
 
     fn change(&mut self, position: ColumnPos, change: &dyn Fn(&mut Column<'_>)) {

@@ -81,14 +81,18 @@ impl<'a> Ground<'a> {
             Some(built) => runs.copy_from(built),
             None => self.build_on_host(record, scratch, runs),
         }
+        if !self.compiled.zones.is_empty() {
+            self.compiled.underground().line(&self.records, record, runs);
+        }
         self.finish(record, runs)
     }
 
-    /// What a GPU would build, which leaves out plug-ins.
+    /// What a GPU would build, which leaves out the linings of caves, and plug-ins.
     #[inline(never)]
     pub fn build_on_host(&self, record: &Record<'_>, scratch: &mut Scratch, runs: &mut RunList) {
         let may_fall = self.sweep(record, Bands::Throughout, scratch, runs);
-        let caves = Caves { rules: self.rules, lakes: &self.compiled.lakes, records: &self.records };
+        let CompiledTerrain { lakes, water_level, .. } = self.compiled;
+        let caves = Caves { rules: self.rules, lakes, water_level: *water_level, records: &self.records };
         caves.carve(record, runs);
         if self.rules.drop_lone_blocks {
             caves.drop_lone_blocks(record, runs);
@@ -116,7 +120,7 @@ impl<'a> Ground<'a> {
         runs: &mut RunList,
     ) -> bool {
         let (rules, recipe) = (self.rules, &self.compiled.recipes[self.compiled.biome_of(record).index()]);
-        let sea = rules.level_above(rules.sea_level);
+        let sea = rules.level_above(record.whole(self.compiled.water_level));
         find_edges(record.solid(), edges);
         let top = edges.last().copied().unwrap_or(0);
         let floor = if let Bands::AtTheTop = bands { (top - 1).max(0) } else { 0 };

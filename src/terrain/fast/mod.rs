@@ -20,6 +20,7 @@ mod record;
 mod runs;
 mod settings;
 mod strata;
+mod underground;
 
 pub use compiled::{CompiledTerrain, HostSampler};
 pub use far::FarColumn;

@@ -10,7 +10,7 @@ use super::runs::RunList;
 use crate::chunk::{BlockId, ColumnPos};
 use crate::noise::lattice::{jitter, step};
 use crate::noise::{Lanes, Vector};
-use crate::rules::{Blob, BlockKind, BlockTable, DEEPEST_UNDERPINNING, Habitat, Sprout, Stroke};
+use crate::rules::{Blob, BlockKind, BlockTable, DEEPEST_UNDERPINNING, Sprout, Stroke};
 use crate::terrain::plugins::ColumnBlocks;
 
 /// A blob's columns are worked out in square patches of this side, one in each SIMD lane.
@@ -93,11 +93,9 @@ impl Painter<'_> {
     #[inline(always)]
     pub fn stem(&mut self, Sprout { plant, anchor, height, .. }: Sprout<'_>) -> Option<Range<i32>> {
         let (table, column) = (self.table, self.column([0, 0])?);
-        column.block(anchor).filter(|&soil| plant.on.accepts(soil) && table.kind(soil) == BlockKind::Solid)?;
-        let medium = if plant.habitat == Habitat::Water { BlockId::WATER } else { BlockId::AIR };
-        let direction = if plant.habitat == Habitat::CaveRoof { -1 } else { 1 };
-        // Under water and in caves, a plant leaves a block free beyond its tip.
-        let spare = i32::from(plant.habitat != Habitat::Land);
+        column.block(anchor).filter(|&soil| plant.takes_root_in(soil, table))?;
+        let (habitat, medium) = (plant.footing.habitat, plant.footing.habitat.medium());
+        let (direction, spare) = (if habitat.hangs() { -1 } else { 1 }, i32::from(habitat.leaves_room()));
         let is_free = |n: &i32| column.block(anchor + direction * n) == Some(medium);
         let height = (1..=height + spare).take_while(is_free).count() as i32 - spare;
         (height > 0).then(|| if direction == 1 { anchor + 1..anchor + 1 + height } else { anchor - height..anchor })

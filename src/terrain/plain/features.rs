@@ -3,17 +3,32 @@
 use std::ops::Range;
 
 use super::blocks::Blocks;
-use super::ground::{Ground, SIDES};
+use super::ground::Ground;
 use super::paint::{paint, stem};
-use crate::chunk::{BiomeId, ColumnPos, Run};
+use super::underground::cave_biome;
+use crate::chunk::{BiomeId, BlockPos, ColumnPos, Run, SIDES};
 use crate::rules::{Form, Sprout, Stroke};
 use crate::terrain::plugins::{Column, ColumnBlocks, Land, Site};
 use crate::terrain::shapes::{Bounds, Neighbours, Scatter, Try, roll};
 use crate::terrain::surface::Surface;
 
-pub fn decorated(ground: &Ground<'_>, position: ColumnPos, neighbours: Neighbours) -> Blocks {
+/// Plants on walls come last. All of them see the columns as they are without any.
+pub fn finished(ground: &Ground<'_>, position: ColumnPos) -> Blocks {
+    let (rules, mut blocks, mut strokes) = (ground.rules, decorated(ground, position, Neighbours::Heeded), Vec::new());
+    for scatter in ground.terrain.scatters.iter().filter(|scatter| scatter.clings) {
+        for mut it in tries(ground, scatter, &Bounds::around(position, 0, 0..0)) {
+            let land = &mut Placing { ground, scatter, position, blocks: &mut blocks };
+            roll(rules, &rules.features[scatter.index].form, &mut it, land, &mut strokes);
+        }
+    }
+    strokes.iter().for_each(|stroke| paint(stroke, [0, 0], &mut blocks, &rules.blocks));
+    blocks.settle(&rules.blocks);
+    blocks
+}
+
+fn decorated(ground: &Ground<'_>, position: ColumnPos, neighbours: Neighbours) -> Blocks {
     let mut blocks = ground.column(position);
-    for scatter in &ground.terrain.scatters {
+    for scatter in ground.terrain.scatters.iter().filter(|scatter| !scatter.clings) {
         for it in tries(ground, scatter, &Bounds::around(position, 0, 0..0)) {
             Placing { ground, scatter, position, blocks: &mut blocks }.place(it, neighbours);
         }
@@ -57,18 +72,23 @@ impl Placing<'_, '_> {
             });
         }
         let mut strokes = Vec::new();
-        let mut claim = roll(rules, &rules.features[index].form, &mut it, &mut self, &mut strokes);
-        if let [Stroke::Sprout(sprout)] = strokes[..] {
-            let stem = stem(sprout, self.blocks, &rules.blocks);
-            if stem.is_empty() || (neighbours == Neighbours::Heeded && !self.likes_neighbours(sprout, &stem)) {
-                return;
+        let claim = roll(rules, &rules.features[index].form, &mut it, &mut self, &mut strokes);
+        if claim.is_some_and(|claim| self.trespasses(it.root, &claim)) {
+            return;
+        }
+        let here = [self.position.x - it.root.x, self.position.z - it.root.z];
+        for stroke in &strokes {
+            if !matches!(*stroke, Stroke::Sprout(sprout) if !self.may_grow(sprout, neighbours)) {
+                paint(stroke, here, self.blocks, &rules.blocks);
             }
-            claim = Some(Bounds::around(it.root, 0, stem));
         }
-        if claim.is_none_or(|claim| !self.trespasses(it.root, &claim)) {
-            let here = [self.position.x - it.root.x, self.position.z - it.root.z];
-            strokes.iter().for_each(|stroke| paint(stroke, here, self.blocks, &rules.blocks));
-        }
+    }
+
+    fn may_grow(&mut self, sprout: Sprout<'_>, neighbours: Neighbours) -> bool {
+        let stem = stem(sprout, self.blocks, &self.ground.rules.blocks);
+        !stem.is_empty()
+            && (neighbours == Neighbours::Ignored || self.likes_neighbours(sprout, &stem))
+            && (sprout.is_perched || !self.trespasses(self.position, &Bounds::around(self.position, 0, stem)))
     }
 
     /// Whether the try at `root` must give way, since some of its `claim` is in a structure's plot.
@@ -107,6 +127,14 @@ impl Land for Placing<'_, '_> {
         self.ground.fields.settings(column).biome()
     }
 
+    fn biome_at(&self, block: BlockPos) -> BiomeId {
+        cave_biome(self.ground.rules, &self.ground.fields, block).map_or(self.biome(block.column()), |it| it.biome)
+    }
+
+    fn is_carved(&self, block: BlockPos) -> bool {
+        self.ground.fields.is_carved(block)
+    }
+
     fn field(&self, column: ColumnPos, name: &str) -> Option<f32> {
         field(self.ground, self.scatter, column, name)
     }
@@ -117,6 +145,14 @@ impl Land for Placing<'_, '_> {
 
     fn runs(&mut self, column: ColumnPos) -> Vec<Run> {
         self.ground.column(column).runs()
+    }
+
+    fn grown_runs(&mut self, column: ColumnPos) -> Vec<Run> {
+        if column == self.position {
+            self.blocks.runs()
+        } else {
+            decorated(self.ground, column, Neighbours::Heeded).runs()
+        }
     }
 
     fn change(&mut self, position: ColumnPos, change: &dyn Fn(&mut Column<'_>)) {

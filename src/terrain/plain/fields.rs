@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::chunk::{BiomeId, ColumnPos};
+use crate::chunk::{BiomeId, BlockPos, ColumnPos};
 use crate::field::{Id, Program, Reference};
 use crate::rules::{PluginFields, Rules, WHOLE_LIMIT};
 use crate::terrain::seeded::Terrain;
@@ -14,11 +14,18 @@ use crate::terrain::seeded::Terrain;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {
     Sky,
+    /// Open water, at whatever level.
     Sea,
     Rock,
     CaveAir,
     /// The lake with this place among the world's.
     Lake(usize),
+}
+
+impl Content {
+    pub fn is_carved(self) -> bool {
+        matches!(self, Self::CaveAir | Self::Lake(_))
+    }
 }
 
 /// It remembers its answers, since neighbouring columns ask the same questions.
@@ -62,12 +69,17 @@ impl<'a> Fields<'a> {
         self.contents.borrow_mut().entry(column).or_insert_with(contents).clone()
     }
 
+    pub fn is_carved(&self, block: BlockPos) -> bool {
+        let level = usize::try_from(block.y - self.rules.min_y).ok();
+        level.and_then(|level| self.contents(block.column()).get(level).copied()).is_some_and(Content::is_carved)
+    }
+
     fn content(&self, column: ColumnPos, y: i32) -> Content {
         let (rules, settings, mut evaluator) = (self.rules, self.settings(column), self.evaluator.borrow_mut());
         let mut truths = evaluator.at([column.x, y, column.z]).skip(rules.settings.len()).map(|value| value > 0.0);
         let (is_rock, is_carved) = (truths.next() == Some(true), truths.next() == Some(true));
         match (is_rock, is_carved) {
-            (false, _) if y <= rules.sea_level => Content::Sea,
+            (false, _) if y <= settings.whole(rules.water_level) => Content::Sea,
             (false, _) => Content::Sky,
             (true, false) => Content::Rock,
             (true, true) => {

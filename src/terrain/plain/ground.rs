@@ -6,13 +6,11 @@ use std::rc::Rc;
 
 use super::blocks::Blocks;
 use super::fields::{Content, Fields, Settings};
-use crate::chunk::{BlockId, ColumnPos};
+use super::underground::line;
+use crate::chunk::{BlockId, ColumnPos, SIDES};
 use crate::rules::{Layer, Rules, Work};
 use crate::terrain::plugins::Column;
 use crate::terrain::seeded::Terrain;
-
-/// The offsets along x and z of the four columns beside one.
-pub const SIDES: [[i32; 2]; 4] = [[-1, 0], [1, 0], [0, -1], [0, 1]];
 
 pub struct Ground<'a> {
     pub terrain: &'a Terrain,
@@ -42,6 +40,8 @@ impl<'a> Ground<'a> {
         let mut blocks =
             Blocks { min_y: rules.min_y, all: (rules.min_y..=rules.max_y).map(|y| shaft.block(y)).collect() };
         blocks.settle(&rules.blocks);
+        line(rules, &self.fields, position, &mut blocks);
+        blocks.settle(&rules.blocks);
 
         for (builder, work) in builders.iter().zip(&shaft.work) {
             if let Work::Plugin(fields) = work {
@@ -70,7 +70,7 @@ impl Shaft<'_, '_> {
     fn block(&self, y: i32) -> BlockId {
         match self.contents[(y - self.rules.min_y) as usize] {
             Content::Sky => BlockId::AIR,
-            Content::Sea if y == self.rules.sea_level => self.ice().unwrap_or(BlockId::WATER),
+            Content::Sea if y == self.water_level() => self.ice().unwrap_or(BlockId::WATER),
             Content::Sea => BlockId::WATER,
             Content::Rock if self.rules.drop_lone_blocks && self.is_amid_air(y) => BlockId::AIR,
             Content::Rock => self.rock(y),
@@ -79,6 +79,10 @@ impl Shaft<'_, '_> {
             Content::Lake(lake) if self.rules.seal_caves && self.would_leak(lake, y) => self.rock(y),
             Content::Lake(lake) => self.rules.lakes[lake].block,
         }
+    }
+
+    fn water_level(&self) -> i32 {
+        self.settings.whole(self.rules.water_level)
     }
 
     fn ice(&self) -> Option<BlockId> {
@@ -93,7 +97,7 @@ impl Shaft<'_, '_> {
     fn cover(&self, y: i32) -> Option<BlockId> {
         let higher = &self.contents[(y - self.rules.min_y) as usize + 1..];
         let depth = higher.iter().take_while(|content| !matches!(content, Content::Sky | Content::Sea)).count() as i32;
-        let above = if y + depth < self.rules.sea_level { BlockId::WATER } else { BlockId::AIR };
+        let above = if y + depth < self.water_level() { BlockId::WATER } else { BlockId::AIR };
         let layers = self.work.iter().find_map(|work| match work {
             Work::Layers { under, layers } if under.is_none_or(|under| under == above) => Some(layers),
             _ => None,

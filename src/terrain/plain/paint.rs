@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::blocks::Blocks;
-use crate::chunk::BlockId;
 use crate::noise::lattice::{jitter, stride};
 use crate::noise::{Scalar, Word};
-use crate::rules::{Blob, BlockKind, BlockTable, DEEPEST_UNDERPINNING, Habitat, Sprout, Stroke};
+use crate::rules::{Blob, BlockKind, BlockTable, DEEPEST_UNDERPINNING, Sprout, Stroke};
 use crate::terrain::plugins::ColumnBlocks;
 
 /// `blocks` are those of the column that is `here` from the feature's root.
@@ -54,15 +53,12 @@ fn heights(blob: Blob, skin: u32, [x, z]: [i32; 2]) -> Option<Range<i32>> {
 
 /// The heights that a plant has room for, which may be none.
 pub fn stem(Sprout { plant, anchor, height, .. }: Sprout<'_>, blocks: &Blocks, table: &BlockTable) -> Range<i32> {
-    let is_rooted =
-        blocks.block(anchor).is_some_and(|soil| plant.on.accepts(soil) && table.kind(soil) == BlockKind::Solid);
-    let medium = if plant.habitat == Habitat::Water { BlockId::WATER } else { BlockId::AIR };
-    let hangs = plant.habitat == Habitat::CaveRoof;
+    let is_rooted = blocks.block(anchor).is_some_and(|soil| plant.takes_root_in(soil, table));
+    let (habitat, hangs, medium) =
+        (plant.footing.habitat, plant.footing.habitat.hangs(), plant.footing.habitat.medium());
     let is_free =
         |distance: i32| blocks.block(if hangs { anchor - distance } else { anchor + distance }) == Some(medium);
-    // Under water and in caves, a plant leaves a block free beyond its tip.
-    let fits =
-        |distance: &i32| is_rooted && is_free(*distance) && (plant.habitat == Habitat::Land || is_free(distance + 1));
+    let fits = |distance: &i32| is_rooted && is_free(*distance) && (!habitat.leaves_room() || is_free(distance + 1));
     let length = (1..=height).take_while(fits).count() as i32;
     if hangs { anchor - length..anchor } else { anchor + 1..anchor + 1 + length }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::column::Column;
-use crate::chunk::{BiomeId, BlockId, ColumnPos, Run};
+use crate::chunk::{BiomeId, BlockId, BlockPos, ColumnPos, Run};
 use crate::terrain::dice::Dice;
 use crate::terrain::surface::Surface;
 use crate::world::World;
@@ -16,6 +16,12 @@ pub const FURTHEST: u32 = 47;
 pub trait Land {
     fn biome(&self, column: ColumnPos) -> BiomeId;
 
+    /// A cave biome if the block has one, and otherwise its column's.
+    fn biome_at(&self, block: BlockPos) -> BiomeId;
+
+    /// Whether `caves` carves the block.
+    fn is_carved(&self, block: BlockPos) -> bool;
+
     /// One of the fields that the world file lists for the feature.
     fn field(&self, column: ColumnPos, name: &str) -> Option<f32>;
 
@@ -24,6 +30,9 @@ pub trait Land {
 
     /// Before any feature.
     fn runs(&mut self, column: ColumnPos) -> Vec<Run>;
+
+    /// With the features so far. Only plants ask, of their own column, or on a wall also of the four beside it.
+    fn grown_runs(&mut self, column: ColumnPos) -> Vec<Run>;
 
     /// Does nothing if the column is not being made.
     fn change(&mut self, column: ColumnPos, change: &dyn Fn(&mut Column<'_>));

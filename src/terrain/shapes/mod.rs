@@ -1,10 +1,14 @@
 //! The built-in features, as dice that give strokes. Nothing here touches a block.
 //!
-//! What a try gives never depends on which chunk is asking, since it sees only the ground without features.
+//! What a try gives never depends on which chunk is asking, since it sees only the ground without features. Only
+//! a plant may also see what has grown in its own column, or on a wall in those beside it.
 
+mod boulder;
 mod bounds;
+mod footing;
+mod log;
+mod ore;
 mod plant;
-mod rock;
 mod scatter;
 mod structure;
 mod tree;
@@ -25,12 +29,22 @@ pub fn scatters(rules: &Rules, seed: Seed, plugins: &Resolved) -> Vec<Scatter> {
             Form::Plant(plant) => (0, plant.minds_neighbours().into()),
             Form::Ore(ore) => (ore.reach(), 0),
             Form::Boulder(boulder) => (boulder.radius.end() + 1, 0),
+            Form::Log(log) => (log.reach(), log.reach()),
             Form::Template(template) => (template.reach(), 0),
             Form::Plugin(_) => (plugins.features[&index].reach() as i32, plugins.features[&index].sight() as i32),
         };
         let keeps_clear = matches!(&rule.form, Form::Template(template) if template.keeps_clear);
         let (key, spacing) = (seeded("features", name, seed.bits())(), rule.spacing);
-        Scatter { name: name.as_str().into(), index, key, spacing, reach, sight, keeps_clear }
+        Scatter {
+            name: name.as_str().into(),
+            index,
+            key,
+            spacing,
+            reach,
+            sight,
+            keeps_clear,
+            clings: rule.form.clings(),
+        }
     });
     scatters.collect()
 }
@@ -46,11 +60,21 @@ pub fn roll<'a>(
     strokes: &mut Vec<Stroke<'a>>,
 ) -> Option<Bounds> {
     match form {
-        Form::Tree(tree) => return tree.roll(it, land.surface(it.root)?, rules.max_y, strokes),
-        Form::Boulder(boulder) => return boulder.roll(it, land.surface(it.root)?, strokes),
+        Form::Tree(tree) => {
+            let (ground, max_y) = tree.footing.ground(it, land, rules)?;
+            return tree.roll(it, ground, max_y, strokes);
+        }
+        Form::Boulder(boulder) => {
+            let (ground, _) = boulder.footing.ground(it, land, rules)?;
+            return boulder.roll(it, ground, strokes);
+        }
+        Form::Log(log) => {
+            let (ground, _) = log.footing.ground(it, land, rules)?;
+            return log.roll(it, ground, land, strokes);
+        }
         Form::Template(template) => return template.roll(it, land.surface(it.root)?, strokes),
-        Form::Plant(plant) => strokes.push(Stroke::Sprout(plant.roll(it, land)?)),
-        Form::Ore(ore) => strokes.push(ore.roll(&mut it.dice)),
+        Form::Plant(plant) => plant.roll(it, land, &rules.blocks, strokes),
+        Form::Ore(ore) => ore.roll(it, land, strokes),
         Form::Plugin(_) => unreachable!("a plug-in paints for itself"),
     }
     None

@@ -1,8 +1,12 @@
-//! Plants, and whatever else is one column wide: reeds, kelp, cactus, stalactites.
+//! Plants, and whatever else is one column wide: reeds, kelp, cactus, stalactites, vines.
 
+use std::ops::Range;
+
+use super::footing::Room;
 use super::scatter::Try;
-use crate::chunk::BlockId;
-use crate::rules::{Habitat, Plant, Sprout};
+use crate::chunk::{BlockId, ColumnPos, SIDES};
+use crate::rules::{BlockKind, BlockSet, BlockTable, Habitat, Plant, Sprout, Stroke};
+use crate::terrain::dice::Dice;
 use crate::terrain::plugins::Land;
 
 impl Plant {
@@ -11,15 +15,86 @@ impl Plant {
     }
 
     #[inline(always)]
-    pub(super) fn roll(&self, Try { root, dice }: &mut Try, land: &mut impl Land) -> Option<Sprout<'_>> {
-        let mut anchor = land.surface(*root)?.y;
-        if let Habitat::CaveFloor | Habitat::CaveRoof = self.habitat {
-            let mut caves = land.runs(*root);
-            caves.retain(|run| run.block == BlockId::AIR && run.y.end <= anchor);
-            let cave = caves.get(dice.between(0..=caves.len() as i32 - 1) as usize)?;
-            anchor = if self.habitat == Habitat::CaveRoof { cave.y.end } else { cave.y.start - 1 };
+    pub(super) fn roll<'a>(
+        &'a self,
+        it: &mut Try,
+        land: &mut impl Land,
+        blocks: &BlockTable,
+        strokes: &mut Vec<Stroke<'a>>,
+    ) {
+        let top = land.surface(it.root).map(|surface| surface.y);
+        match (self.footing.habitat, top) {
+            (Habitat::Land | Habitat::Water, Some(top)) if self.perches.is_empty() => {
+                if self.footing.suits(it.root.at(top + 1), top, land) {
+                    strokes.push(self.sprout(top, false, &mut it.dice));
+                }
+            }
+            (Habitat::Wall, _) => self.cling(it, top.unwrap_or(i32::MIN), land, blocks, strokes),
+            _ => {
+                for Room { anchor, soil, .. } in self.rooms(it, top.unwrap_or(i32::MIN), land) {
+                    strokes.push(self.sprout(anchor, self.perches.contains(&soil), &mut it.dice));
+                }
+            }
         }
-        let block = self.blocks[dice.between(0..=self.blocks.len() as i32 - 1) as usize];
-        Some(Sprout { plant: self, anchor, block, height: dice.between(self.height.clone()) })
     }
+
+    #[inline(always)]
+    fn draw_block(&self, dice: &mut Dice) -> BlockId {
+        self.blocks[dice.between(0..=self.blocks.len() as i32 - 1) as usize]
+    }
+
+    #[inline(always)]
+    fn sprout(&self, anchor: i32, is_perched: bool, dice: &mut Dice) -> Stroke<'_> {
+        let block = self.draw_block(dice);
+        Stroke::Sprout(Sprout { plant: self, anchor, block, height: dice.between(self.height.clone()), is_perched })
+    }
+
+    /// Where it grows in a column whose ground has its `top` at that height.
+    fn rooms(&self, it: &mut Try, top: i32, land: &mut impl Land) -> Vec<Room> {
+        let (footing, is_perch) = (&self.footing, |room: &Room| self.perches.contains(&room.soil));
+        let sees_features = !self.perches.is_empty() || footing.habitat == Habitat::Hanging;
+        let runs = if sees_features { land.grown_runs(it.root) } else { land.runs(it.root) };
+        let rooms = footing.rooms(&runs);
+        match footing.habitat {
+            Habitat::Land | Habitat::Water | Habitat::WaterSurface => {
+                let is_open = |room: &Room| room.anchor >= top && self.on.accepts(room.soil);
+                let highest = rooms.filter(is_open).filter(|room| footing.suits(it.root.at(room.y.start), top, land));
+                Vec::from_iter(highest.last())
+            }
+            Habitat::Hanging => footing.choose(rooms.filter(|room| self.on.accepts(room.soil)), it, top, land),
+            Habitat::CaveRoof => {
+                footing.choose(rooms.filter(|room| room.y.end <= top || is_perch(room)), it, top, land)
+            }
+            _ => footing.choose(rooms.filter(|room| room.y.end <= top), it, top, land),
+        }
+    }
+
+    /// It grows in air that has something to hold on to beside each of its blocks.
+    fn cling(&self, it: &mut Try, top: i32, land: &mut impl Land, blocks: &BlockTable, strokes: &mut Vec<Stroke<'_>>) {
+        let holds =
+            |block| if self.on.accepts_all() { blocks.kind(block) == BlockKind::Solid } else { self.on.accepts(block) };
+        let beside = SIDES.iter().flat_map(|[dx, dz]| land.grown_runs(ColumnPos::new(it.root.x + dx, it.root.z + dz)));
+        let walls = joined(beside.filter(|run| holds(run.block)).map(|run| run.y).collect());
+        let (mut stretches, allowed) = (Vec::new(), &self.footing.y);
+        for air in land.grown_runs(it.root).iter().filter(|run| run.block == BlockId::AIR) {
+            let shared = |wall: &Range<i32>| {
+                wall.start.max(air.y.start).max(*allowed.start())..wall.end.min(air.y.end).min(allowed.end() + 1)
+            };
+            stretches.extend(walls.iter().map(shared).filter(|y| y.end - y.start >= *self.height.start()));
+        }
+        stretches.retain(|y| self.footing.suits(it.root.at(y.end - 1), top, land));
+        for y in self.footing.draw(stretches, &mut it.dice) {
+            let (block, length) =
+                (self.draw_block(&mut it.dice), it.dice.between(self.height.clone()).min(y.end - y.start));
+            let start = it.dice.between(y.start..=y.end - length);
+            strokes.push(Stroke::Span { offset: [0, 0], y: start..start + length, block, over: BlockSet::Air });
+        }
+    }
+}
+
+/// The same heights, in ranges that neither overlap nor touch.
+fn joined(mut ranges: Vec<Range<i32>>) -> Vec<Range<i32>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, last| (next.start <= last.end).then(|| last.end = last.end.max(next.end)).is_some());
+    ranges
 }

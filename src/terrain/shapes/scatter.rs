@@ -19,6 +19,8 @@ pub struct Scatter {
     pub sight: i32,
     /// Whether it is a structure that others stay out of.
     pub keeps_clear: bool,
+    /// Whether it is a plant on walls.
+    pub clings: bool,
 }
 
 /// The one place in a cell where a feature may go.
@@ -43,7 +45,7 @@ pub struct Rank {
 pub enum Neighbours {
     /// They grow only where their neighbours suit them.
     Heeded,
-    /// They all grow. A plant sees the columns beside it in this way, so no plant waits for another's decision.
+    /// They all grow, but none on a wall. A plant sees the columns beside it in this way, so no plant waits for another's decision.
     Ignored,
 }
 

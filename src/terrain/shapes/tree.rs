@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::bounds::Bounds;
 use super::scatter::Try;
-use crate::rules::{Blob, BlockSet, DEEPEST_UNDERPINNING, Stroke, Tree, TreeShape, nearest_whole};
+use crate::chunk::{BlockId, SIDES};
+use crate::rules::{Blob, BlockList, BlockSet, DEEPEST_UNDERPINNING, Stroke, Tree, TreeShape, nearest_whole};
 use crate::terrain::dice::Dice;
 use crate::terrain::surface::Surface;
 
@@ -16,14 +17,22 @@ const COMPASS: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -
 
 const ROOT: [i32; 2] = [0, 0];
 
+/// The most columns that a root runs from its trunk.
+const ROOT_REACH: i32 = 3;
+
+/// Roots push through anything.
+static ANY_BLOCK: BlockList = BlockList(Vec::new());
+
 impl Tree {
     /// How many columns from its root a tree of this `radius` reaches.
     pub(super) fn spread(&self, radius: i32) -> i32 {
-        match self.shape {
+        let crown = match self.shape {
             TreeShape::Round | TreeShape::Slender | TreeShape::Conifer | TreeShape::Weeping => radius,
+            TreeShape::Bush | TreeShape::Bamboo | TreeShape::Mushroom => radius,
             TreeShape::Flat | TreeShape::Palm => radius + LEAN,
             TreeShape::Branching | TreeShape::Giant => radius + radius / 4 + 1,
-        }
+        };
+        self.roots.map_or(crown, |_| crown.max(ROOT_REACH))
     }
 
     pub(super) fn roll(
@@ -52,7 +61,11 @@ impl Tree {
             TreeShape::Palm => growth.palm(),
             TreeShape::Weeping => growth.weeping(),
             TreeShape::Giant => growth.giant(),
+            TreeShape::Bush => growth.bush(),
+            TreeShape::Bamboo => growth.bamboo(),
+            TreeShape::Mushroom => growth.mushroom(),
         }
+        self.roots.into_iter().for_each(|block| growth.roots(block));
         Some(Bounds::around(it.root, self.spread(radius), base - DEEPEST_UNDERPINNING..top + radius + 3))
     }
 }
@@ -211,5 +224,47 @@ impl Growth<'_, '_> {
             self.crown(tip, fork + 3, self.radius * 0.58, [1.8, 0.8]);
         }
         self.crown(ROOT, self.top, self.radius + 1.0, [self.radius * 0.5, 1.4]);
+    }
+
+    fn bush(&mut self) {
+        self.wood(ROOT, self.base..self.top);
+        self.crown(ROOT, self.top - 1, self.radius, [self.radius * 0.5 + 0.9, 1.4]);
+    }
+
+    /// One cane, with a leaf on some side of each block of its upper third.
+    fn bamboo(&mut self) {
+        self.wood(ROOT, self.base..self.top);
+        self.leaves(ROOT, self.top..self.top + 1);
+        for y in self.top - self.height() / 3..self.top {
+            let side = SIDES[self.dice.between(0..=3) as usize];
+            self.leaves(side, y..y + 1);
+        }
+    }
+
+    /// A stalk under a hollow cap, which droops towards its rim.
+    fn mushroom(&mut self) {
+        self.wood(ROOT, self.base..self.top);
+        let (reach, squared, top) = (self.radius as i32, self.radius * self.radius, self.top);
+        let most = (self.radius * 0.7).min((self.height() - 1) as f32);
+        let level = |dx: i32, dz: i32| top - (most * ((dx * dx + dz * dz) as f32 / squared).min(1.0)) as i32;
+        for (dx, dz) in (-reach..=reach).flat_map(|dz| (-reach..=reach).map(move |dx| (dx, dz))) {
+            if ((dx * dx + dz * dz) as f32) < squared {
+                // Each column reaches down to the next one out, so that they join.
+                self.leaves([dx, dz], level(dx.abs() + 1, dz).min(level(dx, dz.abs() + 1))..level(dx, dz) + 1);
+            }
+        }
+    }
+
+    /// Roots arch from the foot of the trunk into the ground.
+    fn roots(&mut self, block: BlockId) {
+        for [x, z] in SIDES {
+            let length = self.dice.between(1..=ROOT_REACH);
+            let first = self.base + (length - 2).clamp(0, self.height() - 1);
+            for step in 1..=length {
+                let (offset, top) = ([x * step, z * step], first + 2 - step);
+                let bottom = top - if step == length { 4 } else { 2 };
+                self.strokes.push(Stroke::Span { offset, y: bottom..top, block, over: BlockSet::Listed(&ANY_BLOCK) });
+            }
+        }
     }
 }

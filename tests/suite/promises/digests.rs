@@ -26,7 +26,7 @@ const OPERATORS: [&str; 15] = [
     "x + y + z",
 ];
 
-const CALLS: [&str; 15] = [
+const CALLS: [&str; 24] = [
     "abs(a)",
     "floor(a)",
     "sqrt(a)",
@@ -42,10 +42,19 @@ const CALLS: [&str; 15] = [
     "interpolate(c, 8, 2)",
     "slope(a)",
     "slope(c, 4)",
+    "round(c)",
+    "mod(c, b)",
+    "sin(99 * c)",
+    "cos(99 * c)",
+    "atan2(a, b)",
+    "exp(12 * c)",
+    "log(a)",
+    "pow(a, b)",
+    "pow(c, -5)",
 ];
 
 /// The keys of a noise, and whether it can be 3D.
-const NOISES: [(&str, bool); 11] = [
+const NOISES: [(&str, bool); 17] = [
     ("kind = 'simplex'", true),
     ("kind = 'perlin'", true),
     ("kind = 'cellular'", true),
@@ -57,6 +66,12 @@ const NOISES: [(&str, bool); 11] = [
     ("fractal = 'billow'", true),
     ("fractal = 'damped'", false),
     ("lacunarity = 2.3, gain = 0.7, weights = [1, 0, 2]", true),
+    ("kind = 'cellular', measure = 'offset_x'", true),
+    ("kind = 'cellular', measure = 'offset_z', period = 100", true),
+    ("period = [100, 64, 7]", true),
+    ("kind = 'perlin', period = 100", true),
+    ("fractal = 'damped', period = 100", false),
+    ("kind = 'gullies', follows = 'hill', period = 100", false),
 ];
 
 /// `a` and `b` are often equal or zero, and `c` is any number.
@@ -78,8 +93,8 @@ fn digest(more: &str, expression: &str) -> String {
 
 #[test]
 fn every_operator_and_function_has_its_golden_digest() {
-    let unknown = World::parse("fields.density = 'unheard_of(x)'").unwrap_err().to_string();
-    for function in unknown.split_once("the choices are").unwrap().1.split('`').skip(1).step_by(2) {
+    let source = include_str!("../../../src/field/functions.rs").split_once("\nfunctions! {\n").unwrap().1;
+    for function in source.lines().map_while(|line| line.split('"').nth(1)) {
         assert!(CALLS.iter().any(|call| call.starts_with(&format!("{function}("))), "no call of {function}");
     }
     hold("operators.txt", OPERATORS.iter().chain(&CALLS).map(|text| format!("{text}: {}", digest("", text))));
@@ -157,6 +172,13 @@ fn every_kind_of_builder_and_feature_has_the_golden_digest_of_its_version() {
         ("plant", ["land", "water", "cave_floor", "cave_roof"].map(plant).concat() + choosy),
         ("ore", "features.o = { kind = 'ore', block = 'b', size = 17, y = [0, 30], spacing = 7 }".into()),
         ("boulder", "features.o = { kind = 'boulder', block = 'b', radius = [1, 4], spacing = 13 }".into()),
+        ("log", "features.o = { kind = 'log', block = 'b', length = [2, 9], spacing = 5 }".into()),
+        ("vein", "features.o = { kind = 'ore', shape = 'vein', block = 'b', size = 50, y = [0, 30], spacing = 9 }".into()),
+        ("undergrowth", ["bush", "mushroom"].map(tree).concat() + &tree("bamboo").replace("radius = [2, 6]", "roots = 'b'")),
+        ("habitats", tree("round") + &["water_surface", "hanging", "wall", "flooded_cave"].map(plant).concat()),
+        ("water", "water_level = '24 + 9 * a'\nwaterfalls = 'a'".into()),
+        ("linings", "blocks.d = {}\ncave_biomes.a = { where = 'a', floor = ['b', 'd'], roof = 'd', wall = 'b' }".into()),
+        ("plant", hut.to_owned() + "features.p = { kind = 'plant', block = 'c', on = 'b', spacing = 2 }"),
         ("template", hut.to_owned() + &tree("round")),
     ];
     let lines = kinds.map(|(kind, text): (_, String)| {

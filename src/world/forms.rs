@@ -1,0 +1,206 @@
+//! The keys of trees, plants, ores, boulders and logs.
+
+use std::ops::RangeInclusive;
+
+use super::setting::Each;
+use super::table::Table;
+use crate::chunk::BlockId;
+use crate::field::Mistake;
+use crate::rules::{
+    BiomeSet, BlockKind, BlockList, BlockTable, Boulder, Footing, Form, Habitat, Log, Ore, OreShape, Plant, Tree,
+    TreeShape, Within,
+};
+
+const ANY_HEIGHT: [i32; 2] = [-1_000_000, 1_000_001];
+
+/// The first two also suit trees and boulders.
+const HABITATS: [(&str, Habitat); 8] = [
+    ("land", Habitat::Land),
+    ("cave_floor", Habitat::CaveFloor),
+    ("cave_roof", Habitat::CaveRoof),
+    ("flooded_cave", Habitat::FloodedCave),
+    ("water", Habitat::Water),
+    ("water_surface", Habitat::WaterSurface),
+    ("hanging", Habitat::Hanging),
+    ("wall", Habitat::Wall),
+];
+
+/// A vein gets a block thicker for each time that it has this many blocks, up to three.
+const BLOCKS_PER_THICKNESS: i32 = 40;
+
+/// One feature's table.
+pub struct Reader<'a> {
+    pub table: &'a Table<'a>,
+    pub blocks: &'a BlockTable,
+    /// Its `biomes`, if any of them is a cave biome.
+    pub underground: Option<BiomeSet>,
+    pub is_only_underground: bool,
+}
+
+impl Reader<'_> {
+    fn block(&self, key: &str) -> Result<BlockId, Mistake> {
+        self.blocks.find(&self.table.required(key)?)
+    }
+
+    /// The blocks that `key` lists, or else all.
+    fn list(&self, key: &str) -> Result<BlockList, Mistake> {
+        self.blocks.list(self.table, key, &[])
+    }
+
+    /// One number or `[least, most]`, within `limits`. It is required if there is no `default`.
+    fn range(&self, key: &str, limits: [i32; 2], default: Option<[i32; 2]>) -> Result<RangeInclusive<i32>, Mistake> {
+        let Each([least, most]) =
+            default.map_or_else(|| self.table.required(key), |ends| self.table.or(key, Each(ends)))?;
+        [least, most].iter().try_for_each(|end| self.table.check(key, end, &(limits[0]..=limits[1])))?;
+        if least > most {
+            return Err(self.table.mistake(key, format!("`{key}` must give the lower number first")));
+        }
+        Ok(least..=most)
+    }
+
+    fn footing(&self, habitats: &[(&str, Habitat)]) -> Result<Footing, Mistake> {
+        use Habitat::*;
+        let (table, habitat) = (self.table, self.table.choice("habitat", habitats)?);
+        let places =
+            [("any", Within::Any), ("cave", Within::Cave), ("overhang", Within::Overhang), ("open", Within::Open)];
+        if let Land | Water | WaterSurface = habitat {
+            ["within", "every"]
+                .iter()
+                .try_for_each(|key| table.forbid(key, "is for a `habitat` such as \"cave_floor\""))?;
+            if self.is_only_underground {
+                return Err(table
+                    .mistake("biomes", "this feature grows at the surface, where there is no cave biome")
+                    .help("give it a `habitat` such as \"cave_floor\""));
+            }
+        }
+        Ok(Footing {
+            habitat,
+            y: self.range("y", ANY_HEIGHT, Some(ANY_HEIGHT))?,
+            within: table.choice("within", &places[..if let Hanging | Wall = habitat { 4 } else { 3 }])?,
+            biomes: self.underground,
+            takes_all: table.or("every", false)?,
+        })
+    }
+
+    pub fn tree(&self) -> Result<Form, Mistake> {
+        use TreeShape::*;
+        let shapes = [
+            ("round", Round),
+            ("slender", Slender),
+            ("branching", Branching),
+            ("conifer", Conifer),
+            ("flat", Flat),
+            ("palm", Palm),
+            ("weeping", Weeping),
+            ("giant", Giant),
+            ("bush", Bush),
+            ("bamboo", Bamboo),
+            ("mushroom", Mushroom),
+        ];
+        let shape = self.table.choice("shape", &shapes)?;
+        let (lowest, height, radius) = match shape {
+            Bush => (1, [1, 1], [1, 2]),
+            Bamboo => self.table.forbid("radius", "has no effect on bamboo").map(|()| (2, [8, 14], [1, 1]))?,
+            _ => (2, [5, 7], [2, 3]),
+        };
+        Ok(Form::Tree(Tree {
+            shape,
+            trunk: self.block("trunk")?,
+            leaves: self.block("leaves")?,
+            roots: self.table.optional("roots")?.map(|name| self.blocks.find(&name)).transpose()?,
+            height: self.range("height", [lowest, 128], Some(height))?,
+            radius: self.range("radius", [1, 21], Some(radius))?,
+            on: self.list("on")?,
+            footing: self.footing(&HABITATS[..2])?,
+        }))
+    }
+
+    pub fn plant(&self) -> Result<Form, Mistake> {
+        let (BlockList(blocks), footing, mut on) = (self.list("block")?, self.footing(&HABITATS)?, self.list("on")?);
+        if blocks.is_empty() {
+            return Err(self.table.missing("block"));
+        }
+        match footing.habitat {
+            Habitat::WaterSurface => {
+                self.table.forbid("on", "has no effect on a plant that floats")?;
+                on.0.push(BlockId::WATER);
+            }
+            Habitat::Hanging if on.accepts_all() => {
+                on.0.extend(self.blocks.all.values().filter(|it| it.kind == BlockKind::Leaves).map(|it| it.id));
+                if on.accepts_all() {
+                    return Err(self.table.missing("on").help("the world has no leaves for it to hang from"));
+                }
+            }
+            Habitat::Wall => {
+                ["beside", "only_beside"]
+                    .iter()
+                    .try_for_each(|key| self.table.forbid(key, "is not for a wall: use `on`"))?;
+            }
+            _ => {}
+        }
+        Ok(Form::Plant(Plant {
+            blocks,
+            height: self.range("height", [1, 128], Some([1, 1]))?,
+            footing,
+            on,
+            perches: Vec::new(),
+            beside: self.list("beside")?,
+            only_beside: self.list("only_beside")?,
+        }))
+    }
+
+    pub fn ore(&self) -> Result<Form, Mistake> {
+        let (swaps, size) = (self.swaps()?, self.table.number("size", 1..=10_000, None)?);
+        let thickness = (1 + size / BLOCKS_PER_THICKNESS).min(3);
+        let (blob, vein) =
+            (OreShape::Blob { radius: ball_radius(size) }, OreShape::Vein { steps: size / thickness, thickness });
+        Ok(Form::Ore(Ore {
+            swaps,
+            shape: self.table.choice("shape", &[("blob", blob), ("vein", vein)])?,
+            y: self.range("y", [-1_000_000, 1_000_000], None)?,
+            biomes: self.underground,
+        }))
+    }
+
+    /// An ore is what `becomes` says in the rocks listed there, and its `block` in the others that it `replaces`.
+    fn swaps(&self) -> Result<Vec<(BlockId, BlockList)>, Mistake> {
+        let (block, mut others) = (self.block("block")?, self.blocks.list(self.table, "replaces", &["stone"])?);
+        let Some(becomes) = self.table.table("becomes")? else { return Ok(vec![(block, others)]) };
+        let mut swaps = Vec::new();
+        for name in becomes.keys() {
+            let rock = self.blocks.find(&name)?;
+            others.0.retain(|&other| other != rock);
+            swaps.push((self.blocks.find(&becomes.required(&name.value)?)?, BlockList(vec![rock])));
+        }
+        swaps.extend((!others.accepts_all()).then_some((block, others)));
+        let is_replaced_again = |ore: BlockId| swaps.iter().any(|(other, rocks)| *other != ore && rocks.accepts(ore));
+        if swaps.len() > 16 || swaps.iter().any(|swap| is_replaced_again(swap.0)) {
+            return Err(self.table.mistake("becomes", "an ore can be up to 16 blocks, none of which it replaces too"));
+        }
+        Ok(swaps)
+    }
+
+    pub fn boulder(&self) -> Result<Form, Mistake> {
+        Ok(Form::Boulder(Boulder {
+            block: self.block("block")?,
+            radius: self.range("radius", [1, 16], Some([1, 2]))?,
+            on: self.list("on")?,
+            footing: self.footing(&HABITATS[..2])?,
+        }))
+    }
+
+    pub fn log(&self) -> Result<Form, Mistake> {
+        Ok(Form::Log(Log {
+            block: self.block("block")?,
+            length: self.range("length", [2, 31], Some([4, 7]))?,
+            on: self.list("on")?,
+            footing: self.footing(&HABITATS[..1])?,
+        }))
+    }
+}
+
+/// By Newton's method, since the standard library's cube root differs between platforms.
+fn ball_radius(blocks: i32) -> f32 {
+    let cube = blocks as f32 * (0.75 / std::f32::consts::PI);
+    (0..24).fold(16.0, |root: f32, _| (2.0 * root + cube / (root * root)) / 3.0)
+}

@@ -1,0 +1,52 @@
+//! `water_level` and `waterfalls`: how high the water is in each column, and what holds it there.
+
+use super::expressions::Settings;
+use super::table::Table;
+use crate::chunk::SIDES;
+use crate::field::{Binary, Cell, Graph, Id, Mistake, Op, Unary};
+
+pub struct Water {
+    /// A setting: the height of a column's highest water.
+    pub level: Id,
+    /// Holds at the blocks that are rock so that no water runs out. A level that never steps needs none.
+    bank: Option<Id>,
+}
+
+impl Water {
+    pub fn read(root: &Table<'_>, settings: &mut Settings, [min_y, max_y, sea]: [i32; 3]) -> Result<Self, Mistake> {
+        let (level, falls) =
+            (settings.read(root, "water_level", Some(sea))?, settings.read(root, "waterfalls", Some(0))?);
+        let graph = &mut settings.scope.graph;
+        if graph.as_constant(level).is_some_and(|level| !level.is_nan()) {
+            return Ok(Self { level, bank: None });
+        }
+        let (dry, held) = ((min_y - 1) as f32, graph.clamp(level, (min_y - 1) as f32, max_y as f32));
+        let raised = graph.sum(held, 0.5);
+        let own = graph.unary(Unary::Floor, raised);
+
+        // A column whose level is above a neighbour's is a bank. At a waterfall the bank is one block lower, and the
+        // water that spills over it fills the neighbour up to the same level.
+        let (lowest, spills) = (around(graph, Binary::Min, own, own), graph.truth(falls));
+        let (steps_down, top) = (graph.binary(Binary::Less, lowest, own), graph.difference(own, spills));
+        let (top, y) = (graph.choose(steps_down, top, dry), graph.add(Op::Axis(1)));
+        let (bank, spilt) = (graph.binary(Binary::AtMost, y, top), graph.choose(spills, own, dry));
+        let level = around(graph, Binary::Max, own, spilt);
+        settings.all.insert(level);
+        Ok(Self { level, bank: Some(bank) })
+    }
+
+    /// The `density` with the banks, and `caves` that leave those whole.
+    pub fn banked(&self, graph: &mut Graph, density: Id, caves: Option<Id>) -> (Id, Option<Id>) {
+        let Some(bank) = self.bank else { return (density, caves) };
+        let added = graph.choose(density, 0.0, bank);
+        (graph.choose(bank, 1.0, density), caves.map(|caves| graph.choose(added, 0.0, caves)))
+    }
+}
+
+/// Combines a column's `own` value with that of a `field` in the four columns beside it.
+fn around(graph: &mut Graph, combine: Binary, own: Id, field: Id) -> Id {
+    SIDES.into_iter().fold(own, |so_far, side| {
+        let beside = graph.resample(field, Cell::BLOCK, side);
+        graph.binary(combine, so_far, beside)
+    })
+}
