@@ -62,13 +62,9 @@ pub fn read_caves(
             }
             Ok(lining)
         };
-        let use_heights = |mistake: Mistake| match mistake.message.ends_with("`y`") {
-            true => mistake.help("give its heights with `from` and `to`"),
-            false => mistake,
-        };
         Ok(CaveBiome {
             biome: add(all, &name, &table, true)?,
-            condition: settings.condition(&table).map_err(use_heights)?,
+            condition: settings.condition_or(&table, "give its heights with `from` and `to`")?,
             from: settings.read(&table, "from", Some(min_y))?,
             to: settings.read(&table, "to", Some(max_y + 1))?,
             floor: lining("floor", THICKEST_LINING)?,

@@ -5,6 +5,8 @@ use indexmap::IndexSet;
 use super::table::Table;
 use crate::field::{Expression, Id, Mistake, Scope, Spanned};
 
+const USE_A_FIELD: &str = "use a 2D field, such as the height of the ground";
+
 pub struct Settings {
     pub scope: Scope,
     /// Each node that has been handed out.
@@ -14,10 +16,15 @@ pub struct Settings {
 impl Settings {
     /// Lowers an expression that must not depend on y.
     pub fn lower(&mut self, expression: &Spanned<Expression>) -> Result<Id, Mistake> {
+        self.lower_or(expression, USE_A_FIELD)
+    }
+
+    /// `advice` is for an expression that does depend on y.
+    fn lower_or(&mut self, expression: &Spanned<Expression>, advice: &str) -> Result<Id, Mistake> {
         let id = self.scope.lower(&expression.value)?;
         if self.scope.graph.varies(id).up {
             return Err(Mistake::new(&expression.span, "this is decided once per column, so it cannot depend on `y`")
-                .help("use a 2D field, such as the height of the ground"));
+                .help(advice));
         }
         self.all.insert(id);
         Ok(id)
@@ -32,8 +39,12 @@ impl Settings {
 
     /// The table's `where`.
     pub fn condition(&mut self, table: &Table<'_>) -> Result<Id, Mistake> {
+        self.condition_or(table, USE_A_FIELD)
+    }
+
+    pub fn condition_or(&mut self, table: &Table<'_>, advice: &str) -> Result<Id, Mistake> {
         match table.optional("where")? {
-            Some(expression) => self.lower(&expression),
+            Some(expression) => self.lower_or(&expression, advice),
             None => Ok(self.always()),
         }
     }

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::disk::{MOST_TEXT_BYTES, locate, plain, read_text};
 use super::error::WorldError;
-use super::merge::{merge, take_names};
+use super::merge::{has_moves, merge, take_names};
 use super::presets::built_in;
 use super::slips;
 use super::spec::{self, Data, Entries, Entry};
@@ -81,8 +83,11 @@ impl Family {
         for parent in take_names(&mut entries, "extends")? {
             self.add_parent(&parent, way, merged)?;
         }
-        move_images(&mut entries, way);
-        self.is_merged |= merge(merged, entries, &span)?;
+        self.is_merged |= has_moves(&mut entries);
+        if self.is_merged {
+            move_images(&mut entries, way);
+        }
+        merge(merged, entries, &span)?;
         self.reading.pop();
         Ok(())
     }
@@ -133,12 +138,13 @@ impl Family {
     }
 }
 
-/// Makes the paths of a file's images start from the folder of the world's own file.
+/// Makes the paths of a file's images start from the folder of the world's own file. They are written
+/// into the merged text, and so are normalised as that will be when it is read.
 fn move_images(entries: &mut Entries, way: &Path) {
     let inputs = entries.get_mut("inputs").and_then(Entry::table).into_iter().flat_map(|inputs| inputs.values_mut());
     for file in inputs.filter_map(|input| input.table()?.get_mut("file")) {
         if let Data::Text(path) = &mut file.node.value {
-            *path = way.join(&path).to_string_lossy().into();
+            *path = way.join(&path).to_string_lossy().nfc().collect();
         }
     }
 }

@@ -13,8 +13,9 @@ use crate::rules::{
 
 const ANY_HEIGHT: [i32; 2] = [-1_000_000, 1_000_001];
 
-/// The first two also suit trees and boulders.
-const HABITATS: [(&str, Habitat); 8] = [
+const LOG_HABITATS: [(&str, Habitat); 1] = [("land", Habitat::Land)];
+const STANDING_HABITATS: [(&str, Habitat); 2] = [("land", Habitat::Land), ("cave_floor", Habitat::CaveFloor)];
+const PLANT_HABITATS: [(&str, Habitat); 8] = [
     ("land", Habitat::Land),
     ("cave_floor", Habitat::CaveFloor),
     ("cave_roof", Habitat::CaveRoof),
@@ -61,8 +62,8 @@ impl Reader<'_> {
     fn footing(&self, habitats: &[(&str, Habitat)]) -> Result<Footing, Mistake> {
         use Habitat::*;
         let (table, habitat) = (self.table, self.table.choice("habitat", habitats)?);
-        let places =
-            [("any", Within::Any), ("cave", Within::Cave), ("overhang", Within::Overhang), ("open", Within::Open)];
+        let mut places = vec![("any", Within::Any), ("cave", Within::Cave), ("overhang", Within::Overhang)];
+        places.extend(matches!(habitat, Hanging | Wall).then_some(("open", Within::Open)));
         if let Land | Water | WaterSurface = habitat {
             ["within", "every"]
                 .iter()
@@ -76,7 +77,7 @@ impl Reader<'_> {
         Ok(Footing {
             habitat,
             y: self.range("y", ANY_HEIGHT, Some(ANY_HEIGHT))?,
-            within: table.choice("within", &places[..if let Hanging | Wall = habitat { 4 } else { 3 }])?,
+            within: table.choice("within", &places)?,
             biomes: self.underground,
             takes_all: table.or("every", false)?,
         })
@@ -111,12 +112,13 @@ impl Reader<'_> {
             height: self.range("height", [lowest, 128], Some(height))?,
             radius: self.range("radius", [1, 21], Some(radius))?,
             on: self.list("on")?,
-            footing: self.footing(&HABITATS[..2])?,
+            footing: self.footing(&STANDING_HABITATS)?,
         }))
     }
 
     pub fn plant(&self) -> Result<Form, Mistake> {
-        let (BlockList(blocks), footing, mut on) = (self.list("block")?, self.footing(&HABITATS)?, self.list("on")?);
+        let (BlockList(blocks), footing, mut on) =
+            (self.list("block")?, self.footing(&PLANT_HABITATS)?, self.list("on")?);
         if blocks.is_empty() {
             return Err(self.table.missing("block"));
         }
@@ -185,7 +187,7 @@ impl Reader<'_> {
             block: self.block("block")?,
             radius: self.range("radius", [1, 16], Some([1, 2]))?,
             on: self.list("on")?,
-            footing: self.footing(&HABITATS[..2])?,
+            footing: self.footing(&STANDING_HABITATS)?,
         }))
     }
 
@@ -194,7 +196,7 @@ impl Reader<'_> {
             block: self.block("block")?,
             length: self.range("length", [2, 31], Some([4, 7]))?,
             on: self.list("on")?,
-            footing: self.footing(&HABITATS[..1])?,
+            footing: self.footing(&LOG_HABITATS)?,
         }))
     }
 }

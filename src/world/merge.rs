@@ -11,12 +11,12 @@ use crate::field::{Defined, Mistake, Span};
 /// The sections whose order matters.
 const ORDERED: [&str; 5] = ["biomes", "cave_biomes", "builders", "lakes", "features"];
 
-/// In one file. Each moves all that follow it.
-const MOST_MOVES: usize = 4096;
+/// In one file's `extends` or `remove`, and with `before` in one section. Each shifts all the entries that follow it.
+const MOST_NAMES: usize = 4096;
 
-/// `file` is the span of the file that has these `entries`. Returns whether any had a `before`.
-pub fn merge(merged: &mut Entries, mut entries: Entries, file: &Span) -> Result<bool, Mistake> {
-    let before = ["biomes", "cave_biomes", "builders"].map(|section| names_in(merged, section));
+/// `file` is the span of the file that has these `entries`.
+pub fn merge(merged: &mut Entries, mut entries: Entries, file: &Span) -> Result<(), Mistake> {
+    let inherited = ["biomes", "cave_biomes", "builders"].map(|section| names_in(merged, section));
     for path in take_names(&mut entries, "remove")? {
         remove(merged, &path)?;
     }
@@ -24,13 +24,18 @@ pub fn merge(merged: &mut Entries, mut entries: Entries, file: &Span) -> Result<
     for section in ORDERED {
         moves.push(take_moves(&mut entries, section)?);
     }
-    let has_moves = moves.iter().any(|moves| !moves.is_empty());
-    merge_table(merged, entries, "");
+    merge_table(merged, entries, &[]);
     for (section, moves) in ORDERED.into_iter().zip(moves) {
         table(merged, section).map_or(Ok(()), |entries| apply_moves(entries, section, moves))?;
     }
-    forget_removed(merged, before, file);
-    Ok(has_moves)
+    forget_removed(merged, inherited, file);
+    Ok(())
+}
+
+/// Whether any of a file's entries has a `before`.
+pub fn has_moves(entries: &mut Entries) -> bool {
+    let has_one = |entry: &mut Entry| entry.table().is_some_and(|keys| keys.contains_key("before"));
+    ORDERED.iter().any(|section| table(entries, section).is_some_and(|all| all.values_mut().any(has_one)))
 }
 
 fn table<'a>(entries: &'a mut Entries, key: &str) -> Option<&'a mut Entries> {
@@ -48,7 +53,7 @@ pub fn take_names(entries: &mut Entries, key: &str) -> Result<Vec<Name>, Mistake
         node => Vec::from_iter(node),
     };
     let name = |(index, Node { value, span })| match value {
-        _ if index == MOST_MOVES => Err(Mistake::new(&span, format!("`{key}` can list at most {MOST_MOVES} names"))),
+        _ if index == MOST_NAMES => Err(Mistake::new(&span, format!("`{key}` can list at most {MOST_NAMES} names"))),
         Data::Text(value) => Ok(Name { value, span }),
         _ => Err(Mistake::new(&span, format!("`{key}` must be a name in quotes, or a list of them"))),
     };
@@ -56,43 +61,43 @@ pub fn take_names(entries: &mut Entries, key: &str) -> Result<Vec<Name>, Mistake
 }
 
 /// A function is known by its name, whatever its parameters are called.
-fn place_of(entries: &Entries, section: &str, key: &str) -> Option<usize> {
-    match section {
-        "functions" => entries.keys().position(|own| Defined::name_in(own) == Defined::name_in(key)),
+fn place_of(entries: &Entries, path: &[&str], key: &str) -> Option<usize> {
+    match path {
+        ["functions"] => entries.keys().position(|own| Defined::name_in(own) == Defined::name_in(key)),
         _ => entries.get_index_of(key),
     }
 }
 
 fn remove(merged: &mut Entries, Name { value: path, span }: &Name) -> Result<(), Mistake> {
-    let (mut entries, mut section, mut keys) = (merged, "", path.split('.').map(str::trim).peekable());
-    while let Some(key) = keys.next() {
+    let (mut entries, keys) = (merged, Vec::from_iter(path.split('.').map(str::trim)));
+    for (depth, key) in keys.iter().enumerate() {
         let nothing = Mistake::new(span, format!("the files that this one extends have no `{path}` to remove"));
-        let Some(place) = place_of(entries, section, key) else {
+        let Some(place) = place_of(entries, &keys[..depth], key) else {
             let names = entries.keys().map(|key| Defined::name_in(key));
             return Err(Mistake { help: Mistake::unknown(span, "key", key, names).help, ..nothing });
         };
-        if keys.peek().is_none() {
+        if depth + 1 == keys.len() {
             entries.shift_remove_index(place);
             break;
         }
-        (entries, section) = (entries[place].table().ok_or(nothing)?, key);
+        entries = entries[place].table().ok_or(nothing)?;
     }
     Ok(())
 }
 
-/// `section` is the key of both tables, if they are at the top of their files.
-fn merge_table(old: &mut Entries, new: Entries, section: &str) {
+/// `path` is the keys that lead to both tables.
+fn merge_table(old: &mut Entries, new: Entries, path: &[&str]) {
     let mut added = Entries::new();
     for (key, mut entry) in new {
-        let Some(place) = place_of(old, section, &key) else {
+        let Some(place) = place_of(old, path, &key) else {
             added.insert(key, entry);
             continue;
         };
-        if section == "blocks" {
+        if path == ["blocks"] {
             [&mut entry, &mut old[place]].into_iter().for_each(spell_out_color);
         }
         if let (Some(own), Some(changes)) = (old[place].table(), entry.table()) {
-            merge_table(own, mem::take(changes), if section.is_empty() { &key } else { "within" });
+            merge_table(own, mem::take(changes), &[path, &[&key]].concat());
             entry.node.value = Data::Table(mem::take(own));
         }
         old[place] = entry;
@@ -100,11 +105,11 @@ fn merge_table(old: &mut Entries, new: Entries, section: &str) {
     }
     // The first biome that matches wins, so a new one at the end would never occur. But one must take the rest.
     let takes_the_rest = |entry: &mut Entry| entry.table().is_some_and(|keys| !keys.contains_key("where"));
-    if section == "biomes" && !old.values_mut().any(takes_the_rest) {
+    if path == ["biomes"] && !old.values_mut().any(takes_the_rest) {
         let last = added.last_mut().is_some_and(|(_, entry)| takes_the_rest(entry));
         old.extend(last.then(|| added.pop()).flatten());
     }
-    if matches!(section, "biomes" | "cave_biomes") {
+    if matches!(path, ["biomes" | "cave_biomes"]) {
         mem::swap(old, &mut added);
     }
     old.extend(added);
@@ -123,8 +128,8 @@ fn take_moves(entries: &mut Entries, section: &str) -> Result<IndexMap<String, N
     let mut moves = IndexMap::new();
     for (name, entry) in table(entries, section).into_iter().flatten() {
         match entry.table().and_then(|keys| keys.shift_remove("before")).map(|before| before.node) {
-            Some(Node { span, .. }) if moves.len() == MOST_MOVES => {
-                return Err(Mistake::new(&span, format!("at most {MOST_MOVES} entries can have `before`")));
+            Some(Node { span, .. }) if moves.len() == MOST_NAMES => {
+                return Err(Mistake::new(&span, format!("at most {MOST_NAMES} entries can have `before`")));
             }
             Some(Node { value: Data::Text(value), span }) => drop(moves.insert(name.clone(), Name { value, span })),
             Some(Node { span, .. }) => return Err(Mistake::new(&span, "`before` must be a name in quotes")),

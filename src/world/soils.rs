@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::table::Table;
 use crate::chunk::BlockId;
 use crate::field::Mistake;
-use crate::rules::{Boulder, Form, Log, Rules, Template, Tree, Work};
+use crate::rules::{Boulder, Form, Habitat, Log, Rules, Template, Tree, Work};
 
 /// Lets each plant perch on the blocks of earlier features. If the author `can_be_asked`, it refuses a feature that could
 /// never be placed, since all that it stands on is where it cannot see it.
 pub fn resolve(root: &Table<'_>, rules: &mut Rules, can_be_asked: bool) -> Result<(), Mistake> {
-    let ground = ground_blocks(rules);
+    let (surface, ground) = ground_blocks(rules);
     let has_plugins = rules.builders.values().any(|builder| matches!(builder.work, Work::Plugin(_)));
     // For each block, the first feature that places it.
     let mut placers = HashMap::new();
@@ -24,8 +24,11 @@ pub fn resolve(root: &Table<'_>, rules: &mut Rules, can_be_asked: bool) -> Resul
         let (on, is_plant) = match &mut rules.features[index].form {
             form if form.clings() => continue,
             Form::Plant(plant) => {
-                plant.perches =
-                    plant.on.0.iter().copied().filter(|it| !ground.contains(it) && is_earlier(it)).collect();
+                let bare = match plant.footing.habitat {
+                    Habitat::Land | Habitat::Water => &surface,
+                    _ => &ground,
+                };
+                plant.perches = plant.on.0.iter().copied().filter(|it| !bare.contains(it) && is_earlier(it)).collect();
                 (plant.on.0.clone(), true)
             }
             Form::Tree(Tree { on, .. }) | Form::Boulder(Boulder { on, .. }) => (on.0.clone(), false),
@@ -39,6 +42,7 @@ pub fn resolve(root: &Table<'_>, rules: &mut Rules, can_be_asked: bool) -> Resul
             let (own, other) = (&names[index], &names[placer]);
             let message = format!("only the feature `{other}` places `{}`", rules.blocks.all[block.index()].name());
             let help = match is_plant {
+                _ if placer == index => "a feature cannot stand on itself".into(),
                 true => format!("a plant grows only on earlier features, so put `{own}` after `{other}`"),
                 false => "only a plant can grow on another feature. Lay the block with a builder".into(),
             };
@@ -49,17 +53,19 @@ pub fn resolve(root: &Table<'_>, rules: &mut Rules, can_be_asked: bool) -> Resul
     Ok(())
 }
 
-/// Every block that a column can have before features, beside those of plug-ins.
-fn ground_blocks(rules: &Rules) -> HashSet<BlockId> {
+/// The blocks that a column can have before features, beside those of plug-ins: at its surface, and anywhere.
+fn ground_blocks(rules: &Rules) -> (HashSet<BlockId>, HashSet<BlockId>) {
     let mut blocks = HashSet::from([BlockId::AIR, BlockId::STONE, BlockId::WATER]);
-    for builder in rules.builders.values() {
-        match &builder.work {
+    let used: HashSet<_> = rules.biome_rules.iter().flat_map(|biome| &biome.builders).collect();
+    for &builder in used {
+        match &rules.builders[builder].work {
             Work::Layers { layers, .. } | Work::Bands { layers, .. } => blocks.extend(layers.iter().map(|it| it.block)),
             Work::Ice(block) => blocks.extend([block]),
             Work::Plugin(_) => {}
         }
     }
+    let surface = blocks.clone();
     blocks.extend(rules.lakes.iter().map(|lake| lake.block));
     blocks.extend(rules.cave_biomes.iter().flat_map(|it| it.floor.iter().chain(&it.roof).chain(&it.wall)));
-    blocks
+    (surface, blocks)
 }

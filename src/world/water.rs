@@ -20,19 +20,25 @@ impl Water {
         if graph.as_constant(level).is_some_and(|level| !level.is_nan()) {
             return Ok(Self { level, bank: None });
         }
-        let (dry, held) = ((min_y - 1) as f32, graph.clamp(level, (min_y - 1) as f32, max_y as f32));
+        let dry = (min_y - 1) as f32;
+        let held = graph.clamp(level, dry, max_y as f32);
         let raised = graph.sum(held, 0.5);
         let own = graph.unary(Unary::Floor, raised);
 
-        // A column whose level is above a neighbour's is a bank. At a waterfall the bank is one block lower, and the
-        // water that spills over it fills the neighbour up to the same level.
-        let (lowest, spills) = (around(graph, Binary::Min, own, own), graph.truth(falls));
-        let (steps_down, top) = (graph.binary(Binary::Less, lowest, own), graph.difference(own, spills));
-        let (top, y) = (graph.choose(steps_down, top, dry), graph.add(Op::Axis(1)));
-        let (bank, spilt) = (graph.binary(Binary::AtMost, y, top), graph.choose(spills, own, dry));
-        let level = around(graph, Binary::Max, own, spilt);
-        settings.all.insert(level);
-        Ok(Self { level, bank: Some(bank) })
+        // A column whose level is above a neighbour's is a bank. At a waterfall the bank is one block lower.
+        let lowest = around(graph, Binary::Min, own, own);
+        let steps_down = graph.binary(Binary::Less, lowest, own);
+        let spills = graph.truth(falls);
+        let crest = graph.difference(own, spills);
+        let bank_top = graph.choose(steps_down, crest, dry);
+        let y = graph.add(Op::Axis(1));
+        let bank = graph.binary(Binary::AtMost, y, bank_top);
+
+        // The water that spills over it fills the neighbour up to the same level.
+        let spilt = graph.choose(spills, own, dry);
+        let with_falls = around(graph, Binary::Max, own, spilt);
+        settings.all.insert(with_falls);
+        Ok(Self { level: with_falls, bank: Some(bank) })
     }
 
     /// The `density` with the banks, and `caves` that leave those whole.

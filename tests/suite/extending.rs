@@ -140,8 +140,8 @@ fn each_library_can_be_extended_alone_and_with_all_the_others() {
 fn a_save_needs_none_of_the_files_that_its_world_was_made_from() {
     let folder = folder_with(&[
         ("world.toml", "extends = ['flat', 'parts/hill.toml']"),
-        ("parts/hill.toml", "inputs.hill.file = 'hill.asc'\nfields.density = 'hill - y'"),
-        ("parts/hill.asc", "ncols 1\nnrows 1\n21"),
+        ("parts/hill.toml", "inputs.hill.file = \"e\\u0301.asc\"\nfields.density = 'hill - y'"),
+        ("parts/é.asc", "ncols 1\nnrows 1\n21"),
     ]);
     let (world, save) = (World::load(folder.path().join("world.toml")).unwrap(), tempfile::tempdir().unwrap());
     fill(&seeded(&world), save.path(), square(0, 0, 1));

@@ -95,6 +95,26 @@ fn a_plant_grows_on_an_earlier_feature_and_anything_else_says_why_it_cannot() {
 }
 
 #[test]
+fn a_plant_finds_a_boulder_whose_block_also_lines_caves() {
+    let features = "f = { kind = 'boulder', block = 'wood', spacing = 12 }
+        p = { kind = 'plant', block = 'p', on = 'wood', spacing = 1 }
+        [cave_biomes]\nlush.floor = 'wood'";
+    assert!(meadow(features).of_name("p").count() > 150);
+}
+
+#[test]
+fn a_plant_on_walls_keeps_out_of_a_structure_unless_it_names_its_blocks() {
+    let inside = |on: &str| {
+        let blocks = meadow(&format!(
+            "f = {{ kind = 'template', layers = ['WWW W.W WWW'], legend.W = 'wood', spacing = 12 }}
+            p = {{ kind = 'plant', block = 'p', habitat = 'wall', spacing = 1{on} }}"
+        ));
+        blocks.of_name("p").filter(|&at| SIDES.iter().all(|&side| blocks.name_at(at, side) == Some("wood"))).count()
+    };
+    assert!(inside("") == 0 && inside(", on = 'wood'") > 30);
+}
+
+#[test]
 fn a_log_lies_on_level_ground_for_its_whole_length() {
     let text = format!("{MEADOW}f = {{ kind = 'log', block = 'wood', length = [3, 9], spacing = 14 }}");
     let blocks = Blocks::of(&generator(&text.replace("10 - y", "10 + floor(x / 6) / 2 - y"), 1), square(0, 0, 48));

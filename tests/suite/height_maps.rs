@@ -141,11 +141,10 @@ fn a_large_tiff_has_each_strip_in_its_place() {
 fn pictures_and_raw_files_give_brightness() {
     let (greys, expected) = ([0, 51, 255, 102], [0.0, 0.2, 1.0, 0.4]);
     let wide = greys.map(|grey| [grey; 2]).concat();
-    for (name, bytes) in
-        [("a.bmp", bmp(greys)), ("a.raw", greys.into()), ("a.raw", wide.clone()), ("a.r16", wide.clone())]
-    {
+    for (name, bytes) in [("a.bmp", bmp(greys)), ("a.raw", wide.clone()), ("a.r16", wide.clone())] {
         assert_eq!(values(name, &bytes, ""), expected, "{name}");
     }
+    assert_eq!(values("a.raw", &greys, "size = 2"), expected);
     assert_eq!(values("a.r16", &wide[..6], "size = [3, 1]\nencoding = 'metres'"), [0.0, 13_107.0, 65_535.0]);
     assert_eq!(
         values("a.tif", &tiff::<colortype::Gray8>(&greys, Compression::Lzw, &[]), "encoding = 'brightness'"),
@@ -196,6 +195,7 @@ fn a_cut_huge_or_mislabelled_file_is_refused_with_the_cause() {
         ("a.png", b"RIFF....WEBP", "WebP"),
         ("a.r16", b"", "empty"),
         ("a.r16", b"1234567890", "needs `size"),
+        ("a.raw", b"two rows of four", "needs `size"),
         ("a.hgt", b"\x80\0", "none of its pixels has a height"),
     ] {
         let error = load(name, bytes, "").map(drop).unwrap_err();

@@ -43,8 +43,7 @@ const UNUSED: &str = "
 a = { where = 'a', kind = 'plugin', fields = ['a', 'b'] }
 b = { where = 'b', layers = [{ block = 'sand', depth = 'thin' }, { block = 'sand', depth = 'thick' }] }
 c = { where = 'less', kind = 'bands', from = 'low', to = 'high', bands = [{ block = 'sand', depth = 'broken' }] }
-d = { kind = 'bands', from = 'tilted', to = 'huge', bands = [{ block = 'sand' }] }
-e = { layers = [{ block = 'dirt' }, { block = 'grass' }] }";
+d = { kind = 'bands', from = 'tilted', to = 'huge', bands = [{ block = 'sand' }] }";
 
 const CONDITIONS: &[&str] = &["1", "1", "a", "b", "less"];
 const DEPTHS: &[&str] = &["1", "3", "0", "2.5", "thin", "thick", "broken", "huge"];
@@ -76,6 +75,12 @@ fn list(key: &'static str, names: &'static [&str]) -> impl Strategy<Value = Stri
     ]
 }
 
+/// A feature would be refused if only other features placed all that it stands on. So this has stone, or else water,
+/// which is no soil.
+fn on(names: &'static [&str]) -> impl Strategy<Value = String> + use<> {
+    (list("on", names), select(&["stone", "water"][..])).prop_map(|(on, last)| on.replace(']', &format!(", '{last}']")))
+}
+
 fn layers() -> impl Strategy<Value = String> {
     let layer = (select(&BLOCKS[..6]), select(DEPTHS))
         .prop_map(|(block, depth)| format!("{{ block = '{block}', depth = '{depth}' }}"));
@@ -101,7 +106,7 @@ fn tree() -> impl Strategy<Value = String> {
         &["round", "slender", "branching", "conifer", "flat", "palm", "weeping", "giant", "bush", "mushroom", "bamboo"]
             [..];
     let keys = subsequence(&[", roots = 'dirt'", ", habitat = 'cave_floor'", ", y = [20, 50]"][..], 0..=2);
-    (select(shapes), 2..12, 1..4, select(&BLOCKS[2..5]), list("on", SOILS), keys).prop_map(|(shape, height, radius, trunk, on, keys)| {
+    (select(shapes), 2..12, 1..4, select(&BLOCKS[2..5]), on(SOILS), keys).prop_map(|(shape, height, radius, trunk, on, keys)| {
         let radius = if shape == "bamboo" { String::new() } else { format!(", radius = [1, {radius}]") };
         format!("kind = 'tree', shape = '{shape}', height = [2, {height}]{radius}, trunk = '{trunk}', leaves = 'leaves', spacing = 7{on}{}", keys.concat())
     })
@@ -114,8 +119,7 @@ fn plant() -> impl Strategy<Value = String> {
         let keys = &[", every = true", ", within = 'cave'", ", within = 'overhang'", ", y = [10, 45]"][..];
         subsequence(keys, 0..=2).prop_map(|keys| keys.concat().replace("'cave', within = ", ""))
     };
-    // With only logs and leaves, it would be refused unless an earlier feature happens to place those.
-    let on = || list("on", &BLOCKS[..6]).prop_map(|on| on.replace(']', ", 'grass']"));
+    let on = || on(&BLOCKS[..6]);
     let keys = prop_oneof![
         3 => (select(&["land", "water"][..]), on(), neighbours()).prop_map(|(habitat, on, neighbours)| format!("'{habitat}'{on}{neighbours}")),
         1 => neighbours().prop_map(|neighbours| format!("'water_surface'{neighbours}")),

@@ -61,7 +61,7 @@ impl Camera {
 
     /// The same, 50 blocks above the ground or the sea in this `column`.
     pub fn above(generator: &Generator, column: ColumnPos) -> Result<Self, RangeError> {
-        let ((min_y, max_y), sea) = (generator.world().heights().into_inner(), generator.world().sea_level());
+        let ((min_y, max_y), sea) = (generator.world().heights().into_inner(), generator.water_level(column)?);
         let ground = generator.height(column)?.unwrap_or(min_y.midpoint(max_y));
         Ok(Self::at(column.at(ground.max(sea.min(max_y)) + ALTITUDE)))
     }

@@ -12,7 +12,7 @@ use crate::chunk::{BiomeId, BlockPos, ColumnPos, Run, SIDES};
 use crate::profile::{self, Stage};
 use crate::rules::{Rules, Sprout, Stroke};
 use crate::terrain::plugins::{Column, ColumnBlocks, Land, Site};
-use crate::terrain::shapes::{Bounds, Neighbours, Scatter, Try, roll};
+use crate::terrain::shapes::{Bounds, Neighbours, Scatter, Try, roll, wall_claim};
 use crate::terrain::surface::Surface;
 
 /// A canvas, and what can be kept from one chunk of a batch to the next.
@@ -65,7 +65,10 @@ impl<'a> Decorator<'a> {
                 if ground.admits(scatter.index, &mut it) {
                     let land = &mut CanvasLand { ground, canvas: &mut self.canvas, fields: &[] };
                     self.strokes.clear();
-                    roll(rules, &rules.features[scatter.index].form, &mut it, land, &mut self.strokes);
+                    let form = &rules.features[scatter.index].form;
+                    roll(rules, form, &mut it, land, &mut self.strokes);
+                    let mut trespasses = |claim| self.plots.refuse(ground, scatter, it.root, &claim);
+                    self.strokes.retain(|stroke| !wall_claim(form, it.root, stroke).is_some_and(&mut trespasses));
                     rolled.extend(self.strokes.drain(..).map(|stroke| (it.root, stroke)));
                 }
             });

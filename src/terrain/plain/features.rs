@@ -9,7 +9,7 @@ use super::underground::cave_biome;
 use crate::chunk::{BiomeId, BlockPos, ColumnPos, Run, SIDES};
 use crate::rules::{Form, Sprout, Stroke};
 use crate::terrain::plugins::{Column, ColumnBlocks, Land, Site};
-use crate::terrain::shapes::{Bounds, Neighbours, Scatter, Try, roll};
+use crate::terrain::shapes::{Bounds, Neighbours, Scatter, Try, roll, wall_claim};
 use crate::terrain::surface::Surface;
 
 /// Plants on walls come last. All of them see the columns as they are without any.
@@ -18,7 +18,10 @@ pub fn finished(ground: &Ground<'_>, position: ColumnPos) -> Blocks {
     for scatter in ground.terrain.scatters.iter().filter(|scatter| scatter.clings) {
         for mut it in tries(ground, scatter, &Bounds::around(position, 0, 0..0)) {
             let land = &mut Placing { ground, scatter, position, blocks: &mut blocks };
-            roll(rules, &rules.features[scatter.index].form, &mut it, land, &mut strokes);
+            let (form, mut own) = (&rules.features[scatter.index].form, Vec::new());
+            roll(rules, form, &mut it, land, &mut own);
+            own.retain(|stroke| wall_claim(form, position, stroke).is_none_or(|it| !land.trespasses(position, &it)));
+            strokes.extend(own);
         }
     }
     strokes.iter().for_each(|stroke| paint(stroke, [0, 0], &mut blocks, &rules.blocks));

@@ -17,6 +17,7 @@ pub use bounds::Bounds;
 pub use scatter::{Neighbours, Rank, Scatter, Try};
 
 use super::plugins::{Land, Resolved};
+use crate::chunk::ColumnPos;
 use crate::noise::seeded;
 use crate::rules::{Form, Rules, Stroke};
 use crate::world::Seed;
@@ -78,4 +79,10 @@ pub fn roll<'a>(
         Form::Plugin(_) => unreachable!("a plug-in paints for itself"),
     }
     None
+}
+
+/// The room that one stroke of a plant on a wall claims. If its `on` names the walls, those may be a structure's.
+pub fn wall_claim(form: &Form, root: ColumnPos, stroke: &Stroke<'_>) -> Option<Bounds> {
+    let (Form::Plant(plant), Stroke::Span { y, .. }) = (form, stroke) else { return None };
+    plant.on.accepts_all().then(|| Bounds::around(root, 0, y.clone()))
 }

@@ -17,7 +17,7 @@ impl Kind {
     pub const ALL: [(&str, Self); 5] =
         [("hgt", Self::Hgt), ("raw", Self::Raw), ("r16", Self::R16), ("r32", Self::R32), ("f32", Self::R32)];
 
-    /// The bytes that a pixel can have, grey ones first.
+    /// The bytes that a pixel can have, the usual number first.
     fn pixel_bytes(self) -> &'static [usize] {
         match self {
             Self::Hgt => &[2],
@@ -27,14 +27,17 @@ impl Kind {
         }
     }
 
-    /// Without a `given` size, the file must be a square.
+    /// Without a `given` size, the file must be a square of the usual pixels. A square of single bytes could also be an
+    /// oblong of pairs, unless their number is odd.
     pub fn size(self, length: usize, given: Option<[usize; 2]>) -> Result<[usize; 2], String> {
         let fit = |&bytes: &usize| {
             Some(given.unwrap_or([(length / bytes).isqrt(); 2])).filter(|size| size[0] * size[1] * bytes == length)
         };
-        self.pixel_bytes().iter().find_map(fit).ok_or_else(|| match given {
+        let is_plain =
+            |&&bytes: &&usize| given.is_some() || bytes == self.pixel_bytes()[0] || (bytes == 1 && length % 2 == 1);
+        self.pixel_bytes().iter().filter(is_plain).find_map(fit).ok_or_else(|| match given {
             Some([width, height]) => format!("its {length} bytes are not {width} by {height} pixels; is it cut short?"),
-            None => format!("its {length} bytes make no square, so it is cut short or needs `size = [WIDTH, HEIGHT]`"),
+            None => format!("its {length} bytes make no square of {}-bit numbers, so it is cut short or needs `size = [WIDTH, HEIGHT]`", 8 * self.pixel_bytes()[0]),
         })
     }
 

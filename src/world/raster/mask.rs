@@ -14,25 +14,31 @@ const CLOSE: f32 = 48.0;
 /// How far from a blended pixel the two colours that it lies between are looked for.
 const EDGE_WIDTH: usize = 2;
 
+/// More colours than this meet at a pixel only in a photograph, where trying every pair would take minutes.
+const MOST_SIDES: usize = 4;
+
 /// The place among `colors` of each pixel's.
 pub fn classify(picture: &Picture, colors: &[Color]) -> Vec<u8> {
     let colors = Vec::from_iter(colors.iter().map(|color| Vec3::from(color.map(f32::from))));
     let color_of = |pixel: usize| {
-        let [red, green, blue, opacity] = picture.pixel(pixel).map(|it| it * 255.0 / picture.numbers.white());
+        let [red, green, blue, opacity] =
+            picture.pixel(pixel).map(|it| f32::from((it * 255.0 / picture.numbers.white() + 0.5) as u8));
         (opacity > 127.0).then_some(Vec3::new(red, green, blue))
     };
     let nearest = |color: Vec3| {
         let distances = colors.iter().map(|listed| listed.distance_squared(color)).zip(0..=u8::MAX);
         distances.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a colour is listed").1
     };
-    // Paint comes in runs.
-    let mut last = (None, UNPAINTED);
-    let first = Vec::from_iter((0..picture.pixels()).map(color_of).map(|color| {
-        if color != last.0 {
-            last = (color, color.map_or(UNPAINTED, nearest));
+    // For each colour of 24 bits that has been met, one more than its nearest one's place.
+    let mut known = vec![0; 1 << 24];
+    let mut remembered = |color: Vec3| {
+        let known = &mut known[color.to_array().iter().fold(0, |index, &channel| index << 8 | channel as usize)];
+        if *known == 0 {
+            *known = nearest(color) + 1;
         }
-        last.1
-    }));
+        *known - 1
+    };
+    let first = Vec::from_iter((0..picture.pixels()).map(|pixel| color_of(pixel).map_or(UNPAINTED, &mut remembered)));
 
     let ([width, height], mut around) = (picture.size, Vec::new());
     let miss = |pixel: usize| Some(color_of(pixel)?.distance(colors[usize::from(first[pixel])]));
@@ -45,7 +51,10 @@ pub fn classify(picture: &Picture, colors: &[Color]) -> Vec<u8> {
         let near = span(pixel / width, height).flat_map(|z| span(pixel % width, width).map(move |x| z * width + x));
         around.clear();
         for other in near.filter(|&other| first[other] != first[pixel]) {
-            if !around.contains(&first[other]) && miss(other).is_some_and(|miss| miss < CLOSE) {
+            if around.len() < MOST_SIDES
+                && !around.contains(&first[other])
+                && miss(other).is_some_and(|miss| miss < CLOSE)
+            {
                 around.push(first[other]);
             }
         }
