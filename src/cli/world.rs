@@ -45,6 +45,7 @@ pub fn open(path: &Path, options: &Options) -> Outcome<Opened> {
         options.tell_of_corrections(&saved, path).map(|()| saved.into())
     } else if name.contains(['.', '/', '\\']) || path.exists() {
         let (world, folder) = (World::load(path)?, path.parent().unwrap_or(path));
+        world.warnings().iter().for_each(|warning| options.console.notice(format_args!("warning: {warning}")));
         let images = world.image_paths(folder).filter_map(|image| image.canonicalize().ok()).collect();
         Ok(Opened { images, ..world.into() })
     } else if path.with_extension("toml").exists() {

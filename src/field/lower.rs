@@ -15,7 +15,7 @@ use crate::noise::Noise;
 
 const HEIGHTS: [&str; 3] = ["min_y", "max_y", "sea_level"];
 
-const MOST_OPERATIONS: usize = 100_000;
+pub const MOST_OPERATIONS: usize = 100_000;
 const MOST_LATTICE_NESTING: usize = 4;
 
 /// A function is written out at each call, so a few lines of them could otherwise take for ever.

@@ -28,7 +28,7 @@ pub use defined::Defined;
 pub use functions::FUNCTIONS;
 pub use graph::{Graph, Varies};
 pub use interval::{Choice, Interval};
-pub use lower::{Scope, is_reserved_field};
+pub use lower::{MOST_OPERATIONS, Scope, is_reserved_field};
 pub use mistake::{Mistake, Span, Spanned, nearest};
 pub use op::{Binary, Id, Op, Unary};
 pub use program::{Axes, Input, Program};

@@ -66,7 +66,7 @@ fn layers(table: &Table<'_>, key: &str, blocks: &BlockTable, settings: &mut Sett
     let layer = |table: Table<'_>| {
         table.allow(&["block", "depth"])?;
         let block = blocks.find(&table.required("block")?)?;
-        Ok(Layer { block, depth: settings.read(&table, "depth", Some(1))? })
+        Ok(Layer { block, depth: settings.depth(&table)? })
     };
     table.list(key)?.into_iter().map(layer).collect()
 }

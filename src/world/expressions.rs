@@ -1,9 +1,13 @@
 //! Lowers the expressions that biomes, builders, lakes and features have as settings.
 
+use std::collections::HashSet;
+
 use indexmap::IndexSet;
 
 use super::table::Table;
-use crate::field::{Expression, Id, Mistake, Scope, Spanned};
+use crate::field::{Expression, Id, MOST_OPERATIONS, Mistake, Scope, Spanned};
+
+const ROUNDING_OPERATIONS: usize = 6;
 
 const USE_A_FIELD: &str = "use a 2D field, such as the height of the ground";
 
@@ -11,9 +15,25 @@ pub struct Settings {
     pub scope: Scope,
     /// Each node that has been handed out.
     pub all: IndexSet<Id>,
+    /// Those of them that are the depth of a layer, and vary.
+    depths: HashSet<Id>,
 }
 
 impl Settings {
+    pub fn new(scope: Scope) -> Self {
+        Self { scope, all: IndexSet::new(), depths: HashSet::new() }
+    }
+
+    /// The table's `depth`. Nothing else limits how many there are, so the operations that round them count too.
+    pub fn depth(&mut self, table: &Table<'_>) -> Result<Id, Mistake> {
+        let id = self.read(table, "depth", Some(1))?;
+        self.depths.extend(self.scope.graph.as_constant(id).is_none().then_some(id));
+        if self.scope.graph.size() + ROUNDING_OPERATIONS * self.depths.len() > MOST_OPERATIONS {
+            return Err(table.mistake("depth", format!("the world has more than {MOST_OPERATIONS} operations")));
+        }
+        Ok(id)
+    }
+
     /// Lowers an expression that must not depend on y.
     pub fn lower(&mut self, expression: &Spanned<Expression>) -> Result<Id, Mistake> {
         self.lower_or(expression, USE_A_FIELD)

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::definition::Definition;
 use super::expressions::Settings;
@@ -66,6 +66,7 @@ pub struct WorldFile {
     /// The files on the disk that it extends.
     pub extended: Vec<PathBuf>,
     pub description: String,
+    pub warnings: Vec<String>,
     pub definition: Definition,
     /// The names that further expressions can use.
     pub scope: Scope,
@@ -100,7 +101,7 @@ impl WorldFile {
                 .help("blocks are solid where it is above 0: under `[fields]`, try `density = \"64 - y\"`")
         })?;
 
-        let mut settings = Settings { scope, all: IndexSet::new() };
+        let mut settings = Settings::new(scope);
         let water = Water::read(&root, &mut settings, heights)?;
         let (density, caves) = water.banked(&mut settings.scope.graph, density, fields.get("caves").copied());
         let blocks = BlockTable::read(&root)?;
@@ -111,7 +112,7 @@ impl WorldFile {
         let features = features::read(&root, &blocks, &biomes, &mut settings)?;
         check_caves(&root, &definition.borrow())?;
 
-        let Settings { scope, all: settings } = settings;
+        let Settings { scope, all: settings, .. } = settings;
         let outputs = Vec::from_iter(fields.values().chain(&settings).copied().chain([density]).chain(caves));
         if let Some(excess) = Tape::excess(&scope.graph, &outputs) {
             return Err(root.mistake("fields", format!("the world has more than {excess}")));
@@ -142,6 +143,7 @@ impl WorldFile {
             text: family.own_text().into(),
             merged_text: family.is_merged.then(|| flatten(spec)).transpose()?,
             extended: family.extended().map(Into::into).collect(),
+            warnings: slips::idle(&root, &rules, family.own_text().len())?,
             inputs: inputs.decode(origin == Origin::Author)?,
             definition: definition.take(),
             rules: rules.into(),

@@ -61,7 +61,9 @@ impl ImageFile {
     pub fn raster(&self, reading: &Reading) -> Result<Arc<Raster>, String> {
         let mut rasters = self.rasters.lock();
         rasters.retain(|(_, raster)| raster.strong_count() > 0);
-        if let Some(known) = rasters.iter().filter(|known| known.0 == *reading).find_map(|known| known.1.upgrade()) {
+        if let Some(known) =
+            rasters.iter().filter(|known| known.0.serves_for(reading)).find_map(|known| known.1.upgrade())
+        {
             return Ok(known);
         }
         let raster = Arc::new(reading.read(&self.bytes)?);

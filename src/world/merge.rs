@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::spec::{Data, Entries, Entry, Node};
 use super::table::Name;
-use crate::field::{Defined, Mistake, Span};
+use crate::field::{Defined, Mistake, Span, nearest};
 
 /// The sections whose order matters.
 const ORDERED: [&str; 5] = ["biomes", "cave_biomes", "builders", "lakes", "features"];
@@ -73,8 +73,13 @@ fn remove(merged: &mut Entries, Name { value: path, span }: &Name) -> Result<(),
     for (depth, key) in keys.iter().enumerate() {
         let nothing = Mistake::new(span, format!("the files that this one extends have no `{path}` to remove"));
         let Some(place) = place_of(entries, &keys[..depth], key) else {
-            let names = entries.keys().map(|key| Defined::name_in(key));
-            return Err(Mistake { help: Mistake::unknown(span, "key", key, names).help, ..nothing });
+            let has_it = |entry: &Entry| matches!(&entry.node.value, Data::Table(inner) if inner.contains_key(*key));
+            let section = entries.iter().rfind(|(_, entry)| depth == 0 && has_it(entry));
+            let help = section.map(|(section, _)| format!("did you mean `{section}.{path}`?"));
+            return Err(Mistake {
+                help: help.or_else(|| nearest(key, entries.keys().map(|it| Defined::name_in(it)))),
+                ..nothing
+            });
         };
         if depth + 1 == keys.len() {
             entries.shift_remove_index(place);

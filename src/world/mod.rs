@@ -233,6 +233,11 @@ impl World {
         &self.file.inputs.images
     }
 
+    /// A sentence for each setting that is valid, but has no effect and is probably meant to have one.
+    pub fn warnings(&self) -> &[String] {
+        &self.file.warnings
+    }
+
     /// The world file's `description`, which may be empty.
     pub fn description(&self) -> &str {
         &self.file.description

@@ -1,7 +1,12 @@
 //! Slips of typing and pasting in a world file: what to say of those that make a mistake, and those that would not.
 
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
 use super::spec::{Data, Entries, Node, line_of};
+use super::table::Table;
 use crate::field::{Mistake, check_grouping};
+use crate::rules::{Form, Rules};
 use crate::typed;
 
 /// The keys that are values at the top of a file. After the first `[section]`, TOML takes them for that section's.
@@ -73,4 +78,27 @@ fn check_value(text: &str, key: &str, node: &Node) -> Result<(), Mistake> {
         }
         _ => Ok(()),
     }
+}
+
+/// What is valid but has no effect, within the first bytes of the text, which are the world's `own` file.
+pub fn idle(root: &Table<'_>, rules: &Rules, own: usize) -> Result<Vec<String>, Mistake> {
+    let names = |section| {
+        let keys = root.table(section)?.map_or(Vec::new(), |table| table.keys());
+        Ok::<_, Mistake>(keys.into_iter().filter(|name| name.span.start < own).map(|name| name.value))
+    };
+    let fields =
+        names("fields")?.filter(|name| ["water_level", "waterfalls"].contains(&&**name) && root.value(name).is_none());
+    let listed = HashSet::<_>::from_iter(rules.biome_rules.iter().flat_map(|biome| &biome.builders).copied());
+    let builders =
+        names("builders")?.filter(|name| rules.builders.get_index_of(name).is_some_and(|it| !listed.contains(&it)));
+    let is_outside = |y: &RangeInclusive<i32>| *y.start() > rules.max_y || *y.end() < rules.min_y;
+    let ores =
+        names("features")?.filter(|name| matches!(&rules.features[name].form, Form::Ore(ore) if is_outside(&ore.y)));
+    Ok(fields
+        .map(|name| {
+            format!("`{name}` under `[fields]` is only a field. To set the water, put it at the top of the file")
+        })
+        .chain(builders.map(|name| format!("no biome lists the builder `{name}`, and it is not `everywhere`")))
+        .chain(ores.map(|name| format!("the `y` of the ore `{name}` is outside the world")))
+        .collect())
 }

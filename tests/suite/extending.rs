@@ -81,6 +81,7 @@ fn a_mistake_is_shown_in_the_file_that_has_it() {
         ("\nfields.top = 'tpo'", &["child.toml:3:15", "did you mean `top`"][..]),
         ("remove = 'fields.top'", &["parent.toml:5:", "unknown field `top`"]),
         ("remove = 'features.frist'", &["child.toml:2:10", "did you mean `first`"]),
+        ("remove = 'first'", &["did you mean `features.first`"]),
         ("biomes.east.before = 'west'", &["child.toml:2:", "unknown biome `west`"]),
         ("biomes = { east.before = 'south', south.before = 'east' }", &["cycle"]),
         ("[noise]\nremove = 'features.first'", &["belongs at the top"]),
@@ -103,6 +104,15 @@ fn a_mistake_is_shown_in_the_file_that_has_it() {
     }
     assert!(refusal("extends = 'overwrld'").contains("did you mean `overworld`"));
     assert!(refusal("extends = 'Cargo.toml'").contains("not loaded from a file"));
+}
+
+#[test]
+fn a_setting_without_effect_gets_a_warning_only_in_the_worlds_own_file() {
+    let text = "fields.water_level = 9\nbuilders.c.layers = []
+        features.o = { kind = 'ore', block = 'a', size = 3, y = [10, 20], spacing = 5 }";
+    let warnings = child(text).unwrap().warnings().join("\n");
+    assert!(["`water_level`", "builder `c`", "ore `o`"].iter().all(|it| warnings.contains(it)), "{warnings}");
+    assert_eq!(World::parse("extends = 'builders'\nfields.density = 0").unwrap().warnings(), [""; 0]);
 }
 
 #[test]

@@ -49,10 +49,10 @@ where
     bytes.into_inner()
 }
 
-/// Big-endian, with the four heights in the corner of one tile of 16 by 16.
-fn tiled_tiff() -> Vec<u8> {
+/// Big-endian, with the four heights in the corner of one tile of 16 by 16, which claims this `length`.
+fn tiled_tiff(length: u16) -> Vec<u8> {
     let tags =
-        [(256, 2), (257, 2), (258, 16), (259, 1), (262, 1), (322, 16), (323, 16), (324, 8), (325, 512), (339, 2)];
+        [(256, 2), (257, 2), (258, 16), (259, 1), (262, 1), (322, 16), (323, 16), (324, 8), (325, length), (339, 2)];
     let mut tile = [0i16; 256];
     [0, 1, 16, 17].into_iter().zip(METRES).for_each(|(place, height)| tile[place] = height as i16);
     let entries = tags.into_iter().flat_map(|(tag, value): (u16, u16)| [tag, 3, 0, 1, value, 0]);
@@ -101,7 +101,7 @@ fn elevation_files() -> Vec<(&'static str, Vec<u8>, &'static str)> {
         ("a.tif", tiff::<colortype::Gray32Float>(&METRES, Compression::Deflate(DeflateLevel::Fast), &[]), ""),
         ("misnamed.png", tiff::<colortype::Gray64Float>(&METRES.map(f64::from), Compression::Uncompressed, &[]), ""),
         ("a.tif", tiff::<colortype::Gray16>(&doubled, Compression::Lzw, &[(42_112, scaled)]), ""),
-        ("a.tif", tiled_tiff(), ""),
+        ("a.tif", tiled_tiff(512), ""),
         ("N47E011.hgt", METRES.map(|it| (it as i16).to_be_bytes()).concat(), ""),
         (
             "a.asc",
@@ -135,6 +135,17 @@ fn a_large_tiff_has_each_strip_in_its_place() {
     let numbers = Vec::from_iter((0..2100 * 2100).map(|n: u32| (n % 65_521) as u16));
     let found = values("a.tif", &tiff::<colortype::Gray16>(&numbers, Compression::Packbits, &[]), "");
     assert!(found.into_iter().eq(numbers.into_iter().map(f32::from)));
+}
+
+#[test]
+fn a_tile_that_a_sparse_tiff_leaves_out_is_blank() {
+    assert_eq!(values("a.tif", &tiled_tiff(0), ""), [0.0; 4]);
+}
+
+#[test]
+fn the_rows_of_a_bmp_of_one_bit_are_padded() {
+    let header = [70, 0, 62, 40, 2, 2, 1 | 1 << 16, 0, 8, 0, 0, 2, 0, 0, 0xff_ffff, 0x40, 0x80].map(u32::to_le_bytes);
+    assert_eq!(values("a.bmp", &[b"BM", header.as_flattened()].concat(), ""), [1.0, 0.0, 0.0, 1.0]);
 }
 
 #[test]

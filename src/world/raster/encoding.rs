@@ -30,6 +30,12 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Whether values that have been read in this way are also those of the `other` way.
+    pub fn serves_for(&self, other: &Self) -> bool {
+        let is_grey_png = self.format == Format::Png && self.encoding == Encoding::Usual;
+        self == other || (is_grey_png && Self { encoding: Encoding::Brightness, ..self.clone() } == *other)
+    }
+
     pub fn read(&self, bytes: &[u8]) -> Result<Raster, String> {
         let picture = self.format.decode(bytes, self.size)?.upright(if self.is_south_first { 4 } else { 1 });
         match (&self.encoding, picture.elevation) {

@@ -99,7 +99,7 @@ impl Format {
             Self::Tiff => tiff::decode(bytes),
             Self::Exr => exr::decode(bytes),
             Self::Jpeg => photo::jpeg(bytes),
-            Self::Bmp => photo::bmp(bytes),
+            Self::Bmp => photo::bmp(bytes, size),
             Self::Ascii => ascii::decode(bytes),
             Self::Bare(kind) => kind.decode(bytes, size),
         })

@@ -2,9 +2,10 @@
 
 use std::io::{BufRead, Cursor, Read, Seek};
 
+use image::ImageDecoder;
+use image::codecs::bmp::BmpDecoder;
+use image::metadata::Orientation;
 use jpeg_decoder::PixelFormat;
-use zune_bmp::BmpDecoder;
-use zune_bmp::zune_core::options::DecoderOptions;
 
 use super::picture::{Numbers, Picture};
 
@@ -27,40 +28,22 @@ pub fn jpeg(bytes: &[u8]) -> Result<Picture, String> {
         Some(PixelFormat::RGB24) => 3,
         _ => return Err("it is in CMYK, or has more than 8 bits; save it as a PNG".into()),
     };
-    let exif = decoder.exif_data().and_then(|data| exif::Reader::new().read_raw(data.into()).ok());
-    let orientation =
-        exif.and_then(|exif| exif.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0));
-    Ok(Picture::new(jpeg_size(bytes)?, channels, numbers, None)?.upright(orientation.unwrap_or(1)))
+    let orientation = decoder.exif_data().and_then(Orientation::from_exif_chunk).map_or(1, Orientation::to_exif);
+    Ok(Picture::new(jpeg_size(bytes)?, channels, numbers, None)?.upright(orientation.into()))
 }
 
-fn not_bmp(error: zune_bmp::BmpDecoderErrors) -> String {
-    format!("it is not a whole BMP file ({})", format!("{error:?}").trim())
-}
-
-fn open_bmp<R: BufRead + Seek>(file: R) -> Result<(BmpDecoder<R>, [usize; 2]), String> {
-    let any_size = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
-    let mut decoder = BmpDecoder::new_with_options(file, any_size);
-    decoder.decode_headers().map_err(not_bmp)?;
-    let size = decoder.dimensions().unwrap_or_default().into();
-    Ok((decoder, size))
+fn not_bmp(error: image::ImageError) -> String {
+    format!("it is not a whole BMP file ({error})")
 }
 
 pub fn bmp_size(file: impl BufRead + Seek) -> Result<[usize; 2], String> {
-    open_bmp(file).map(|(_, size)| size)
+    let (width, height) = BmpDecoder::new(file).map_err(not_bmp)?.dimensions();
+    Ok([width as usize, height as usize])
 }
 
-pub fn bmp(bytes: &[u8]) -> Result<Picture, String> {
-    let (mut decoder, size) = open_bmp(Cursor::new(bytes))?;
-    // The decoder fills in what is missing.
-    let whole = u32::from_le_bytes([bytes[2], bytes[3], bytes[4], bytes[5]]) as usize;
-    if bytes.len() < whole {
-        return Err(format!("it is cut short, at {} bytes of {whole}", bytes.len()));
-    }
-    let (mut numbers, channels) =
-        (decoder.decode().map_err(not_bmp)?, decoder.colorspace().map_or(1, |it| it.num_components()));
-    // Many programs leave the fourth byte of a pixel at 0, and do not mean it as opacity.
-    if channels == 4 && numbers.chunks(4).all(|pixel| pixel[3] == 0) {
-        numbers.chunks_mut(4).for_each(|pixel| pixel[3] = u8::MAX);
-    }
-    Picture::new(size, channels, Numbers::U8(numbers), None)
+pub fn bmp(bytes: &[u8], size: [usize; 2]) -> Result<Picture, String> {
+    let decoder = BmpDecoder::new(Cursor::new(bytes)).map_err(not_bmp)?;
+    let (mut numbers, channels) = (vec![0; decoder.total_bytes() as usize], decoder.color_type().channel_count());
+    decoder.read_image(&mut numbers).map_err(not_bmp)?;
+    Picture::new(size, channels.into(), Numbers::U8(numbers), None)
 }
