@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{BiomeId, BlockPos, Chunk};
+use super::{BiomeId, BlockPos, Chunk, ColumnPos};
 
 /// A chunk's spans are in order of column and then of height, and do not overlap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,10 +15,10 @@ pub struct CaveSpan {
 }
 
 impl Chunk {
-    /// Gives some heights of the last column a cave biome. They must be above any that it has been given already.
-    pub(crate) fn push_cave_biome(&mut self, biome: BiomeId, y: Range<i32>) {
+    /// Gives some heights of a column a cave biome. They must come after all that have one already.
+    pub(crate) fn push_cave_biome(&mut self, column: ColumnPos, biome: BiomeId, y: Range<i32>) {
         let levels = (y.start - self.min_y) as u16..(y.end - self.min_y) as u16;
-        self.cave_spans.push(CaveSpan { column: (self.biomes.len() - 1) as u8, biome, levels });
+        self.cave_spans.push(CaveSpan { column: column.index() as u8, biome, levels });
     }
 
     /// The biome at a position in the world: a cave biome if one is there, and otherwise the column's own. It is `None`

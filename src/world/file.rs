@@ -26,17 +26,7 @@ const MOST_HEIGHT: i32 = 4096;
 /// Heights stay far within the whole numbers that a float holds exactly.
 const HEIGHT_LIMIT: i32 = 1_000_000;
 
-const KEYS: [&str; 21] = [
-    "description",
-    "extends",
-    "remove",
-    "min_y",
-    "max_y",
-    "sea_level",
-    "water_level",
-    "waterfalls",
-    "seal_caves",
-    "drop_lone_blocks",
+const SECTIONS: [&str; 11] = [
     "noise",
     "inputs",
     "functions",
@@ -89,7 +79,7 @@ impl WorldFile {
         let definition = RefCell::default();
         let root = Table::root(spec, &definition);
         root.forbid("seed", "is not part of a world file: give it with `--seed`, or to the generator")?;
-        root.allow(&KEYS)?;
+        root.allow(&[&slips::TOP_KEYS[..], &SECTIONS].concat())?;
 
         let heights @ [min_y, max_y, sea_level] = heights(&root)?;
         let mut scope = Scope::new(heights);

@@ -10,7 +10,7 @@ use crate::rules::{Form, Rules};
 use crate::typed;
 
 /// The keys that are values at the top of a file. After the first `[section]`, TOML takes them for that section's.
-const TOP_KEYS: [&str; 10] = [
+pub const TOP_KEYS: [&str; 10] = [
     "extends",
     "remove",
     "description",

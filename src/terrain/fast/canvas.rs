@@ -74,14 +74,15 @@ impl Canvas {
         let position = ColumnPos::new(self.corner.x + self.rim, self.corner.z + self.rim).chunk();
         let runs: usize = self.columns.iter().map(|column| column.packed().len()).sum();
         let mut chunk = Chunk::without_columns(position, ground.rules.min_y, runs + COPY);
-        for (z, row) in (rim..side - rim).map(|z| (z, z * side + rim..(z + 1) * side - rim)) {
-            for ((&biome, column), x) in self.biomes[row.clone()].iter().zip(&self.columns[row]).zip(self.rim..) {
+        for row in (rim..side - rim).map(|z| z * side + rim..(z + 1) * side - rim) {
+            for (&biome, column) in self.biomes[row.clone()].iter().zip(&self.columns[row]) {
                 chunk.push_column(biome, |runs| column.append_to(runs));
-                if !ground.compiled.zones.is_empty() {
-                    let record = ground.records.record(ColumnPos::new(self.corner.x + x, self.corner.z + z as i32));
-                    for (rule, y) in ground.compiled.underground().spans(&record) {
-                        chunk.push_cave_biome(rule.biome, y);
-                    }
+            }
+        }
+        if !ground.compiled.zones.is_empty() {
+            for column in position.columns() {
+                for (rule, y) in ground.compiled.underground().spans(&ground.records.record(column)) {
+                    chunk.push_cave_biome(column, rule.biome, y);
                 }
             }
         }

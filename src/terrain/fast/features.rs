@@ -74,7 +74,7 @@ impl<'a> Decorator<'a> {
             });
         }
         for (root, stroke) in rolled {
-            Painter { canvas: &mut self.canvas, table: &rules.blocks, root, reach: 0 }.paint(&stroke);
+            Painter { canvas: &mut self.canvas, table: &rules.blocks, root, reach: 0 }.paint(&stroke, |_, _, _| true);
         }
         self.settle(rules);
     }
@@ -110,16 +110,11 @@ impl<'a> Decorator<'a> {
             return;
         }
         for stroke in &self.strokes {
-            if let Stroke::Sprout(sprout) = *stroke {
-                let Some(stem) = painter.stem(sprout) else { continue };
+            painter.paint(stroke, |canvas, sprout, stem| {
                 let is_choosy = sprout.plant.minds_neighbours() && self.neighbours == Neighbours::Heeded;
-                if (!sprout.is_perched && trespasses(Bounds::around(root, 0, stem.clone())))
-                    || (is_choosy && !likes_neighbours(ground, painter.canvas, root, sprout, stem))
-                {
-                    continue;
-                }
-            }
-            painter.paint(stroke);
+                (sprout.is_perched || !trespasses(Bounds::around(root, 0, stem.clone())))
+                    && (!is_choosy || likes_neighbours(ground, canvas, root, sprout, stem))
+            });
         }
     }
 }

@@ -25,8 +25,9 @@ pub struct Painter<'a> {
 }
 
 impl Painter<'_> {
+    /// `may_grow` is asked about a plant, with the heights that it has room for.
     #[inline(always)]
-    pub fn paint(&mut self, stroke: &Stroke<'_>) {
+    pub fn paint(&mut self, stroke: &Stroke<'_>, may_grow: impl FnOnce(&mut Canvas, Sprout<'_>, Range<i32>) -> bool) {
         let table = self.table;
         match *stroke {
             Stroke::Span { offset, ref y, block, over } => {
@@ -48,7 +49,7 @@ impl Painter<'_> {
                 column.paint(y - gap..y, block, |_| true);
             }
             Stroke::Sprout(sprout) => {
-                if let Some(stem) = self.stem(sprout) {
+                if let Some(stem) = self.stem(sprout).filter(|stem| may_grow(self.canvas, sprout, stem.clone())) {
                     self.span([0, 0], stem, sprout.block, |_| true);
                 }
             }
@@ -91,7 +92,7 @@ impl Painter<'_> {
 
     /// The heights that a plant has room for, if any. An earlier feature may have changed its soil or taken the room.
     #[inline(always)]
-    pub fn stem(&mut self, Sprout { plant, anchor, height, .. }: Sprout<'_>) -> Option<Range<i32>> {
+    fn stem(&mut self, Sprout { plant, anchor, height, .. }: Sprout<'_>) -> Option<Range<i32>> {
         let (table, column) = (self.table, self.column([0, 0])?);
         column.block(anchor).filter(|&soil| plant.takes_root_in(soil, table))?;
         let (habitat, medium) = (plant.footing.habitat, plant.footing.habitat.medium());

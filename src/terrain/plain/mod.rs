@@ -46,7 +46,9 @@ impl PlainTerrain {
             let biomes = Vec::from_iter((rules.min_y..=rules.max_y).map(|y| (biome_at(y), y)));
             for span in biomes.chunk_by(|a, b| a.0 == b.0) {
                 let (biome, start) = span[0];
-                biome.into_iter().for_each(|biome| chunk.push_cave_biome(biome, start..start + span.len() as i32));
+                biome
+                    .into_iter()
+                    .for_each(|biome| chunk.push_cave_biome(column, biome, start..start + span.len() as i32));
             }
         }
         chunk

@@ -75,7 +75,9 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
                     Numbers::$kept(samples(bytes, size, channels, blank as _, |number: $type| number as _)?)
                 })*
                 Some(DecodingSampleType::F16) => {
-                    Numbers::F32(samples(bytes, size, channels, blank, |bits| f16::from_bits(bits).to_f32())?)
+                    // The no-data value has been rounded to a half float, in either direction.
+                    let exact = |number: f32| if (number - blank).abs() < blank.abs() / 1024.0 { blank } else { number };
+                    Numbers::F32(samples(bytes, size, channels, blank, |bits| exact(f16::from_bits(bits).to_f32()))?)
                 }
                 _ => return Err(format!("its kind of number is not supported; {CONVERT}")),
             }
