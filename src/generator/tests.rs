@@ -313,7 +313,7 @@ fn an_export_of_a_save_keeps_no_earlier_region_of_a_gpu_that_goes_wrong() {
         std::collections::BTreeSet::from_iter(files.map(|file| std::fs::read(file).unwrap()))
     };
     // Each region is a job of its own. The GPU is wrong from its second batch, and only a late spot check can tell.
-    let shared = beside_host(Duration::from_millis(300), fake(Fault::WrongBatchesAfter(1)).0).with_threads(1);
+    let shared = beside_host(Duration::from_millis(150), fake(Fault::WrongBatchesAfter(1)).0).with_threads(1);
     let found = export(shared.clone());
     assert!(shared.failures().len() == 1 && found == export(generator()));
 }
