@@ -33,7 +33,7 @@ impl ImageFile {
             _ => {}
         }
         let mut file = BufReader::new(File::open(path)?);
-        let size = Format::of(path, file.fill_buf()?).and_then(|format| format.size(&mut file));
+        let size = Format::of(path, file.fill_buf()?).and_then(|format| format.size(Box::new(&mut file)));
         size.map_err(|why| io::Error::new(io::ErrorKind::InvalidData, why))?;
         // A file that is in memory already is not read into it a second time.
         let length = file.seek(io::SeekFrom::End(0))?;

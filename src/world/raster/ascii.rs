@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::picture::{Elevation, Numbers, Picture};
+use super::picture::{Elevation, Numbers, Picture, Stream};
 
 const KEYS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
@@ -50,7 +50,7 @@ fn header(bytes: &[u8]) -> Result<Header, String> {
     if header.size.contains(&0) { Err("its header needs `ncols` and `nrows`".into()) } else { Ok(header) }
 }
 
-pub fn size(file: impl Read) -> Result<[usize; 2], String> {
+pub fn size(file: Stream<'_>) -> Result<[usize; 2], String> {
     let mut start = Vec::new();
     file.take(LONGEST_HEADER).read_to_end(&mut start).map_err(|error| error.to_string())?;
     Ok(header(&start)?.size)

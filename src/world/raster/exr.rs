@@ -1,11 +1,9 @@
 //! OpenEXR files.
 
-use std::io::{Cursor, Read};
-
 use exr::meta::MetaData;
 use exr::prelude::{FlatSamples, ReadChannels, ReadLayers, read};
 
-use super::picture::{Elevation, Numbers, Picture};
+use super::picture::{Elevation, Numbers, Picture, Stream, stream};
 
 /// Every channel is decoded, so a render with dozens of passes would take too much memory.
 const MOST_CHANNELS: usize = 8;
@@ -17,7 +15,7 @@ fn not_exr(error: exr::error::Error) -> String {
     }
 }
 
-pub fn size(file: impl Read) -> Result<[usize; 2], String> {
+pub fn size(file: Stream<'_>) -> Result<[usize; 2], String> {
     match &MetaData::read_from_buffered(file, false).map_err(not_exr)?.headers[..] {
         [only] if only.channels.list.len() <= MOST_CHANNELS => Ok([only.layer_size.0, only.layer_size.1]),
         _ => Err(format!("it has several parts, or over {MOST_CHANNELS} channels; save the heights alone")),
@@ -26,7 +24,7 @@ pub fn size(file: impl Read) -> Result<[usize; 2], String> {
 
 pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
     let reader = read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer().all_attributes();
-    let layer = reader.from_buffered(Cursor::new(bytes)).map_err(not_exr)?.layer_data;
+    let layer = reader.from_buffered(stream(bytes)).map_err(not_exr)?.layer_data;
     let (mut names, mut channels) = (Vec::new(), Vec::new());
     for channel in layer.channel_data.list.into_iter().filter(|channel| !channel.name.eq("A")) {
         names.push(channel.name.to_string());

@@ -1,10 +1,9 @@
 //! Which format a file has.
 
-use std::io::{BufRead, Cursor, Seek};
 use std::panic;
 use std::path::Path;
 
-use super::picture::{LONGEST_SIDE, Picture};
+use super::picture::{LONGEST_SIDE, Picture, Stream, stream};
 use super::{ascii, bare, exr, photo, png, tiff};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,7 +70,7 @@ impl Format {
     }
 
     /// Reads no further than the header. It is `None` for a format that has none.
-    pub fn size(self, file: impl BufRead + Seek) -> Result<Option<[usize; 2]>, String> {
+    pub fn size(self, file: Stream<'_>) -> Result<Option<[usize; 2]>, String> {
         let size = guarded(|| match self {
             Self::Png => png::size(file).map(Some),
             Self::Tiff => tiff::size(file).map(Some),
@@ -88,7 +87,7 @@ impl Format {
     pub fn size_of(self, bytes: &[u8], given: Option<[usize; 2]>) -> Result<[usize; 2], String> {
         match self {
             Self::Bare(kind) => within_limit(kind.size(bytes.len(), given)?),
-            _ => Ok(self.size(Cursor::new(bytes))?.expect("it has a header")),
+            _ => Ok(self.size(stream(bytes))?.expect("it has a header")),
         }
     }
 

@@ -1,5 +1,18 @@
 //! A file's samples, as it holds them.
 
+use std::io::{BufRead, Cursor, Seek};
+
+/// A file on the disk or in memory. With one type for both, each decoder is compiled once.
+pub type Stream<'a> = Box<dyn BufReadSeek + 'a>;
+
+pub trait BufReadSeek: BufRead + Seek {}
+
+impl<T: BufRead + Seek> BufReadSeek for T {}
+
+pub fn stream(bytes: &[u8]) -> Stream<'_> {
+    Box::new(Cursor::new(bytes))
+}
+
 pub const LONGEST_SIDE: usize = 16_384;
 
 /// Each is kept in its file's own type, since a height map can be most of a program's memory.

@@ -1,22 +1,20 @@
 //! PNG files.
 
-use std::io::{BufRead, Cursor, Seek};
-
 use png::{BitDepth, InterlaceInfo, Reader, Transformations};
 
-use super::picture::{Numbers, Picture};
+use super::picture::{Numbers, Picture, Stream, stream};
 
 fn not_png(error: png::DecodingError) -> String {
     format!("it is not a whole PNG file ({error})")
 }
 
-pub fn size(file: impl BufRead + Seek) -> Result<[usize; 2], String> {
+pub fn size(file: Stream<'_>) -> Result<[usize; 2], String> {
     let (width, height) = png::Decoder::new(file).read_header_info().map_err(not_png)?.size();
     Ok([width as usize, height as usize])
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
-    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    let mut decoder = png::Decoder::new(stream(bytes));
     decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(not_png)?;
     // The decoder would panic on it.
@@ -34,7 +32,7 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
 
 /// Going row by row, a file that only claims to be large touches no memory.
 fn samples<T: bytemuck::Pod, const N: usize>(
-    reader: &mut Reader<Cursor<&[u8]>>,
+    reader: &mut Reader<Stream<'_>>,
     [width, height]: [usize; 2],
     channels: usize,
     number: impl Fn([u8; N]) -> T,

@@ -1,6 +1,5 @@
 //! TIFF and GeoTIFF files. Of the geography, only what decides heights and which way is north is read.
 
-use std::io::{Cursor, Read, Seek};
 use std::num::NonZero;
 use std::{panic, thread};
 
@@ -11,7 +10,7 @@ use tiff::decoder::{Decoder, DecodingSampleType, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
-use super::picture::{Elevation, Numbers, Picture};
+use super::picture::{Elevation, Numbers, Picture, Stream, stream};
 
 const GDAL_METADATA: Tag = Tag::Unknown(42_112);
 
@@ -44,20 +43,20 @@ fn not_tiff(error: TiffError) -> String {
     }
 }
 
-pub fn size(file: impl Read + Seek) -> Result<[usize; 2], String> {
+pub fn size(file: Stream<'_>) -> Result<[usize; 2], String> {
     let (width, height) = Decoder::new(file).and_then(|mut decoder| decoder.dimensions()).map_err(not_tiff)?;
     Ok([width as usize, height as usize])
 }
 
-fn open(bytes: &[u8]) -> Result<Decoder<Cursor<&[u8]>>, String> {
+fn open(bytes: &[u8]) -> Result<Decoder<Stream<'_>>, String> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (MOST_DECODED_BYTES, MOST_DECODED_BYTES);
-    Ok(Decoder::new(Cursor::new(bytes)).map_err(not_tiff)?.with_limits(limits))
+    Ok(Decoder::new(stream(bytes)).map_err(not_tiff)?.with_limits(limits))
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
     let mut decoder = open(bytes)?;
-    let (size, channels) = (size(Cursor::new(bytes))?, channels(&mut decoder)?);
+    let (size, channels) = (size(stream(bytes))?, channels(&mut decoder)?);
     for [starts, lengths] in [[Tag::StripOffsets, Tag::StripByteCounts], [Tag::TileOffsets, Tag::TileByteCounts]] {
         let [starts, lengths] = [starts, lengths].map(|tag| decoder.get_tag_u64_vec(tag).unwrap_or_default());
         let end = starts.iter().zip(lengths).map(|(start, length)| start.saturating_add(length)).max();
@@ -89,7 +88,7 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
 }
 
 /// GDAL can mark missing data in a further image of one bit, which the decoder cannot read.
-fn check_unmasked(mut decoder: Decoder<impl Read + Seek>) -> Result<(), String> {
+fn check_unmasked(mut decoder: Decoder<Stream<'_>>) -> Result<(), String> {
     const IS_MASK: u32 = 4;
     if decoder.more_images()
         && decoder.next_image().is_ok()
@@ -154,7 +153,7 @@ fn samples<S: Pod, T: Pod + Send + Sync>(
     Ok(all)
 }
 
-fn channels(decoder: &mut Decoder<impl Read + Seek>) -> Result<usize, String> {
+fn channels(decoder: &mut Decoder<Stream<'_>>) -> Result<usize, String> {
     let has_opacity = matches!(decoder.get_tag_u16_vec(Tag::ExtraSamples).as_deref(), Ok([1 | 2]));
     let is_planar = decoder.get_tag_u32(Tag::PlanarConfiguration).is_ok_and(|planar| planar == 2);
     let has_palette = decoder.find_tag(Tag::ColorMap).is_ok_and(|it| it.is_some());
@@ -174,7 +173,7 @@ fn channels(decoder: &mut Decoder<impl Read + Seek>) -> Result<usize, String> {
     }
 }
 
-fn elevation(decoder: &mut Decoder<impl Read + Seek>) -> Elevation {
+fn elevation(decoder: &mut Decoder<Stream<'_>>) -> Elevation {
     let metadata = decoder.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
     let item = |role: &str| Some(metadata.split_once(&format!("role=\"{role}\">"))?.1.split_once('<')?.0.trim());
     let number = |role: &str| item(role)?.parse::<f64>().ok().filter(|number| number.is_normal());
@@ -195,7 +194,7 @@ fn elevation(decoder: &mut Decoder<impl Read + Seek>) -> Elevation {
     }
 }
 
-fn orientation(decoder: &mut Decoder<impl Read + Seek>) -> u32 {
+fn orientation(decoder: &mut Decoder<Stream<'_>>) -> u32 {
     let mut item = |tag, index: usize| decoder.get_tag_f64_vec(tag).ok()?.get(index).copied();
     let northward = item(Tag::ModelTransformationTag, 5).or(item(Tag::ModelPixelScaleTag, 1).map(|scale| -scale));
     if northward.is_some_and(|per_row| per_row > 0.0) { 4 } else { decoder.get_tag_u32(Tag::Orientation).unwrap_or(1) }
