@@ -20,11 +20,12 @@
 //! |---|---|
 //! | read a world file or a preset | [`World`], [`Seed`] |
 //! | make chunks | [`Generator`], [`Chunk`], [`Area`] |
+//! | read states, chests and signs | [`Block`], [`BlockEntity`], [`Chunk::entities`] |
 //! | choose where the work is done | [`Device`], [`DeviceSelection`] |
-//! | ask about the world without making chunks | [`Generator::surface`], [`Generator::locate`], [`Generator::spawn`] |
+//! | ask about the world without making chunks | [`Generator::surface`], [`Generator::locate`], [`Generator::locate_feature`], [`Generator::spawn`] |
 //! | sample a world's fields | [`Generator::fields`], [`Grid`] |
 //! | make images and meshes | the modules `picture` and `mesh`, on a [`Generator`] or a [`ChunkSource`] |
-//! | write a save for Minecraft or Luanti | the module `export` |
+//! | write a save for Minecraft or Luanti, or a structure file | the module `export` |
 //! | serve a live map to the browser | the module `view` |
 //! | add Rust code of your own to a world | [`Plugins`], [`ColumnBuilder`], [`Feature`] |
 //! | fill a folder, and read it back | [`Pregen`], [`Shard`], [`SavedWorld`], [`Verifier`], [`Repair`] |
@@ -61,11 +62,15 @@ mod twin;
 
 mod chunk;
 
+mod nbt;
+
 mod noise;
 
 mod field;
 
 mod rules;
+
+mod games;
 
 mod world;
 
@@ -98,10 +103,10 @@ pub mod view;
 
 pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, DeviceSelection};
 pub use chunk::{
-    Area, AxisOrder, BiomeId, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos, Grid,
-    RangeError, RegionPos, Run, Shape, Shard,
+    Area, AxisOrder, BiomeId, BlockEntity, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkPos, ColumnPos,
+    GameLoot, Grid, Item, RangeError, RegionPos, Run, Shape, Shard, Value, ValueMap,
 };
-pub use generator::{DeviceShare, FieldNoise, Fields, GenerateError, Generator};
+pub use generator::{DeviceShare, FieldNoise, Fields, FoundFeature, GenerateError, Generator};
 pub use job::{ChunkSource, JobError, Progress};
 pub use pregen::{
     Comparison, Digest, Mismatch, MismatchSubject, Pregen, PregenReport, RebuildReport, Repair, SetAsideEdits,

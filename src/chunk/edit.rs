@@ -5,8 +5,13 @@ use std::collections::BTreeMap;
 use super::{BlockId, BlockPos, Chunk, PackedRun};
 
 impl Chunk {
-    /// `blocks` must lie within the chunk. Of several at one position, the last counts.
-    pub(crate) fn with_blocks(&self, blocks: &[(BlockPos, BlockId)]) -> Self {
+    /// `blocks` must lie within the chunk. Of several at one position, the last counts. An entity goes with
+    /// its block, unless the new one `is_same_block` in another state.
+    pub(crate) fn with_blocks(
+        &self,
+        blocks: &[(BlockPos, BlockId)],
+        is_same_block: impl Fn(BlockId, BlockId) -> bool,
+    ) -> Self {
         let place = |&(at, block): &(BlockPos, _)| ((at.column().index(), (at.y - self.min_y) as u16), block);
         let mut changes = BTreeMap::from_iter(blocks.iter().map(place)).into_iter().peekable();
         let mut changed = Self::without_columns(self.position, self.min_y, self.runs.len() + 2);
@@ -24,6 +29,8 @@ impl Chunk {
         }
         changed.runs.shrink_to_fit();
         changed.cave_spans.clone_from(&self.cave_spans);
+        let stays = |at| self.block(at).zip(changed.block(at)).is_some_and(|(old, new)| is_same_block(old, new));
+        changed.entities = self.entities.iter().filter(|entry| stays(entry.0)).cloned().collect();
         changed
     }
 

@@ -4,22 +4,29 @@ mod area;
 mod areas;
 mod dense;
 mod edit;
+mod entities;
+mod entity;
 mod grid;
 mod position;
 mod rings;
 mod shard;
 mod underground;
+mod value;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use area::{Area, Shape};
 pub(crate) use areas::Areas;
 pub use dense::AxisOrder;
+pub(crate) use entity::check_name;
+pub use entity::{BlockEntity, GameLoot, Item};
 pub use grid::Grid;
 pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, RangeError, RegionPos};
 pub(crate) use position::{REGION_SIDE, within_limit};
 pub use shard::Shard;
 pub(crate) use underground::CaveSpan;
+pub use value::{Value, ValueMap};
 
 /// Columns in a chunk.
 pub(crate) const COLUMNS: usize = CHUNK_SIDE * CHUNK_SIDE;
@@ -27,7 +34,7 @@ pub(crate) const COLUMNS: usize = CHUNK_SIDE * CHUNK_SIDE;
 /// The offsets along x and z of the four columns beside one.
 pub(crate) const SIDES: [[i32; 2]; 4] = [[-1, 0], [1, 0], [0, -1], [0, 1]];
 
-/// A kind of block, as numbered by one [`World`](crate::World).
+/// A kind of block, or one state of it, as numbered by one [`World`](crate::World).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct BlockId(pub(crate) u16);
 
@@ -97,9 +104,9 @@ pub(crate) fn block_at(runs: &[PackedRun], min_y: i32, y: i32) -> Option<BlockId
     runs.get(runs.partition_point(|run| run.end <= level)).map(|run| run.block)
 }
 
-/// 16 by 16 columns of blocks, from the world's floor to its ceiling, and each column's biome.
+/// 16 by 16 columns of blocks, from the world's floor to its ceiling, with their biomes and block entities.
 ///
-/// Neighbouring runs always differ, so two chunks are equal exactly when their positions, blocks and biomes are.
+/// Neighbouring runs always differ, so two chunks are equal exactly when their positions and contents are.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chunk {
     position: ChunkPos,
@@ -109,6 +116,7 @@ pub struct Chunk {
     starts: Vec<u32>,
     biomes: Vec<BiomeId>,
     pub(crate) cave_spans: Vec<CaveSpan>,
+    entities: Vec<(BlockPos, Arc<BlockEntity>)>,
 }
 
 impl Chunk {
@@ -117,7 +125,7 @@ impl Chunk {
         let mut starts = Vec::with_capacity(COLUMNS + 1);
         starts.push(0);
         let (runs, biomes) = (Vec::with_capacity(expected_runs), Vec::with_capacity(COLUMNS));
-        Self { position, min_y, runs, starts, biomes, cave_spans: Vec::new() }
+        Self { position, min_y, runs, starts, biomes, cave_spans: Vec::new(), entities: Vec::new() }
     }
 
     /// `add` appends the column's runs to those that it is given.
@@ -144,8 +152,12 @@ impl Chunk {
 
     /// The memory that it takes.
     pub(crate) fn bytes(&self) -> usize {
-        let spans = self.cave_spans.capacity() * size_of::<CaveSpan>();
-        size_of::<Self>() + self.runs.capacity() * size_of::<PackedRun>() + spans + size_of_val(&*self.starts) + COLUMNS
+        let extras = self.cave_spans.capacity() * size_of::<CaveSpan>() + self.entity_bytes();
+        size_of::<Self>()
+            + self.runs.capacity() * size_of::<PackedRun>()
+            + extras
+            + size_of_val(&*self.starts)
+            + COLUMNS
     }
 
     fn index_of(&self, column: ColumnPos) -> Option<usize> {

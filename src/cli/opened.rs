@@ -13,19 +13,19 @@ pub struct Opened {
     pub saved: Option<SavedWorld>,
     /// The seed to use without `--seed`.
     pub seed: Option<Seed>,
-    /// The files that it read images from.
-    pub images: Vec<PathBuf>,
+    /// The files that it read images and structures from.
+    pub files: Vec<PathBuf>,
 }
 
 impl From<SavedWorld> for Opened {
     fn from(saved: SavedWorld) -> Self {
-        Self { world: saved.world().clone(), seed: Some(saved.seed()), saved: Some(saved), images: Vec::new() }
+        Self { world: saved.world().clone(), seed: Some(saved.seed()), saved: Some(saved), files: Vec::new() }
     }
 }
 
 impl From<World> for Opened {
     fn from(world: World) -> Self {
-        Self { world, saved: None, seed: None, images: Vec::new() }
+        Self { world, saved: None, seed: None, files: Vec::new() }
     }
 }
 
@@ -59,9 +59,9 @@ impl Opened {
         if path.metadata().is_ok_and(|found| found.permissions().readonly()) {
             return Err(Failure::new(format!("cannot write {}: it is read-only", path.display())));
         }
-        if path.canonicalize().is_ok_and(|path| self.images.contains(&path)) {
+        if path.canonicalize().is_ok_and(|path| self.files.contains(&path)) {
             return Err(Failure::usage(format!(
-                "{} is one of the world's own images; choose another name",
+                "{} is one of the world's own files; choose another name",
                 path.display()
             )));
         }

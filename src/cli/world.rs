@@ -46,8 +46,9 @@ pub fn open(path: &Path, options: &Options) -> Outcome<Opened> {
     } else if name.contains(['.', '/', '\\']) || path.exists() {
         let (world, folder) = (World::load(path)?, path.parent().unwrap_or(path));
         world.warnings().iter().for_each(|warning| options.console.notice(format_args!("warning: {warning}")));
-        let images = world.image_paths(folder).filter_map(|image| image.canonicalize().ok()).collect();
-        Ok(Opened { images, ..world.into() })
+        let paths = world.image_paths(folder).chain(world.structure_paths(folder));
+        let files = paths.filter_map(|file| file.canonicalize().ok()).collect();
+        Ok(Opened { files, ..world.into() })
     } else if path.with_extension("toml").exists() {
         Err(Failure::usage(format!("there is no preset or folder called `{name}`"))
             .help(&format!("did you mean `{name}.toml`?")))

@@ -72,10 +72,11 @@ pub trait Game: Send + Sync {
     /// All that it maps the world's blocks and biomes to.
     fn targets(&self) -> serde_json::Value;
 
+    /// How many of the world's blocks it has mapped. States that come up later are not among them.
+    fn known_blocks(&self) -> usize;
+
     /// What it had to guess.
-    fn warning(&self) -> Option<String> {
-        None
-    }
+    fn warnings(&self) -> Vec<String>;
 
     /// Encoders keep their memory from one chunk to the next.
     fn encoder(&self) -> Box<dyn FnMut(&Chunk) -> Encoded + Send + '_>;

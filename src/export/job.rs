@@ -12,12 +12,12 @@ use super::claim::{Claim, Found, Note};
 use super::game::{Encoded, Game, Level};
 use super::{Mapping, SaveFormat, spawn, warnings};
 use crate::backend::Pool;
-use crate::chunk::{Area, BlockPos, RegionPos};
+use crate::chunk::{Area, BlockPos, Chunk, RegionPos};
 use crate::generator::Generator;
 use crate::job::{ChunkSource, JobError, Meter, Progress};
 use crate::store::{RegionKind, StoreError, check_room};
 use crate::terrain::Edition;
-use crate::world::Seed;
+use crate::world::{Seed, World};
 
 const STARTS_AFRESH: &str = "the unfinished export starts afresh, since its chunks would not fit today's";
 
@@ -59,6 +59,7 @@ pub struct ExportReport {
 pub struct Export {
     source: ChunkSource,
     format: SaveFormat,
+    mapping: Mapping,
     game: Box<dyn Game>,
     folder: PathBuf,
     area: Area,
@@ -93,6 +94,7 @@ impl Export {
         let (world, facts, folder) = (source.world(), format.facts(), folder.as_ref());
         facts.check(world, area)?;
         let mappings = [&options.mapping, world.mapping()];
+        source.learn_states(|chunk| area.contains(chunk))?;
         let game = format.game(world, mappings)?;
         let note = Note {
             format: facts.table.into(),
@@ -116,7 +118,7 @@ impl Export {
         let on_cpu = &source.on_cpu();
         let safe = spawn::on_dry_ground(on_cpu, area)?;
         let mut warnings = source.saved.as_ref().map_or(Ok(Vec::new()), |saved| warnings::left_out(saved, area))?;
-        warnings.extend(game.warning().into_iter().chain(warnings::unused_keys(world, mappings)));
+        warnings.extend(game.warnings().into_iter().chain(warnings::unused_keys(world, mappings)));
         warnings.extend((found == Found::Outdated).then(|| STARTS_AFRESH.into()));
         warnings.extend(safe.is_none().then(|| spawn::warning(source)));
         Ok(Self {
@@ -127,6 +129,7 @@ impl Export {
             source: source.clone(),
             folder: folder.into(),
             format,
+            mapping: options.mapping.clone(),
             game,
             area,
             note,
@@ -212,7 +215,11 @@ impl Export {
         meter.expect(missing);
         let (encoders, bytes) = (Pool::default(), AtomicU64::new(0));
         let encode = |chunk| {
-            let encoded: Encoded = encoders.lend_or(|| self.game.encoder())(&chunk);
+            let (world, mappings) = (self.source.world(), [&self.mapping, self.source.world().mapping()]);
+            let encoded: Encoded = match has_new_states(world, &*self.game, &chunk) {
+                true => self.format.game(world, mappings)?.encoder()(&chunk),
+                false => encoders.lend_or(|| self.game.encoder())(&chunk),
+            };
             bytes.fetch_add(self.game.stored_bytes(&encoded), Relaxed);
             meter.add(1).map(|()| encoded)
         };
@@ -236,6 +243,12 @@ fn finished_regions(
     Ok(&game.saved_regions(folder, area)? - &BTreeSet::from_iter(edited))
 }
 
+/// Whether a running game has saved a state in a chunk since the export was planned.
+fn has_new_states(world: &World, game: &dyn Game, chunk: &Chunk) -> bool {
+    let known = game.known_blocks();
+    world.blocks().len() > known && chunk.packed().1.iter().any(|run| run.block.index() >= known)
+}
+
 fn missing(area: Area, saved: &BTreeSet<RegionPos>) -> u64 {
     area.chunk_count() - saved.iter().map(|&region| area.chunk_count_in(region)).sum::<u64>()
 }
@@ -243,8 +256,11 @@ fn missing(area: Area, saved: &BTreeSet<RegionPos>) -> u64 {
 /// The mean size of a few chunks across `area`.
 fn sample_size(source: &ChunkSource, game: &dyn Game, area: Area) -> Result<u64, JobError> {
     let (samples, bytes) = (area.samples(), AtomicU64::new(0));
-    source
-        .for_each(samples.clone(), |chunk| _ = bytes.fetch_add(game.stored_bytes(&game.encoder()(&chunk)), Relaxed))?;
+    source.for_each(samples.clone(), |chunk| {
+        if !has_new_states(source.world(), game, &chunk) {
+            bytes.fetch_add(game.stored_bytes(&game.encoder()(&chunk)), Relaxed);
+        }
+    })?;
     Ok(bytes.into_inner() / samples.len() as u64)
 }
 

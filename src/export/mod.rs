@@ -1,4 +1,4 @@
-//! Fields and blocks in other programs' formats: whole saves for games through [`Export`], and NumPy's arrays.
+//! Fields and blocks in other programs' formats: whole saves for games through [`Export`], structure files, and NumPy's arrays.
 
 mod anvil;
 mod claim;
@@ -10,11 +10,13 @@ mod npy;
 mod palette;
 mod sections;
 mod spawn;
+mod structure;
 mod warnings;
 
 pub use format::SaveFormat;
 pub(crate) use job::bytes_per_chunk;
 pub use job::{Export, ExportOptions, ExportReport};
 pub use npy::{write_blocks_npy, write_blocks_npy_with, write_fields_npy, write_fields_npy_with};
+pub use structure::{StructureFormat, write_structure, write_structure_with};
 
 pub use crate::world::Mapping;

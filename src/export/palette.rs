@@ -1,11 +1,13 @@
 //! A game's counterparts of a world's blocks.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::game::Facts;
+use crate::chunk::BlockId;
 use crate::job::JobError;
 use crate::rules::Block;
 use crate::world::World;
@@ -20,9 +22,34 @@ pub struct Palette<T> {
     pub places: Vec<u16>,
 }
 
+/// A warning that lists some `names`, if there are any.
+pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>, sentence: impl FnOnce(&str) -> String) -> Option<String> {
+    let mut names = Vec::from_iter(BTreeSet::from_iter(names).into_iter().map(String::from));
+    let more = names.split_off(names.len().min(MOST_LINES)).len();
+    names.extend((more > 0).then(|| format!("and {more} more")));
+    (!names.is_empty()).then(|| sentence(&names.join(", ")))
+}
+
+/// The warning about the blocks that have only a counterpart which looks like them.
+pub fn approximations(facts: &Facts, names: &[String]) -> Option<String> {
+    listing(names.iter().map(String::as_str), |names| {
+        format!(
+            "{} lacks these blocks, so they become the nearest that it has, or air: {names}; choose others under `[export.{}.blocks]`",
+            facts.game, facts.table
+        )
+    })
+}
+
 impl<T: Hash + Eq + Serialize> Palette<T> {
-    pub fn describe(&self) -> serde_json::Value {
-        serde_json::json!([Vec::from_iter(&self.targets), self.places])
+    /// The targets of the first blocks, whose ids are `lasting`.
+    pub fn describe(&self, lasting: usize) -> serde_json::Value {
+        let places = &self.places[..lasting];
+        let targets = self.targets.iter().take(usize::from(places.iter().copied().fold(0, u16::max)) + 1);
+        serde_json::json!([Vec::from_iter(targets), places])
+    }
+
+    pub fn of(&self, block: BlockId) -> &T {
+        &self.targets[usize::from(self.places[block.index()])]
     }
 
     /// `example` is a target, for the lines that a refusal asks for.
@@ -31,13 +58,13 @@ impl<T: Hash + Eq + Serialize> Palette<T> {
         facts: &Facts,
         air: T,
         example: &str,
-        find: impl Fn(&Block) -> Option<T>,
+        mut find: impl FnMut(&Block) -> Option<T>,
     ) -> Result<Self, JobError> {
-        let (mut palette, mut unmapped) = (Self { targets: IndexSet::from([air]), places: vec![0] }, Vec::new());
+        let (mut palette, mut unmapped) = (Self { targets: IndexSet::from([air]), places: vec![0] }, IndexSet::new());
         for block in world.blocks().skip(1) {
             match find(block) {
                 Some(target) => palette.places.push(palette.targets.insert_full(target).0 as u16),
-                None => unmapped.push(format!("\n  {} = \"{example}\"", key(block.name()))),
+                None => drop(unmapped.insert(format!("\n  {} = \"{example}\"", key(block.base_name())))),
             }
         }
         if unmapped.is_empty() {
@@ -51,7 +78,7 @@ impl<T: Hash + Eq + Serialize> Palette<T> {
              [export.{}.blocks]{}",
             facts.game,
             facts.table,
-            unmapped.concat()
+            String::from_iter(unmapped)
         )))
     }
 }

@@ -1,9 +1,11 @@
 //! What a user should know of an export before it is made, since a save cannot be changed afterwards.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::Mapping;
 use crate::chunk::{Area, RegionPos};
+use crate::games::minecraft::with_namespace;
+use crate::rules::{Block, State};
 use crate::store::{RegionKind, SavedWorld, StoreError};
 use crate::world::World;
 
@@ -25,11 +27,13 @@ pub fn left_out(saved: &SavedWorld, area: Area) -> Result<Vec<String>, StoreErro
 
 /// The keys of `mappings` that name nothing in the world, and so may be slips.
 pub fn unused_keys(world: &World, mappings: [&Mapping; 2]) -> Option<String> {
-    let mut unused = BTreeSet::new();
-    for Mapping { states, biomes, nodes } in mappings {
-        unused.extend(states.keys().chain(nodes.keys()).filter(|name| world.block_id(name).is_none()));
-        unused.extend(biomes.keys().filter(|name| world.biome_id(name).is_none()));
+    let (mut unused, blocks) = (BTreeSet::new(), HashSet::<_>::from_iter(world.blocks().map(Block::base_name)));
+    let is_unknown =
+        |key: &&State| !blocks.contains(key.name.as_str()) && !blocks.contains(with_namespace(&key.name).as_str());
+    for Mapping { states, biomes, nodes, .. } in mappings {
+        unused.extend(states.keys().chain(nodes.keys()).filter(is_unknown).map(State::to_string));
+        unused.extend(biomes.keys().filter(|name| world.biome_id(name).is_none()).cloned());
     }
-    let names = Vec::from_iter(unused.into_iter().map(String::as_str)).join(", ");
+    let names = Vec::from_iter(unused).join(", ");
     (!names.is_empty()).then(|| format!("the mapping names what the world does not have: {names}"))
 }

@@ -5,6 +5,7 @@ mod field_noise;
 mod fields;
 mod handle;
 mod queries;
+mod search;
 #[cfg(test)]
 mod tests;
 
@@ -12,3 +13,4 @@ pub(crate) use far::FarTerrain;
 pub use field_noise::FieldNoise;
 pub use fields::Fields;
 pub use handle::{DeviceShare, GenerateError, Generator};
+pub use search::FoundFeature;

@@ -1,15 +1,13 @@
 //! Where the chunks of an export or a picture come from.
 
-use std::cmp;
-
 use parking_lot::Mutex;
 
 use super::JobError;
 use crate::backend::Device;
-use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos};
+use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos, RegionPos};
 use crate::generator::Generator;
 use crate::scheduler::{all_cores, in_parallel};
-use crate::store::{Reader, SavedWorld, StoreError};
+use crate::store::{Reader, RegionKind, SavedWorld, StoreError};
 use crate::world::{Seed, World};
 
 /// The saved chunks that a thread reads with one opening of their files.
@@ -41,9 +39,8 @@ impl ChunkSource {
     pub fn both(saved: SavedWorld, generator: Generator) -> Result<Self, StoreError> {
         let generator = generator.for_save(&saved)?;
         saved.check_edits_folder()?;
-        // One of them may have more of a game's blocks.
-        let world = cmp::max_by_key(saved.world(), generator.world(), |world| world.blocks().len()).clone();
-        Ok(Self { world, saved: Some(saved), ..generator.into() })
+        let saved = saved.read_as(generator.world());
+        Ok(Self { world: saved.world().clone(), saved: Some(saved), ..generator.into() })
     }
 
     /// The world that the chunks belong to.
@@ -62,6 +59,19 @@ impl ChunkSource {
         let found = Mutex::new(None);
         self.for_each([position.chunk()], |chunk| *found.lock() = chunk.block(position))?;
         Ok(found.into_inner().unwrap_or(BlockId::AIR))
+    }
+
+    /// Reads the edited chunks that are `wanted`, so that the world has all their states.
+    pub(crate) fn learn_states(&self, wanted: impl Fn(ChunkPos) -> bool) -> Result<(), JobError> {
+        let Some(saved) = &self.saved else { return Ok(()) };
+        for region in saved.regions(RegionKind::Edits)? {
+            let chunks =
+                Vec::from_iter((0..RegionPos::SLOTS).map(|slot| region.chunk(slot)).filter(|&chunk| wanted(chunk)));
+            if let Some(file) = chunks.first().map_or(Ok(None), |_| saved.region(RegionKind::Edits, region))? {
+                self.for_each(chunks.into_iter().filter(|&chunk| file.contains(chunk)), drop)?;
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn threads(&self) -> usize {

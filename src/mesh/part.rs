@@ -38,7 +38,7 @@ impl MeshPart {
         &self.opaque
     }
 
-    /// The triangles of water, which only a mesh of blocks has.
+    /// The triangles of water and glass, which only a mesh of blocks has.
     pub fn translucent(&self) -> &[[u32; 3]] {
         &self.translucent
     }

@@ -5,7 +5,9 @@
 //! releases.
 
 mod color;
+mod cuboids;
 mod map;
+mod models;
 mod ramp;
 mod relief;
 mod render;
@@ -19,8 +21,10 @@ use std::path::Path;
 
 use glam::Vec3;
 
+pub(crate) use cuboids::Cuboid;
 pub(crate) use map::Tint;
 pub use map::{Along, Map};
+pub(crate) use models::{Model, Models};
 pub use ramp::{Ramp, RampError};
 pub(crate) use relief::Spot;
 pub use render::Camera;

@@ -52,9 +52,11 @@ pub enum MismatchSubject {
     Biome,
     /// A block, although the fields agree.
     Block,
+    /// A block's entity, although the blocks agree.
+    Entity,
 }
 
-/// Makes `area` on each of two devices and compares every block and biome. In one chunk of every 256, and in any that
+/// Makes `area` on each of two devices and compares every block, entity and biome. In one chunk of every 256, and in any that
 /// differs, it also compares every field at every block, bit for bit. Neither device falls back on another.
 ///
 /// ```
@@ -161,7 +163,11 @@ impl<'a> Sides<'a> {
             let heights = || [world.sea_level()].into_iter().chain(world.heights());
             return chunks[0].columns().find_map(|column| heights().find_map(|y| biome_differs(column.at(y))));
         }
-        let column = chunks[0].columns().find(|&at| chunks[0].runs(at).ne(chunks[1].runs(at)))?;
+        let Some(column) = chunks[0].columns().find(|&at| chunks[0].runs(at).ne(chunks[1].runs(at))) else {
+            let (position, _) = chunks[0].entity_changes_since(chunks[1]).next()?;
+            let entities = chunks.map(|chunk| format!("{:?}", chunk.entity(position)));
+            return Some(self.mismatch(position, MismatchSubject::Entity, entities));
+        };
         world.heights().map(|y| column.at(y)).find_map(|position| {
             let [a, b] = [chunks[0].block(position)?, chunks[1].block(position)?];
             (a != b).then(|| {
@@ -177,6 +183,7 @@ impl fmt::Display for MismatchSubject {
             Self::Field(name) => write!(f, "field `{name}`"),
             Self::Biome => f.write_str("the biome"),
             Self::Block => f.write_str("the block"),
+            Self::Entity => f.write_str("the block's entity"),
         }
     }
 }

@@ -4,12 +4,13 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign};
 
-use crate::chunk::{COLUMNS, Chunk};
+use crate::chunk::{BlockId, COLUMNS, Chunk, Value};
+use crate::nbt;
 use crate::world::World;
 
 const ROOM_FOR_NAMES: usize = 1024;
 
-/// A 128-bit summary of chunks: their positions, and their blocks and biomes by name. It does not depend on ids,
+/// A 128-bit summary of chunks: their positions, their blocks and biomes by name, and their block entities. It does not depend on ids,
 /// codecs or files.
 ///
 /// The digest of a set is the sum of its chunks' digests, so they can be added in any order. It shows accidental
@@ -38,8 +39,11 @@ impl Digest {
             bytes.extend(numbers.into_iter().flat_map(u16::to_le_bytes));
         }
         let biome_names = biomes.met.iter().map(|&index| world.rules.biomes[index].name());
-        for name in biome_names.chain(blocks.met.iter().map(|&index| world.rules.blocks.all[index].name())) {
+        for name in biome_names.chain(blocks.met.iter().map(|&index| world.block(BlockId(index as u16)).name())) {
             bytes.extend(name.bytes().chain([0]));
+        }
+        if chunk.entities().len() > 0 {
+            nbt::write(&Value::map([("entities", chunk.entity_values())]), &mut bytes);
         }
         let hash = blake3::hash(&bytes);
         Self(u128::from_be_bytes(std::array::from_fn(|n| hash.as_bytes()[n])))

@@ -151,7 +151,8 @@ impl Client<JobError> for Workers<'_> {
     }
 
     fn deliver(&self, batch: &Batch, chunks: &mut dyn Iterator<Item = Chunk>) -> Result<(), JobError> {
-        let (Filling { generated, bytes, meter, stopping, .. }, mut encoder) = (self.filling, Encoder::new());
+        let (Filling { generated, bytes, meter, stopping, .. }, mut encoder) =
+            (self.filling, Encoder::new(self.filling.saved.world()));
         let _stage = profile::enter(|| Stage::Encoding);
         let encoded: Vec<_> = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(&chunk))).collect();
         bytes.fetch_add(encoded.iter().map(|(_, chunk)| stored_bytes(chunk)).sum(), Relaxed);

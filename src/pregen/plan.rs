@@ -141,7 +141,10 @@ pub(crate) fn sample_size(generator: &Generator, area: Area) -> Result<u64, Devi
     let samples = Vec::from_iter(area.samples().into_iter().map(|chunk| vec![chunk]));
     let (count, bytes) = (samples.len() as u64, AtomicU64::new(0));
     generator.on(Device::cpu()).run::<DeviceError>(samples.into_iter(), count, None, &|_, chunks| {
-        bytes.fetch_add(chunks.map(|chunk| stored_bytes(&Encoder::new().encode(&chunk))).sum(), Relaxed);
+        bytes.fetch_add(
+            chunks.map(|chunk| stored_bytes(&Encoder::new(generator.world()).encode(&chunk))).sum(),
+            Relaxed,
+        );
         Ok(())
     })?;
     Ok(bytes.into_inner() / count)

@@ -73,7 +73,7 @@ impl Repair {
             let chunks = if let Damage::Chunks(chunks) = damage { chunks } else { areas.chunks_in(region) };
             let made = Mutex::new(Chunks::new());
             generator.for_each_of(&chunks, |chunk| {
-                let encoded = Encoder::new().encode(&chunk);
+                let encoded = Encoder::new(generator.world()).encode(&chunk);
                 made.lock().insert(chunk.position().slot(), encoded);
             })?;
             rebuilt.kept.extend(self.saved.mend_region(region, made.into_inner())?);

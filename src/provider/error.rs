@@ -29,6 +29,9 @@ pub enum ProviderError {
         /// What the panic said.
         message: String,
     },
+    /// A state or a block entity cannot be had as it is given.
+    #[error("{0}")]
+    Invalid(String),
     /// The provider was dropped before the chunk was loaded.
     #[error("the provider has been dropped")]
     Dropped,

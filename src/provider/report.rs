@@ -12,7 +12,8 @@ use crate::chunk::{Chunk, ChunkPos};
 pub enum ProviderEvent {
     /// A chunk that is held has arrived.
     Loaded(Arc<Chunk>),
-    /// A chunk that was loaded has been edited, once or more. [`Chunk::changes_since`] says how.
+    /// A chunk that was loaded has been edited, once or more. [`Chunk::changes_since`] and
+    /// [`Chunk::entity_changes_since`] say how.
     Changed(Arc<Chunk>),
     /// A chunk that was loaded is no longer held.
     Unloaded(ChunkPos),

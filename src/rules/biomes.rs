@@ -1,6 +1,6 @@
 //! A world's biomes.
 
-use super::blocks::Color;
+use super::block::Color;
 use crate::chunk::{BiomeId, BlockId};
 use crate::field::Id;
 

@@ -1,142 +1,153 @@
-//! A world's kinds of block.
+//! A world's table of blocks.
+
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 
+use super::block::{Block, BlockKind, Traits};
+use super::state::State;
 use crate::chunk::BlockId;
 
 /// With a game's own. That leaves the greatest id free, to mark the edges of a column while it is built.
 const MOST_IDS: usize = u16::MAX as usize;
 
-/// Red, green and blue, in sRGB.
-pub type Color = [u8; 3];
-
-/// How a block behaves towards features, queries and pictures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum BlockKind {
-    /// Nothing. Only `air` is of this kind.
-    Air,
-    /// Rock, soil or wood.
-    Solid,
-    /// Water or lava.
-    Liquid,
-    /// Foliage, which trunks grow through.
-    Leaves,
-    /// Something slight that stands on the ground, such as grass or a flower.
-    Plant,
-}
-
-impl BlockKind {
-    /// The kinds that a new block can have, by their names in files. The first is the default.
-    pub(crate) const NAMED: [(&str, Self); 4] =
-        [("solid", Self::Solid), ("liquid", Self::Liquid), ("leaves", Self::Leaves), ("plant", Self::Plant)];
-
-    pub(crate) fn name(self) -> &'static str {
-        Self::NAMED.iter().find(|named| named.1 == self).map_or("air", |named| named.0)
-    }
-}
-
-/// A kind of block that a world has.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Block {
-    pub(crate) id: BlockId,
-    pub(crate) name: String,
-    pub(crate) kind: BlockKind,
-    pub(crate) color: Color,
-    pub(crate) glows: bool,
-    pub(crate) falls: bool,
-}
-
-impl Block {
-    /// The block's number in this world's chunks.
-    pub fn id(&self) -> BlockId {
-        self.id
-    }
-
-    /// The block's name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// How the block behaves.
-    pub fn kind(&self) -> BlockKind {
-        self.kind
-    }
-
-    /// The block's red, green and blue in pictures.
-    pub fn color(&self) -> [u8; 3] {
-        self.color
-    }
-
-    /// Whether pictures show the block as lit from within.
-    pub fn glows(&self) -> bool {
-        self.glows
-    }
-
-    /// Whether a game drops the block when nothing holds it up, as it does sand. It is never generated over a gap.
-    pub fn falls(&self) -> bool {
-        self.falls
-    }
-
-    /// Whether a block that falls would fall through this one.
-    pub(crate) fn is_gap(&self) -> bool {
-        matches!(self.kind, BlockKind::Air | BlockKind::Liquid | BlockKind::Plant)
-    }
-}
-
-pub const BUILT_IN: [(&str, BlockKind, Color); 3] = [
-    ("air", BlockKind::Air, [0xc4, 0xdc, 0xf0]),
-    ("stone", BlockKind::Solid, [0x85, 0x84, 0x82]),
-    ("water", BlockKind::Liquid, [0x24, 0x62, 0x9e]),
+pub const BUILT_IN: [(&str, Traits); 3] = [
+    ("air", Traits::plain(BlockKind::Air, [0xc4, 0xdc, 0xf0])),
+    ("stone", Traits::plain(BlockKind::Solid, [0x85, 0x84, 0x82])),
+    ("water", Traits::plain(BlockKind::Liquid, [0x24, 0x62, 0x9e])),
 ];
 
-/// A world's blocks: the built-in ones, then the file's by name, so that their order there changes no id, and then
-/// a game's in its own order.
+/// A world's blocks, in the order of their ids.
 #[derive(Clone, Debug, Default)]
 pub struct BlockTable {
-    pub all: IndexMap<String, Block>,
+    /// Those whose ids a saved world keeps: the built-in ones; the file's, by name, so that their order there changes no
+    /// id; the other states that it uses, as they come up; and a game's in its own order.
+    pub fixed: IndexMap<String, Block>,
+    /// Those of them that a file or a game has defined, by their names without properties.
+    defined: HashMap<String, Vec<BlockId>>,
+    late: Arc<Late>,
+}
+
+/// The states that have come up while the program runs. Clones of a table share them, and chunks save them by name.
+#[derive(Debug, Default)]
+struct Late {
+    blocks: boxcar::Vec<Block>,
+    /// Held while a block is added.
+    ids: Mutex<HashMap<State, BlockId>>,
+}
+
+fn too_many() -> String {
+    format!("a world can have at most {MOST_IDS} blocks and states")
 }
 
 impl BlockTable {
-    pub fn add(&mut self, name: &str, kind: BlockKind, color: Color) {
-        let id = BlockId(self.all.len() as u16);
-        self.all.insert(name.into(), Block { id, name: name.into(), kind, color, glows: false, falls: false });
+    /// A table with the same fixed blocks, to which more can be added.
+    pub fn reopened(&self) -> Self {
+        Self { late: Arc::default(), ..self.clone() }
     }
 
-    pub fn add_for_game(&mut self, name: &str, kind: BlockKind, color: Color) -> Result<(), String> {
+    /// Adds a block whose traits its other states take too.
+    pub fn define(&mut self, name: &str, traits: Traits) -> BlockId {
+        let state = State::of_any(name);
+        self.defined.entry(state.name.clone()).or_default().push(BlockId(self.fixed.len() as u16));
+        self.add(name.into(), state, traits)
+    }
+
+    pub fn add(&mut self, name: String, state: State, traits: Traits) -> BlockId {
+        let id = BlockId(self.fixed.len() as u16);
+        self.fixed.insert(name.clone(), Block { id, name, state, traits });
+        id
+    }
+
+    pub fn add_for_game(&mut self, name: &str, traits: Traits) -> Result<BlockId, String> {
         if name.is_empty() || name.contains(char::is_control) {
             Err("a name cannot be empty or have control characters".into())
-        } else if self.all.contains_key(name) {
+        } else if self.fixed.contains_key(name) {
             Err("the world has one of that name already".into())
-        } else if kind == BlockKind::Air {
+        } else if traits.kind == BlockKind::Air {
             Err("only `air` is of the kind `Air`".into())
-        } else if self.all.len() == MOST_IDS {
-            Err(format!("a world can have at most {MOST_IDS} blocks"))
+        } else if self.fixed.len() == MOST_IDS {
+            Err(too_many())
         } else {
-            self.add(name, kind, color);
-            Ok(())
+            Ok(self.define(name, traits))
         }
+    }
+
+    /// Adds a state that is not among the fixed blocks, unless another thread has just done so.
+    pub fn add_late(&self, state: State, traits: Traits) -> Result<BlockId, String> {
+        let mut ids = self.late.ids.lock();
+        match (ids.get(&state), BlockId(self.count() as u16)) {
+            (Some(&known), _) => Ok(known),
+            (None, id) if id.index() == MOST_IDS => Err(too_many()),
+            (None, id) => {
+                self.late.blocks.push(Block { id, name: state.to_string(), state: state.clone(), traits });
+                ids.insert(state, id);
+                Ok(id)
+            }
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.fixed.len() + self.late.blocks.count()
+    }
+
+    #[inline]
+    pub fn nth(&self, index: usize) -> Option<&Block> {
+        self.fixed.get_index(index).map(|entry| entry.1).or_else(|| self.nth_late(index))
+    }
+
+    #[cold]
+    fn nth_late(&self, index: usize) -> Option<&Block> {
+        self.late.blocks.get(index - self.fixed.len())
+    }
+
+    #[inline]
+    pub fn get(&self, block: BlockId) -> &Block {
+        self.nth(block.index()).expect("the id is one of this world's")
+    }
+
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &Block> {
+        (0..self.count()).map(|index| self.get(BlockId(index as u16)))
+    }
+
+    pub fn find(&self, state: &State) -> Option<BlockId> {
+        // A game may have written the properties in any order.
+        let defined = || self.definitions(&state.name).find(|block| block.state == *state);
+        let fixed = self.fixed.get(&state.to_string()).or_else(defined).map(Block::id);
+        fixed.or_else(|| self.late.ids.lock().get(state).copied())
+    }
+
+    fn definitions(&self, name: &str) -> impl DoubleEndedIterator<Item = &Block> {
+        self.defined.get(name).into_iter().flatten().map(|&id| self.get(id))
+    }
+
+    /// Those of the definition that fits a state best, if its name has any.
+    pub fn traits_for(&self, state: &State) -> Option<Traits> {
+        let fit = |block: &&Block| state.has_properties_of(&block.state).then_some(block.state.properties.len());
+        self.definitions(&state.name).rev().max_by_key(fit).map(|block| block.traits)
     }
 
     /// Panics on an id that a plug-in took from another world.
     #[inline]
     pub fn check(&self, block: BlockId) {
-        assert!(block.index() < self.all.len(), "{block:?} is not a block of this world");
+        assert!(block.index() < self.fixed.len(), "{block:?} is not a block of this world");
     }
 
     #[inline]
     pub fn kind(&self, block: BlockId) -> BlockKind {
-        self.all[block.index()].kind
+        self.get(block).kind()
     }
 
     #[inline]
     pub fn falls(&self, block: BlockId) -> bool {
-        self.all[block.index()].falls
+        self.get(block).falls()
     }
 
     #[inline]
     pub fn is_gap(&self, block: BlockId) -> bool {
-        self.all[block.index()].is_gap()
+        self.get(block).is_gap()
     }
 }
 

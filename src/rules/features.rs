@@ -1,15 +1,17 @@
 //! What is scattered over the ground.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use super::biomes::BiomeSet;
-use super::blocks::{BlockKind, BlockList, BlockTable};
+use super::block::BlockKind;
+use super::blocks::{BlockList, BlockTable};
 use super::builders::PluginFields;
 use super::footing::{Footing, Habitat};
+use super::template::Template;
 use crate::chunk::BlockId;
 use crate::field::Id;
 
-/// A feature is tried once, at a random column, in each square cell of the world.
+/// A feature is tried once, at a random column, in each square cell of the world. A pinned template has only one try.
 #[derive(Clone, Debug)]
 pub struct FeatureRule {
     /// The side of a cell.
@@ -36,13 +38,29 @@ impl Form {
     /// Every block that it may place, or `None` for a plug-in, which may place any.
     pub fn blocks(&self) -> Option<Vec<BlockId>> {
         Some(match self {
-            Self::Tree(tree) => [tree.trunk, tree.leaves].into_iter().chain(tree.roots).collect(),
-            Self::Plant(plant) => plant.blocks.clone(),
+            Self::Tree(tree) => tree.trunk.0.into_iter().chain([tree.leaves]).chain(tree.roots).collect(),
+            Self::Plant(plant) => plant.own_blocks().collect(),
             Self::Ore(ore) => ore.swaps.iter().map(|swap| swap.0).collect(),
-            Self::Boulder(Boulder { block, .. }) | Self::Log(Log { block, .. }) => vec![*block],
-            Self::Template(it) => it.stamp.pieces.iter().map(|piece| piece.block).chain(it.foundation).collect(),
+            Self::Boulder(boulder) => vec![boulder.block],
+            Self::Log(log) => log.block.0.into(),
+            Self::Template(template) => template.blocks(),
             Self::Plugin(_) => return None,
         })
+    }
+
+    /// Its lists of the blocks that it looks for, as against those that it places.
+    pub fn sought_blocks(&mut self) -> Vec<&mut BlockList> {
+        match self {
+            Self::Tree(Tree { on, .. }) | Self::Boulder(Boulder { on, .. }) => vec![on],
+            Self::Log(Log { on, .. }) | Self::Template(Template { on, .. }) => vec![on],
+            Self::Plant(Plant { on, beside, only_beside, .. }) => vec![on, beside, only_beside],
+            Self::Ore(ore) => ore.swaps.iter_mut().map(|swap| &mut swap.1).collect(),
+            Self::Plugin(_) => Vec::new(),
+        }
+    }
+
+    pub fn template(&self) -> Option<&Template> {
+        if let Self::Template(template) = self { Some(template) } else { None }
     }
 
     pub fn clings(&self) -> bool {
@@ -50,10 +68,29 @@ impl Form {
     }
 }
 
+/// A block as it is along x, y and z. Without an `axis` among its properties, all three are the same.
+#[derive(Clone, Copy, Debug)]
+pub struct Wood(pub [BlockId; 3]);
+
+impl Wood {
+    pub fn upright(self) -> BlockId {
+        self.0[1]
+    }
+
+    pub fn has_axes(self) -> bool {
+        self.0[0] != self.0[1]
+    }
+
+    /// For a step along x or z.
+    pub fn along(self, [x, _]: [i32; 2]) -> BlockId {
+        self.0[if x == 0 { 2 } else { 0 }]
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Tree {
     pub shape: TreeShape,
-    pub trunk: BlockId,
+    pub trunk: Wood,
     pub leaves: BlockId,
     pub roots: Option<BlockId>,
     pub height: RangeInclusive<i32>,
@@ -81,6 +118,8 @@ pub enum TreeShape {
 pub struct Plant {
     /// One of these is drawn for each plant.
     pub blocks: Vec<BlockId>,
+    /// For those of them that end in other blocks.
+    pub tips: Vec<Tip>,
     pub height: RangeInclusive<i32>,
     pub footing: Footing,
     pub on: BlockList,
@@ -92,7 +131,25 @@ pub struct Plant {
     pub only_beside: BlockList,
 }
 
+#[derive(Clone, Debug)]
+pub struct Tip {
+    pub stem: BlockId,
+    /// From the far end inward.
+    pub blocks: Vec<BlockId>,
+    /// Whether it is the upper of two halves, so that the plant is two blocks high or is not there.
+    pub is_half: bool,
+}
+
 impl Plant {
+    #[inline]
+    pub fn tip_of(&self, stem: BlockId) -> Option<&Tip> {
+        self.tips.iter().find(|tip| tip.stem == stem)
+    }
+
+    pub fn own_blocks(&self) -> impl Iterator<Item = BlockId> {
+        self.blocks.iter().chain(self.tips.iter().flat_map(|tip| &tip.blocks)).copied()
+    }
+
     #[inline]
     pub fn takes_root_in(&self, soil: BlockId, blocks: &BlockTable) -> bool {
         let is_firm = blocks.kind(soil) == BlockKind::Solid || self.perches.contains(&soil);
@@ -125,7 +182,7 @@ pub enum OreShape {
 /// A fallen trunk.
 #[derive(Clone, Debug)]
 pub struct Log {
-    pub block: BlockId,
+    pub block: Wood,
     pub length: RangeInclusive<i32>,
     pub on: BlockList,
     pub footing: Footing,
@@ -137,31 +194,4 @@ pub struct Boulder {
     pub radius: RangeInclusive<i32>,
     pub on: BlockList,
     pub footing: Footing,
-}
-
-#[derive(Clone, Debug)]
-pub struct Template {
-    pub stamp: Stamp,
-    /// How many layers are in the ground.
-    pub sink: i32,
-    /// What fills any gap between the lowest layer and the ground.
-    pub foundation: Option<BlockId>,
-    pub on: BlockList,
-    /// Whether trees, plants, boulders and other structures stay out of the box around it.
-    pub keeps_clear: bool,
-}
-
-/// A structure's blocks.
-#[derive(Clone, Debug)]
-pub struct Stamp {
-    pub pieces: Vec<Piece>,
-}
-
-/// A run of one block in a stamp.
-#[derive(Clone, Debug)]
-pub struct Piece {
-    /// From the stamp's middle, along x and z.
-    pub offset: [i32; 2],
-    pub layers: Range<i32>,
-    pub block: BlockId,
 }

@@ -30,6 +30,8 @@ pub enum Habitat {
     Hanging,
     /// Against the side of a trunk or a cliff. These come after all other features, and do not see each other.
     Wall,
+    /// Within the ground, for a structure.
+    Buried,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,21 +1,38 @@
 //! The plain data that decides chunks. `world` lowers a file into it, and `terrain` says what it means.
 
 mod biomes;
+mod block;
 mod blocks;
 mod builders;
 mod features;
 mod footing;
+mod layout;
+mod loot;
+mod state;
 mod stroke;
+mod template;
+mod turn;
+mod weighted;
+
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
 pub use biomes::{Biome, BiomeRule, BiomeSet, CAVE_BIOME_DEPTH, CaveBiome, MOST_BIOMES};
-pub use blocks::{BUILT_IN, Block, BlockKind, BlockList, BlockTable, Color};
+pub use block::{Block, BlockKind, BlockShape, Color, Traits};
+pub use blocks::{BUILT_IN, BlockList, BlockTable};
 pub use builders::{Builder, Lake, Layer, MOST_LAKES, PluginFields, WHOLE_LIMIT, Work};
-pub use features::{Boulder, FeatureRule, Form, Log, Ore, OreShape, Piece, Plant, Stamp, Template, Tree, TreeShape};
+pub use features::{Boulder, FeatureRule, Form, Log, Ore, OreShape, Plant, Tip, Tree, TreeShape, Wood};
 pub use footing::{Footing, Habitat, Within};
-pub use stroke::{Blob, BlockSet, DEEPEST_UNDERPINNING, Sprout, Stroke, Turn, nearest_whole};
+pub use layout::Layout;
+pub use loot::{CHEST_SLOTS, Loot, LootItem, LootTable};
+pub use state::State;
+pub use stroke::{Blob, BlockSet, DEEPEST_UNDERPINNING, Sprout, Stroke, nearest_whole};
+pub use template::{Cell, Choice, Pin, Stamp, Template, Turns};
+pub use turn::Turn;
+pub use weighted::Weighted;
 
+use crate::chunk::BlockEntity;
 use crate::field::{Graph, Id};
 
 #[derive(Clone, Debug)]
@@ -48,6 +65,7 @@ pub struct Rules {
     pub builders: IndexMap<String, Builder>,
     pub lakes: Vec<Lake>,
     pub features: IndexMap<String, FeatureRule>,
+    pub loot: IndexMap<String, LootTable>,
 }
 
 impl Rules {
@@ -64,6 +82,14 @@ impl Rules {
     /// Whether any plant must see the finished columns beside its own.
     pub fn has_clinging_plants(&self) -> bool {
         self.features.values().any(|feature| feature.form.clings())
+    }
+
+    /// The entities of its structures, without what loot adds to them.
+    pub fn entities(&self) -> impl Iterator<Item = &BlockEntity> {
+        let stamps = self.features.values().filter_map(|it| it.form.template()).flat_map(|it| it.stamps.all());
+        stamps
+            .flat_map(|it| it.layout.entities.values().chain(it.cells.iter().filter_map(|cell| cell.entity.as_ref())))
+            .map(Arc::as_ref)
     }
 
     /// The level of the block above the height `y`. Levels count from 0 at the floor.

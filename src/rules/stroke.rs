@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
-use super::blocks::{BlockKind, BlockList, BlockTable};
-use super::features::{Plant, Stamp};
+use super::block::BlockKind;
+use super::blocks::{BlockList, BlockTable};
+use super::features::Plant;
 use crate::chunk::BlockId;
 
 /// How far a trunk or a foundation reaches down to find the ground.
@@ -28,12 +29,6 @@ pub enum Stroke<'a> {
         block: BlockId,
         over: BlockSet<'a>,
     },
-    /// A structure's blocks, with its lowest layer at the height `base`.
-    Stamp {
-        stamp: &'a Stamp,
-        base: i32,
-        turn: Turn,
-    },
     /// Fills what is not solid below the height `y`, down to solid ground or [`DEEPEST_UNDERPINNING`].
     Underpin {
         offset: [i32; 2],
@@ -46,6 +41,7 @@ pub enum Stroke<'a> {
 /// The blocks that a stroke replaces.
 #[derive(Clone, Copy, Debug)]
 pub enum BlockSet<'a> {
+    Any,
     Air,
     /// Air, leaves and plants.
     Soft,
@@ -56,6 +52,7 @@ impl BlockSet<'_> {
     #[inline(always)]
     pub fn contains(self, block: BlockId, blocks: &BlockTable) -> bool {
         match self {
+            Self::Any => true,
             Self::Air => block == BlockId::AIR,
             Self::Soft => matches!(blocks.kind(block), BlockKind::Air | BlockKind::Leaves | BlockKind::Plant),
             Self::Listed(list) => list.accepts(block),
@@ -69,18 +66,21 @@ pub struct Sprout<'a> {
     pub plant: &'a Plant,
     pub anchor: i32,
     pub height: i32,
+    /// With room for fewer blocks than this, it does not grow.
+    pub least: i32,
     pub block: BlockId,
     /// Whether it grows on an earlier feature, and so may be within a structure's plot.
     pub is_perched: bool,
 }
 
-/// A number of quarter turns, clockwise from above.
-#[derive(Clone, Copy, Debug)]
-pub struct Turn(pub i32);
-
-impl Turn {
-    pub fn apply(self, offset: [i32; 2]) -> [i32; 2] {
-        (0..self.0).fold(offset, |[x, z], _| [-z, x])
+impl Sprout<'_> {
+    /// The blocks at the far end of a plant that fills the heights `stem`, each with its height.
+    pub fn tip(&self, stem: Range<i32>) -> impl Iterator<Item = (i32, BlockId)> {
+        let (hangs, blocks) =
+            (self.plant.footing.habitat.hangs(), self.plant.tip_of(self.block).map(|tip| &tip.blocks));
+        let heights =
+            (0..stem.len() as i32).map(move |step| if hangs { stem.start + step } else { stem.end - 1 - step });
+        heights.zip(blocks.into_iter().flatten().copied())
     }
 }
 

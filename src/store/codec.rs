@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe::{CParameter, ParamSwitch};
 
-use crate::chunk::{BiomeId, BlockId, COLUMNS, CaveSpan, Chunk, ChunkPos, PackedRun};
+use super::extras::{Extras, MOST_PLAIN_BYTES};
+use crate::chunk::{BiomeId, COLUMNS, CaveSpan, Chunk, ChunkPos, PackedRun};
+use crate::nbt;
 use crate::world::World;
 
-/// The only codec: [`Columns`] and any cave biomes in bincode, in one zstd frame.
+/// The only codec: [`Columns`] and any cave biomes in bincode, and any [`Extras`], in one zstd frame.
 pub const ZSTD_COLUMNS: u8 = 1;
 
 /// With a GPU, compressing is the host's largest task. So these favour speed over size: they look only for long
@@ -86,18 +88,19 @@ fn config() -> impl bincode::config::Config {
     bincode::config::standard().with_limit::<MOST_BYTES>()
 }
 
-pub struct Encoder {
+pub struct Encoder<'a> {
+    world: &'a World,
     pairs: Vec<[u16; 2]>,
     columns: Columns,
     plain: Vec<u8>,
     zstd: Compressor<'static>,
 }
 
-impl Encoder {
-    pub fn new() -> Self {
+impl<'a> Encoder<'a> {
+    pub fn new(world: &'a World) -> Self {
         let mut zstd = Compressor::default();
         ZSTD_SETTINGS.into_iter().try_for_each(|setting| zstd.set_parameter(setting)).expect("the settings are valid");
-        Self { pairs: Vec::new(), columns: Columns::default(), plain: Vec::new(), zstd }
+        Self { world, pairs: Vec::new(), columns: Columns::default(), plain: Vec::new(), zstd }
     }
 
     pub fn encode(&mut self, chunk: &Chunk) -> Encoded {
@@ -110,15 +113,17 @@ impl Encoder {
         self.pairs.clear();
         self.pairs.push([runs[0].block.0, below_ceiling(&runs[0])]);
         self.pairs.extend(runs.iter().zip(&runs[1..]).map(pair));
+        let extras = Extras::of(chunk, self.world, &mut self.pairs);
         self.columns.runs.set(self.pairs.as_flattened());
 
         self.plain.clear();
         bincode::serde::encode_into_std_write(&self.columns, &mut self.plain, config())
             .expect("a vector takes any bytes");
-        if !chunk.cave_spans.is_empty() {
+        if !chunk.cave_spans.is_empty() || extras.is_some() {
             bincode::serde::encode_into_std_write(cave_numbers(&chunk.cave_spans), &mut self.plain, config())
                 .expect("a vector takes any bytes");
         }
+        extras.iter().for_each(|extras| nbt::write(extras, &mut self.plain));
         let mut bytes = self.zstd.compress(&self.plain).expect("the output has room for the worst case");
         bytes.shrink_to_fit();
         Encoded::new(bytes)
@@ -157,22 +162,31 @@ impl<'a> Decoder<'a> {
             return Err(format!("its codec, {}, is unknown", encoded.codec));
         }
         self.plain.clear();
+        let length = zstd::zstd_safe::get_frame_content_size(&encoded.bytes).ok().flatten();
+        self.plain.reserve(length.filter(|&length| length <= MOST_PLAIN_BYTES).unwrap_or(0) as usize);
         self.zstd.decompress_to_buffer(&encoded.bytes, &mut self.plain).map_err(|error| error.to_string())?;
         let (columns, used) =
             bincode::serde::decode_from_slice(&self.plain, config()).map_err(|error| error.to_string())?;
-        self.assemble(position, &columns)
-            .and_then(|chunk| self.with_cave_spans(chunk, &self.plain[used..]))
-            .ok_or("its columns do not add up, or hold a block that is in neither world.json nor blocks.json".into())
+        self.with_rest(position, &columns, &self.plain[used..])
+            .ok_or("its parts do not add up, or hold a block that is in neither world.json nor blocks.json".into())
     }
 
     /// `rest` is what follows the columns.
-    fn with_cave_spans(&self, mut chunk: Chunk, rest: &[u8]) -> Option<Chunk> {
+    fn with_rest(&self, position: ChunkPos, columns: &Columns, rest: &[u8]) -> Option<Chunk> {
         if rest.is_empty() {
-            return Some(chunk);
+            return self.assemble(position, columns, &Extras::default());
         }
-        let (Numbers(bytes), used) = bincode::serde::decode_from_slice(rest, config()).ok()?;
-        let (rules, mut bytes, mut last) = (&self.world.rules, &bytes[..], (0u8, 0));
-        while !bytes.is_empty() || chunk.cave_spans.is_empty() {
+        let (Numbers(caves), used) = bincode::serde::decode_from_slice(rest, config()).ok()?;
+        let extras = match &rest[used..] {
+            [] => (!caves.is_empty()).then(Extras::default)?,
+            bytes => Extras::read(bytes, self.world)?,
+        };
+        extras.furnish(self.with_cave_spans(self.assemble(position, columns, &extras)?, &caves)?)
+    }
+
+    fn with_cave_spans(&self, mut chunk: Chunk, mut bytes: &[u8]) -> Option<Chunk> {
+        let (rules, mut last) = (&self.world.rules, (0u8, 0));
+        while !bytes.is_empty() {
             let [skipped, biome, start, end] = [(); 4].map(|()| Numbers::take(&mut bytes));
             let (column, levels) = (last.0.checked_add(skipped?.try_into().ok()?)?, start?..end?);
             let biome = rules.biomes.get_index(biome?.into()).filter(|(_, biome)| biome.is_cave())?.1.id();
@@ -181,12 +195,12 @@ impl<'a> Decoder<'a> {
             last = (column, levels.end);
             chunk.cave_spans.push(fits.then_some(CaveSpan { column, biome, levels })?);
         }
-        (used == rest.len()).then_some(chunk)
+        Some(chunk)
     }
 
-    fn assemble(&self, position: ChunkPos, columns: &Columns) -> Option<Chunk> {
+    fn assemble(&self, position: ChunkPos, columns: &Columns, extras: &Extras<'_>) -> Option<Chunk> {
         let world = &self.world.rules;
-        let height = world.height() as u16;
+        let (height, known) = (world.height() as u16, world.blocks.fixed.len());
         let (mut biomes, mut pairs) = (&columns.biomes.0[..], &columns.runs.0[..]);
         let (mut chunk, mut runs) = (
             Chunk::without_columns(position, world.min_y, pairs.len() / 2),
@@ -195,13 +209,13 @@ impl<'a> Decoder<'a> {
         for _ in 0..COLUMNS {
             runs.clear();
             while runs.last().is_none_or(|top| top.end < height) {
-                let (block, below) = (BlockId(Numbers::take(&mut pairs)?), runs.last());
+                let (block, below) = (extras.block(Numbers::take(&mut pairs)?, known)?, runs.last());
                 let start = below.map_or(0, |below| below.end);
                 let end = match Numbers::take(&mut pairs)? {
                     0 => height,
                     length => start.checked_add(length).filter(|&end| end < height)?,
                 };
-                let valid = block.index() < world.blocks.all.len() && below.is_none_or(|below| below.block != block);
+                let valid = below.is_none_or(|below| below.block != block);
                 runs.push(valid.then_some(PackedRun { block, end })?);
             }
             let biome = Numbers::take(&mut biomes)?;
@@ -232,7 +246,7 @@ mod tests {
         let text = "min_y = 0\nmax_y = 20\nsea_level = 9\nfields.density = 'x - y'\ncave_biomes.deep.from = 2";
         let world = World::parse(text).unwrap();
         let chunk = Generator::new(&world, Seed::new(0)).unwrap().chunk(ChunkPos::new(0, 0)).unwrap();
-        let (mut encoder, mut decoder) = (Encoder::new(), Decoder::new(&world));
+        let (mut encoder, mut decoder) = (Encoder::new(&world), Decoder::new(&world));
         assert_eq!(decoder.decode(chunk.position(), &encoder.encode(&chunk)).as_ref(), Ok(&chunk));
 
         let plain = encoder.plain.clone();

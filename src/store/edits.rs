@@ -32,7 +32,7 @@ impl EditWriter {
 
     /// Saves some chunks of one region, all or none, and keeps its other edits.
     pub fn save<'a>(&self, region: RegionPos, chunks: impl Iterator<Item = &'a Chunk>) -> Result<(), StoreError> {
-        let mut encoder = Encoder::new();
+        let mut encoder = Encoder::new(self.saved.world());
         let encoded = chunks.map(|chunk| (chunk.position().slot(), encoder.encode(chunk))).collect();
         self.lock.check_in_place()?;
         self.saved.merge(RegionKind::Edits, region, encoded)?;

@@ -1,18 +1,16 @@
 //! `world.json`: all that decides a saved world's chunks.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::assets::Listing;
 use super::{StoreError, durable, versions};
-use crate::world::{ImageFile, Origin, Seed, World};
+use crate::world::{Origin, Seed, World};
 
 pub const MANIFEST: &str = "world.json";
-pub const IMAGES: &str = "images";
 
 /// The version of the folder's layout and of its files. Every earlier one is read too.
 pub const FORMAT: u16 = 2;
@@ -48,15 +46,14 @@ struct Manifest {
     seed: String,
     fingerprint: String,
     plugins: BTreeMap<String, String>,
-    /// The hash of each image's file, by its name in the world file. Any ending but `.png` follows the hash.
-    images: BTreeMap<String, String>,
+    #[serde(flatten)]
+    files: Listing,
+    /// The name of each block, in the order of the ids. Format 1 lacks it.
+    #[serde(default)]
+    blocks: Option<Vec<String>>,
     world: String,
     /// The CRC-32 of that text, whose colours and comments the fingerprint does not cover.
     checksum: u32,
-}
-
-fn image_path(folder: &Path, entry: &str) -> PathBuf {
-    folder.join(IMAGES).join(if entry.contains('.') { entry.into() } else { format!("{entry}.png") })
 }
 
 impl Identity {
@@ -86,66 +83,41 @@ impl Identity {
             Versions { .. } => return Err(StoreError::TooNew { path }),
         }
         let manifest: Manifest = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-        let mut images = BTreeMap::new();
-        for (name, entry) in &manifest.images {
-            let (hash, ending) = entry.split_once('.').unwrap_or((entry, ""));
-            let hash: blake3::Hash = hash.parse().map_err(|error| damaged(&error))?;
-            if !ending.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-                return Err(damaged(&"the ending of an image is not letters and digits"));
-            }
-            let path = image_path(folder, entry);
-            let lost = |why: &dyn Display| {
-                StoreError::damaged(&path, format!("{why}; put a copy of the original `{name}` there"))
-            };
-            let image = ImageFile::read(&path).map_err(|error| match error.kind() {
-                io::ErrorKind::NotFound | io::ErrorKind::InvalidData => lost(&error),
-                _ => StoreError::io("read", &path)(error),
-            })?;
-            if image.hash != hash {
-                return Err(lost(&"its hash does not match"));
-            }
-            images.insert(name.as_str(), image);
-        }
+        let copies = manifest.files.read(folder, &path)?;
         let changed = || damaged(&"its seed, world or plug-ins have been changed since it was written");
         if manifest.checksum != crc32fast::hash(manifest.world.as_bytes()) {
             return Err(changed());
         }
-        let lacks_image = Cell::new(false);
-        let read_image = |name: &str| {
-            lacks_image.set(!images.contains_key(name));
-            images.get(name).cloned().ok_or(io::ErrorKind::NotFound.into())
-        };
         // The text is as its writer could read it.
-        let world =
-            World::read("its world file", None, &manifest.world, Origin::Saved, &read_image).map_err(|error| {
-                if lacks_image.get() { damaged(&error) } else { StoreError::TooNew { path: path.clone() } }
-            })?;
+        let world = World::read("its world file", None, &manifest.world, Origin::Saved, &copies).map_err(|error| {
+            if copies.has_lacked_one.get() { damaged(&error) } else { StoreError::TooNew { path: path.clone() } }
+        })?;
         let seed = manifest.seed.parse().map_err(|error| damaged(&error))?;
         let identity = Self { world, seed, plugins: manifest.plugins };
-        if manifest.fingerprint != blake3::Hash::from(identity.fingerprint()).to_string() {
+        if manifest.fingerprint != blake3::Hash::from(identity.fingerprint()).to_string()
+            || manifest.blocks.is_some_and(|listed| listed != identity.block_names())
+        {
             return Err(changed());
         }
         Ok(identity)
     }
 
-    /// Writes the images and versions and then the manifest, unless another process has just done so.
+    /// Without a game's.
+    fn block_names(&self) -> Vec<String> {
+        self.world.without_game_blocks().rules.blocks.fixed.keys().cloned().collect()
+    }
+
+    /// Writes the world's files and versions and then the manifest, unless another process has just done so.
     pub fn write(&self, folder: &Path) -> Result<(), StoreError> {
-        let mut images = BTreeMap::new();
-        for (name, image) in &self.world.inputs().files {
-            let entry = match image.format(name).expect("it has been read").ending() {
-                "png" => image.hash.to_string(),
-                ending => format!("{}.{ending}", image.hash),
-            };
-            durable::write_once(&image_path(folder, &entry), &image.bytes)?;
-            images.insert(name.clone(), entry);
-        }
+        let files = Listing::write(folder, &self.world)?;
         versions::record_current(folder, &self.world)?;
         let manifest = Manifest {
             versions: Versions { format: FORMAT.into(), revision: REVISION },
             seed: self.seed.to_string(),
             fingerprint: blake3::Hash::from(self.fingerprint()).to_string(),
             plugins: self.plugins.clone(),
-            images,
+            files,
+            blocks: Some(self.block_names()),
             world: self.world.merged_text().into(),
             checksum: crc32fast::hash(self.world.merged_text().as_bytes()),
         };

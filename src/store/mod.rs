@@ -2,10 +2,12 @@
 //! specifies it.
 
 mod areas;
+mod assets;
 mod codec;
 mod durable;
 mod edits;
 mod error;
+mod extras;
 mod game_blocks;
 mod inventory;
 mod kind;

@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::assets::{IMAGES, STRUCTURES};
 use super::durable::{self, file_names};
 use super::error::StoreError;
 use super::kind::RegionKind;
-use super::manifest::{IMAGES, Identity, MANIFEST};
+use super::manifest::{Identity, MANIFEST};
 use super::saved::SavedWorld;
 use super::{game_blocks, inventory, mend, versions};
+use crate::world::World;
 
 impl SavedWorld {
     /// Opens the world in `folder`, and changes nothing there.
@@ -28,7 +30,8 @@ impl SavedWorld {
         let folder = folder.as_ref();
         // What a crash leaves before the manifest is written does not count, nor what a new disk comes with.
         let is_ours = |name: &String| {
-            [IMAGES, versions::VERSIONS, "lost+found"].contains(&name.as_str()) || name.ends_with(".partial")
+            [IMAGES, STRUCTURES, versions::VERSIONS, "lost+found"].contains(&name.as_str())
+                || name.ends_with(".partial")
         };
         let occupied = folder.as_os_str().is_empty() || folder.is_file() || !file_names(folder)?.iter().all(is_ours);
         match folder.join(MANIFEST).exists() {
@@ -53,13 +56,22 @@ impl SavedWorld {
     }
 
     pub(super) fn sweep(&self) {
-        let folders = ["", IMAGES, mend::DAMAGED].into_iter().chain(RegionKind::ALL.map(RegionKind::folder));
+        let folders =
+            ["", IMAGES, STRUCTURES, mend::DAMAGED].into_iter().chain(RegionKind::ALL.map(RegionKind::folder));
         folders.for_each(|name| durable::sweep(&self.folder.join(name)));
+    }
+
+    /// The same folder, whose chunks are read as those of `world` if that has more of a game's blocks.
+    pub(crate) fn read_as(mut self, world: &World) -> Self {
+        if world.game_blocks().len() > self.world().game_blocks().len() {
+            self.identity.world = world.clone();
+        }
+        self
     }
 
     /// Records any of a game's blocks that `identity` has and the folder lacks.
     pub(crate) fn with_blocks_of(self, identity: &Identity) -> Result<Self, StoreError> {
-        if identity.world.blocks().len() <= self.world().blocks().len() {
+        if identity.world.game_blocks().len() <= self.world().game_blocks().len() {
             return Ok(self);
         }
         game_blocks::extend(&self.folder, &identity.world)?;

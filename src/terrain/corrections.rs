@@ -35,7 +35,7 @@ const CORRECTIONS: [Correction; 4] = [
         kind: "settling",
         version: 2,
         summary: "sand and gravel no longer lie over a gap",
-        concerns: |rules| rules.blocks.all.values().any(|block| block.falls()),
+        concerns: |rules| rules.blocks.fixed.values().any(|block| block.falls()),
         explains: |rules, old| rules.blocks.falls(old.block) && old.below.is_none_or(|it| rules.blocks.is_gap(it)),
     },
     Correction {

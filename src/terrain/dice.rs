@@ -47,6 +47,11 @@ impl Dice {
         self.unit() < probability
     }
 
+    /// 64 random bits.
+    pub(super) fn long(&mut self) -> u64 {
+        u64::from(self.bits()) << 32 | u64::from(self.bits())
+    }
+
     /// A number from `low` up to `high`.
     pub(super) fn real(&mut self, low: f32, high: f32) -> f32 {
         low + (high - low) * self.unit()

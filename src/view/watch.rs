@@ -56,7 +56,8 @@ fn look(path: &Path, world: Option<&World>) -> Look {
         Some((found.modified().ok()?, found.len()))
     };
     let files = [path].into_iter().chain(world.into_iter().flat_map(World::extended_paths));
-    let images = world.into_iter().flat_map(|world| world.image_paths(path.parent().unwrap_or(path)));
+    let folder = path.parent().unwrap_or(path);
+    let images = world.into_iter().flat_map(|world| world.image_paths(folder).chain(world.structure_paths(folder)));
     (files.map(|file| read_text(file).ok()).collect(), images.map(stamp).collect())
 }
 
@@ -129,7 +130,9 @@ impl State {
             Ok(world) => {
                 // Files are best looked at before they are read, since one may be saved again meanwhile.
                 let has_same_files = old.is_some_and(|old| {
-                    old.images().eq(world.images()) && old.extended_paths().eq(world.extended_paths())
+                    old.images().eq(world.images())
+                        && old.structures().eq(world.structures())
+                        && old.extended_paths().eq(world.extended_paths())
                 });
                 let mut seen = if has_same_files { now.clone() } else { look(path, Some(&world)) };
                 seen.0[0].clone_from(&now.0[0]);

@@ -2,11 +2,12 @@
 
 use indexmap::IndexMap;
 
+use super::blocks::Blocks;
 use super::expressions::Settings;
 use super::table::{Name, Table};
 use crate::chunk::BiomeId;
 use crate::field::Mistake;
-use crate::rules::{Biome, BiomeRule, BlockKind, BlockTable, Builder, CaveBiome, MOST_BIOMES};
+use crate::rules::{Biome, BiomeRule, BlockKind, Builder, CaveBiome, MOST_BIOMES};
 
 /// The one biome of a world that defines none.
 const DEFAULT_NAME: &str = "default";
@@ -47,7 +48,7 @@ pub fn read(
 pub fn read_caves(
     root: &Table<'_>,
     all: &mut IndexMap<String, Biome>,
-    blocks: &BlockTable,
+    blocks: &Blocks,
     settings: &mut Settings,
     [min_y, max_y]: [i32; 2],
 ) -> Result<Vec<CaveBiome>, Mistake> {
@@ -57,7 +58,7 @@ pub fn read_caves(
             let lining = blocks.list(&table, key, &[])?.0;
             if lining.len() > most {
                 return Err(table.mistake(key, format!("`{key}` can be at most {most} thick")));
-            } else if lining.iter().any(|&block| blocks.kind(block) != BlockKind::Solid) {
+            } else if lining.iter().any(|&block| blocks.get(block).kind() != BlockKind::Solid) {
                 return Err(table.mistake(key, format!("`{key}` takes the place of rock, so it must be solid")));
             }
             Ok(lining)

@@ -1,73 +1,170 @@
-//! `[blocks]`
+//! `[blocks]`, and the other states that come up while a world file is read.
+//!
+//! Those take their ids in turn. So whatever reads a table whose order means nothing must sort its keys first.
 
-use super::table::{Name, Table};
+use std::cell::RefCell;
+
+use super::table::Table;
 use crate::chunk::BlockId;
-use crate::field::Mistake;
-use crate::rules::{BUILT_IN, Block, BlockKind, BlockList, BlockTable};
+use crate::field::{Mistake, Span, Spanned, is_name, nearest};
+use crate::games::{built_in, check_directions, guess, minecraft, shape_of};
+use crate::rules::{BUILT_IN, Block, BlockKind, BlockList, BlockShape, BlockTable, State, Traits, Wood};
 
 const MOST_BLOCKS: usize = 16_384;
 
+/// A world's table of blocks while it still grows.
+pub struct Blocks(RefCell<BlockTable>);
+
 /// Games agree on what falls, so `red_sand` and `gravel` need not say it. Minecraft's soul sand stays put.
-fn falls_by_default(name: &str) -> bool {
-    name != "soul_sand"
-        && name.rsplit('_').next().is_some_and(|word| ["sand", "gravel"].contains(&word.to_lowercase().as_str()))
+fn falls_by_default(State { name, .. }: &State) -> bool {
+    let is_loose = |word: &str| ["sand", "gravel"].contains(&word.to_lowercase().as_str());
+    name != "soul_sand" && !name.contains(':') && name.rsplit('_').next().is_some_and(is_loose)
 }
 
-impl BlockTable {
-    pub(super) fn read(root: &Table<'_>) -> Result<Self, Mistake> {
-        let mut blocks = Self::default();
-        for (name, kind, color) in BUILT_IN {
-            blocks.add(name, kind, color);
+fn too_many(span: &Span) -> Mistake {
+    Mistake::new(span, format!("a world can have at most {MOST_BLOCKS} blocks, with their states"))
+}
+
+impl Blocks {
+    pub fn read(root: &Table<'_>) -> Result<Self, Mistake> {
+        let mut all = BlockTable::default();
+        for (name, traits) in BUILT_IN {
+            all.define(name, traits);
         }
-        let Some(table) = root.table("blocks")? else { return Ok(blocks) };
-        let mut names = table.names("block")?;
-        if let Some(name) = names.get(MOST_BLOCKS - BUILT_IN.len()) {
-            return Err(Mistake::new(&name.span, format!("a world can have at most {MOST_BLOCKS} blocks")));
+        let Some(table) = root.table("blocks")? else { return Ok(Self(all.into())) };
+        for (key, state) in table.states()? {
+            if all.count() == MOST_BLOCKS && all.find(&state.value).is_none() {
+                return Err(too_many(&state.span));
+            }
+            define(&mut all, &table, &key, &state)?;
         }
-        names.sort_by(|a, b| a.value.cmp(&b.value));
-        for name in names {
-            blocks.define(&table, &name.value)?;
-        }
-        Ok(blocks)
+        Ok(Self(all.into()))
     }
 
-    /// A block is a colour, or a table.
-    fn define(&mut self, blocks: &Table<'_>, name: &str) -> Result<(), Mistake> {
-        let built_in = self.all.contains_key(name);
-        if !built_in {
-            self.add(name, BlockKind::Solid, BUILT_IN[1].2);
-            blocks.note(name, "block".into());
+    pub fn into_table(self) -> BlockTable {
+        self.0.into_inner()
+    }
+
+    pub fn get(&self, block: BlockId) -> Block {
+        self.0.borrow().get(block).clone()
+    }
+
+    pub fn of_kind(&self, kind: BlockKind) -> Vec<BlockId> {
+        self.0.borrow().all().filter(|block| block.kind() == kind).map(Block::id).collect()
+    }
+
+    pub fn traits(&self, state: &State) -> Traits {
+        self.0.borrow().traits_for(state).unwrap_or_else(|| guess(state))
+    }
+
+    /// The id of any state at all, such as one from a structure file. `span` is what has brought it up.
+    pub fn id(&self, state: &State, span: &Span) -> Result<BlockId, Mistake> {
+        if let Some(known) = built_in(state).or_else(|| self.0.borrow().find(state)) {
+            return Ok(known);
         }
-        let block = &mut self.all[name];
-        let Ok(Some(table)) = blocks.table(name) else {
-            block.color = blocks.unnoted(name)?.unwrap_or(block.color);
-            block.falls = falls_by_default(name);
-            return Ok(());
-        };
-        table.allow(&["color", "kind", "glows", "falls"])?;
-        block.color = table.unnoted("color")?.unwrap_or(block.color);
-        block.glows = table.unnoted("glows")?.unwrap_or(false);
-        if built_in {
-            let fixed = |key| table.forbid(key, "cannot be changed for a built-in block");
-            return fixed("kind").and_then(|()| fixed("falls"));
+        let (traits, mut all) = (self.traits(state), self.0.borrow_mut());
+        if all.count() == MOST_BLOCKS {
+            Err(too_many(span))
+        } else {
+            Ok(all.add(state.to_string(), state.clone(), traits))
         }
-        block.kind = table.choice("kind", &BlockKind::NAMED)?;
-        if block.kind != BlockKind::Solid {
-            return table.forbid("falls", "is for solid blocks");
+    }
+
+    /// The id of a state that the world's author has typed.
+    pub fn find(&self, state: &Spanned<State>) -> Result<BlockId, Mistake> {
+        self.check(state).and_then(|()| self.id(&state.value, &state.span))
+    }
+
+    /// Refuses what is probably misspelt. A plain name must be defined, and a block of Minecraft's must be as it has it.
+    pub fn check(&self, Spanned { value: state, span }: &Spanned<State>) -> Result<(), Mistake> {
+        let (all, facts) = (self.0.borrow(), minecraft::facts(state));
+        let wrong = |why| Mistake::new(span, format!("there is no state `{state}`: {why}"));
+        match (state.namespace(), facts) {
+            _ if all.traits_for(state).is_some() => check_directions(state).map_err(wrong),
+            (None, Some(_)) if state.properties.is_empty() => {
+                let help = format!("define it under `[blocks]`, or write `minecraft:{state}` for the game's own");
+                Err(Mistake::new(span, format!("unknown block `{state}`")).help(help))
+            }
+            (_, Some(facts)) => facts.fault(state).map_or(Ok(()), |(why, help)| Err(Mistake { help, ..wrong(why) })),
+            (None | Some("minecraft"), None) => {
+                let own = || nearest(&state.name, all.all().map(Block::name)).filter(|_| state.namespace().is_none());
+                let is_games = state.namespace().is_some() || !state.properties.is_empty();
+                let games = nearest(state.word(), minecraft::names()).filter(|_| is_games);
+                let help = games.or_else(own).unwrap_or("define it under `[blocks]`".into());
+                Err(Mistake::new(span, format!("unknown block `{}`", state.name)).help(help))
+            }
+            (Some(_), None) => check_directions(state).map_err(wrong),
         }
-        block.falls = table.or("falls", falls_by_default(name))?;
-        Ok(())
+    }
+
+    pub fn required(&self, table: &Table<'_>, key: &str) -> Result<BlockId, Mistake> {
+        self.find(&table.required(key)?)
+    }
+
+    pub fn optional(&self, table: &Table<'_>, key: &str) -> Result<Option<BlockId>, Mistake> {
+        table.optional(key)?.map(|state| self.find(&state)).transpose()
     }
 
     /// The blocks that `key` lists, or else the `default` ones.
-    pub(super) fn list(&self, table: &Table<'_>, key: &str, default: &[&str]) -> Result<BlockList, Mistake> {
-        table.some_names(key, default)?.iter().map(|name| self.find(name)).collect::<Result<_, _>>().map(BlockList)
+    pub fn list(&self, table: &Table<'_>, key: &str, default: &[&str]) -> Result<BlockList, Mistake> {
+        let default = default.iter().map(|&name| Spanned { value: State::named(name), span: 0..0 }).collect();
+        table.some(key, default)?.iter().map(|state| self.find(state)).collect::<Result<_, _>>().map(BlockList)
     }
 
-    pub(super) fn find(&self, name: &Name) -> Result<BlockId, Mistake> {
-        self.all.get(&name.value).map(Block::id).ok_or_else(|| {
-            let mistake = Mistake::unknown(&name.span, "block", &name.value, self.all.keys().map(String::as_str));
-            if mistake.help.is_some() { mistake } else { mistake.help("define it under `[blocks]`") }
-        })
+    /// A block along each axis, if it is written with one, or is a block of Minecraft's that has one.
+    pub fn wood(&self, table: &Table<'_>, key: &str) -> Result<Wood, Mistake> {
+        let written: Spanned<State> = table.required(key)?;
+        let (state, own) = (&written.value, self.find(&written)?);
+        let is_games_log =
+            state.namespace().is_some() && minecraft::facts(state).is_some_and(|it| it.takes("axis", "y"));
+        if state.get("axis").is_none() && !is_games_log {
+            return Ok(Wood([own; 3]));
+        }
+        let [x, y, z] = ["x", "y", "z"].map(|axis| self.id(&state.clone().with("axis", axis), &written.span));
+        Ok(Wood([x?, y?, z?]))
     }
+}
+
+/// A block is a colour, or a table.
+fn define(all: &mut BlockTable, blocks: &Table<'_>, key: &str, written: &Spanned<State>) -> Result<(), Mistake> {
+    let (state, name) = (&written.value, written.value.to_string());
+    let refusal = |why: &str| Mistake::new(&written.span, format!("`{name}` cannot name a block: {why}"));
+    if state.namespace().is_none() && !is_name(&state.name) {
+        return Err(refusal(
+            "a name is letters, digits and `_`, starts with no digit, and is not `and`, `or` or `not`",
+        ));
+    } else if built_in(state).is_some() && name != "air" {
+        return Err(refusal("it is the built-in `air` or `water`"));
+    }
+    check_directions(state).map_err(|why| refusal(&why))?;
+    let plain = Traits { shape: shape_of(state), falls: falls_by_default(state), ..BUILT_IN[1].1 };
+    let inherited = all.traits_for(state).or_else(|| state.namespace().map(|_| guess(state)));
+    let is_built_in = all.fixed.contains_key(&name);
+    if !is_built_in {
+        all.define(&name, inherited.unwrap_or(plain));
+        blocks.note(&name, "block".into());
+    }
+    let traits = &mut all.fixed[&name].traits;
+    let Ok(Some(table)) = blocks.table(key) else {
+        traits.color = blocks.unnoted(key)?.unwrap_or(traits.color);
+        return Ok(());
+    };
+    let table = table.noted_as(key, &name);
+    table.allow(&["color", "kind", "shape", "glows", "falls"])?;
+    traits.color = table.unnoted("color")?.unwrap_or(traits.color);
+    traits.glows = table.unnoted("glows")?.unwrap_or(traits.glows);
+    if is_built_in {
+        return ["kind", "shape", "falls"]
+            .iter()
+            .try_for_each(|key| table.forbid(key, "cannot be changed for a built-in block"));
+    }
+    traits.shape = table.unnoted_choice("shape", &BlockShape::NAMED)?.unwrap_or(traits.shape);
+    table.or("kind", traits.kind.name().to_owned())?;
+    traits.kind = table.unnoted_choice("kind", &BlockKind::NAMED)?.unwrap_or(traits.kind);
+    if traits.kind != BlockKind::Solid {
+        traits.falls = false;
+        return table.forbid("falls", "is for solid blocks");
+    }
+    traits.falls = table.or("falls", traits.falls)?;
+    Ok(())
 }

@@ -2,11 +2,12 @@
 
 use indexmap::IndexMap;
 
+use super::blocks::Blocks;
 use super::expressions::Settings;
 use super::table::{Name, Table};
 use crate::chunk::BlockId;
 use crate::field::{Expression, Mistake, Spanned, is_name};
-use crate::rules::{BlockTable, Builder, Lake, Layer, MOST_LAKES, PluginFields, Work};
+use crate::rules::{Builder, Lake, Layer, MOST_LAKES, PluginFields, Work};
 
 const MOST_BUILDERS: usize = 1024;
 
@@ -20,7 +21,7 @@ enum Kind {
 
 pub fn read(
     root: &Table<'_>,
-    blocks: &BlockTable,
+    blocks: &Blocks,
     settings: &mut Settings,
     [min_y, max_y]: [i32; 2],
 ) -> Result<IndexMap<String, Builder>, Mistake> {
@@ -49,7 +50,7 @@ pub fn read(
             }
             Kind::Ice => {
                 allow(&["block"])?;
-                Work::Ice(blocks.find(&table.required("block")?)?)
+                Work::Ice(blocks.required(&table, "block")?)
             }
             Kind::Plugin => {
                 allow(&["fields"])?;
@@ -62,13 +63,13 @@ pub fn read(
     Ok(builders)
 }
 
-fn layers(table: &Table<'_>, key: &str, blocks: &BlockTable, settings: &mut Settings) -> Result<Vec<Layer>, Mistake> {
+fn layers(table: &Table<'_>, key: &str, blocks: &Blocks, settings: &mut Settings) -> Result<Vec<Layer>, Mistake> {
     let layer = |table: Table<'_>| {
         table.allow(&["block", "depth"])?;
-        let block = blocks.find(&table.required("block")?)?;
+        let block = blocks.required(&table, "block")?;
         Ok(Layer { block, depth: settings.depth(&table)? })
     };
-    table.list(key)?.into_iter().map(layer).collect()
+    table.list(key, "block = \"dirt\", depth = 3")?.into_iter().map(layer).collect()
 }
 
 /// The 2D fields that a plug-in asks to read.
@@ -85,10 +86,10 @@ pub fn plugin_fields(table: &Table<'_>, settings: &mut Settings) -> Result<Plugi
     table.or("fields", Vec::new())?.into_iter().map(field).collect()
 }
 
-pub fn read_lakes(root: &Table<'_>, blocks: &BlockTable, settings: &mut Settings) -> Result<Vec<Lake>, Mistake> {
+pub fn read_lakes(root: &Table<'_>, blocks: &Blocks, settings: &mut Settings) -> Result<Vec<Lake>, Mistake> {
     let lake = |(_, table): (Name, Table<'_>)| {
         table.allow(&["block", "level"])?;
-        Ok(Lake { block: blocks.find(&table.required("block")?)?, level: settings.read(&table, "level", None)? })
+        Ok(Lake { block: blocks.required(&table, "block")?, level: settings.read(&table, "level", None)? })
     };
     root.ordered_sections("lakes", "lake", MOST_LAKES)?.into_iter().map(lake).collect()
 }

@@ -9,7 +9,7 @@ use super::error::WorldError;
 use super::merge::{has_moves, merge, take_names};
 use super::presets::built_in;
 use super::slips;
-use super::spec::{self, Data, Entries, Entry};
+use super::spec::{self, Data, Entries};
 use super::table::Name;
 use crate::field::{Mistake, Span, nearest};
 
@@ -85,7 +85,7 @@ impl Family {
         }
         self.is_merged |= has_moves(&mut entries);
         if self.is_merged {
-            move_images(&mut entries, way);
+            move_files(&mut entries, way);
         }
         merge(merged, entries, &span)?;
         self.reading.pop();
@@ -138,13 +138,21 @@ impl Family {
     }
 }
 
-/// Makes the paths of a file's images start from the folder of the world's own file. They are written
+/// Makes the paths of a file's images and structures start from the folder of the world's own file. They are written
 /// into the merged text, and so are normalised as that will be when it is read.
-fn move_images(entries: &mut Entries, way: &Path) {
-    let inputs = entries.get_mut("inputs").and_then(Entry::table).into_iter().flat_map(|inputs| inputs.values_mut());
-    for file in inputs.filter_map(|input| input.table()?.get_mut("file")) {
-        if let Data::Text(path) = &mut file.node.value {
-            *path = way.join(&path).to_string_lossy().nfc().collect();
+fn move_files(entries: &mut Entries, way: &Path) {
+    let sections = entries.iter_mut().filter(|(key, _)| ["inputs", "features"].contains(&key.as_str()));
+    let all = sections.filter_map(|(_, section)| section.table()).flat_map(|section| section.values_mut());
+    all.for_each(|entry| move_file(&mut entry.node.value, way));
+}
+
+fn move_file(table: &mut Data, way: &Path) {
+    let Data::Table(keys) = table else { return };
+    for (key, entry) in keys {
+        match (key.as_str(), &mut entry.node.value) {
+            ("file", Data::Text(path)) => *path = way.join(&path).to_string_lossy().nfc().collect(),
+            ("variants", Data::List(variants)) => variants.iter_mut().for_each(|it| move_file(&mut it.value, way)),
+            _ => {}
         }
     }
 }

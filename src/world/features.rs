@@ -3,36 +3,39 @@
 use indexmap::IndexMap;
 
 use super::biomes::place;
+use super::blocks::Blocks;
 use super::builders::plugin_fields;
 use super::expressions::Settings;
 use super::forms::Reader;
-use super::table::Table;
+use super::table::{Name, Table};
+use super::template::Templates;
 use crate::field::Mistake;
-use crate::rules::{Biome, BiomeSet, BlockTable, FeatureRule, Form, Template};
+use crate::rules::{Biome, BiomeSet, FeatureRule, Form, Template};
 
 const MOST_FEATURES: usize = 1024;
 
 pub fn read(
     root: &Table<'_>,
-    blocks: &BlockTable,
+    blocks: &Blocks,
+    templates: &mut Templates<'_>,
     biomes: &IndexMap<String, Biome>,
     settings: &mut Settings,
 ) -> Result<IndexMap<String, FeatureRule>, Mistake> {
     let mut features = IndexMap::new();
     for (name, table) in root.ordered_sections("features", "feature", MOST_FEATURES)? {
-        let listed = table.some_names("biomes", &[])?;
+        let listed: Vec<Name> = table.some("biomes", Vec::new())?;
         let mut occurs = if listed.is_empty() { BiomeSet::ALL } else { BiomeSet::default() };
         for biome in &listed {
             occurs.add(place(biome, "biome", biomes)? as u8);
         }
         let underground = listed.iter().any(|biome| biomes[&biome.value].is_cave()).then_some(occurs);
         let is_only_underground = underground.is_some() && listed.iter().all(|biome| biomes[&biome.value].is_cave());
-        let form = form(&Reader { table: &table, blocks, underground, is_only_underground }, settings)?;
-        if underground.is_some() && matches!(form, Form::Template(_) | Form::Plugin(_)) {
-            return Err(table.mistake("biomes", "a template or plug-in is placed by the biome at the surface"));
+        let form = form(&Reader { table: &table, blocks, underground, is_only_underground }, templates, settings)?;
+        if underground.is_some() && matches!(form, Form::Plugin(_)) {
+            return Err(table.mistake("biomes", "a plug-in is placed by the biome at the surface"));
         }
         let rule = FeatureRule {
-            spacing: table.number("spacing", 1..=1_000_000, None)?,
+            spacing: spacing(&table, &form)?,
             biomes: if underground.is_some() { BiomeSet::ALL } else { occurs },
             condition: settings.condition(&table)?,
             chance: settings.read(&table, "chance", Some(1))?,
@@ -46,21 +49,30 @@ pub fn read(
     Ok(features)
 }
 
-fn form(from: &Reader<'_>, settings: &mut Settings) -> Result<Form, Mistake> {
-    type Read = fn(&Reader<'_>, &mut Settings) -> Result<Form, Mistake>;
+/// A structure wider than this must leave room between its tries.
+const WIDEST_CROWDED: i32 = 47;
+
+fn spacing(table: &Table<'_>, form: &Form) -> Result<i32, Mistake> {
+    let template = form.template();
+    let is_pinned = template.is_some_and(|it| it.pin.is_some());
+    let spacing = table.number("spacing", 1..=1_000_000, is_pinned.then_some(1))?;
+    match template.map(Template::widest) {
+        Some(side) if !is_pinned && side > WIDEST_CROWDED && spacing < side / 2 => Err(table
+            .mistake("spacing", format!("a structure {side} blocks wide needs a `spacing` of at least {}", side / 2))),
+        _ => Ok(spacing),
+    }
+}
+
+fn form(from: &Reader<'_>, templates: &mut Templates<'_>, settings: &mut Settings) -> Result<Form, Mistake> {
+    type Read = fn(&Reader<'_>, &mut Templates<'_>, &mut Settings) -> Result<Form, Mistake>;
     let kinds: [(&str, (&str, Read)); 7] = [
-        ("tree", ("shape trunk leaves roots height radius on habitat y within", |from, _| from.tree())),
-        ("plant", ("block height on beside only_beside habitat y within every", |from, _| from.plant())),
-        ("ore", ("block size shape y replaces becomes", |from, _| from.ore())),
-        ("boulder", ("block radius on habitat y within", |from, _| from.boulder())),
-        ("log", ("block length on y", |from, _| from.log())),
-        (
-            "template",
-            ("layers legend sink foundation on keep_clear", |from, _| {
-                Template::read(from.table, from.blocks).map(Form::Template)
-            }),
-        ),
-        ("plugin", ("fields", |from, settings| plugin_fields(from.table, settings).map(Form::Plugin))),
+        ("tree", ("shape trunk leaves roots height radius on habitat y within", |from, _, _| from.tree())),
+        ("plant", ("block tip height on beside only_beside habitat y within every", |from, _, _| from.plant())),
+        ("ore", ("block size shape y replaces becomes", |from, _, _| from.ore())),
+        ("boulder", ("block radius on habitat y within", |from, _, _| from.boulder())),
+        ("log", ("block length on y", |from, _, _| from.log())),
+        ("template", (Templates::KEYS, |from, templates, _| templates.read(from).map(Form::Template))),
+        ("plugin", ("fields", |from, _, settings| plugin_fields(from.table, settings).map(Form::Plugin))),
     ];
     if from.table.value("kind").is_none() {
         let choices = kinds.map(|kind| kind.0).join("`, `");
@@ -69,5 +81,5 @@ fn form(from: &Reader<'_>, settings: &mut Settings) -> Result<Form, Mistake> {
     let (own, read) = from.table.choice("kind", &kinds)?;
     from.table
         .allow(&Vec::from_iter(["kind", "spacing", "biomes", "where", "chance"].into_iter().chain(own.split(' '))))?;
-    read(from, settings)
+    read(from, templates, settings)
 }

@@ -1,23 +1,28 @@
 //! Checks a whole world file, and lowers it into rules.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::assets::Assets;
+use super::blocks::Blocks;
 use super::definition::Definition;
 use super::expressions::Settings;
 use super::family::Family;
 use super::flatten::flatten;
-use super::inputs::{ImageReader, Inputs, Undecoded};
+use super::inputs::{Inputs, Undecoded};
 use super::mapping::Mapping;
 use super::spec::Spec;
+use super::structure::StructureFile;
 use super::table::{Name, Table};
+use super::template::Templates;
 use super::water::Water;
-use super::{biomes, builders, features, noises, slips, soils};
+use super::{biomes, builders, contents, features, noises, slips, soils};
 use crate::field::{Defined, Id, Mistake, Scope, Tape, is_reserved_field};
-use crate::rules::{BlockTable, Rules};
+use crate::rules::Rules;
 
 const MOST_INPUTS: usize = 256;
 const MOST_FUNCTIONS: usize = 1024;
@@ -26,7 +31,7 @@ const MOST_HEIGHT: i32 = 4096;
 /// Heights stay far within the whole numbers that a float holds exactly.
 const HEIGHT_LIMIT: i32 = 1_000_000;
 
-const SECTIONS: [&str; 11] = [
+const SECTIONS: [&str; 12] = [
     "noise",
     "inputs",
     "functions",
@@ -37,6 +42,7 @@ const SECTIONS: [&str; 11] = [
     "biomes",
     "cave_biomes",
     "features",
+    "loot",
     "export",
 ];
 
@@ -61,18 +67,15 @@ pub struct WorldFile {
     /// The names that further expressions can use.
     pub scope: Scope,
     pub inputs: Inputs,
+    /// By the names that the world file gives them.
+    pub structures: BTreeMap<String, Arc<StructureFile>>,
     pub mapping: Mapping,
     /// Without a game's blocks.
     pub rules: Arc<Rules>,
 }
 
 impl WorldFile {
-    pub fn lower(
-        family: &Family,
-        spec: &Spec<'_>,
-        origin: Origin,
-        read_image: ImageReader<'_>,
-    ) -> Result<Self, Mistake> {
+    pub fn lower(family: &Family, spec: &Spec<'_>, origin: Origin, assets: &dyn Assets) -> Result<Self, Mistake> {
         if origin == Origin::Author {
             slips::check_numbers(spec.text, &spec.root)?;
         }
@@ -85,7 +88,7 @@ impl WorldFile {
         let mut scope = Scope::new(heights);
         noises::read(&root, &mut scope)?;
         functions(&root, &mut scope)?;
-        let (fields, inputs) = fields(&root, &mut scope, read_image)?;
+        let (fields, inputs) = fields(&root, &mut scope, assets)?;
         let density = *fields.get("density").ok_or_else(|| {
             root.mistake("fields", "the world needs a field called `density`")
                 .help("blocks are solid where it is above 0: under `[fields]`, try `density = \"64 - y\"`")
@@ -94,12 +97,15 @@ impl WorldFile {
         let mut settings = Settings::new(scope);
         let water = Water::read(&root, &mut settings, heights)?;
         let (density, caves) = water.banked(&mut settings.scope.graph, density, fields.get("caves").copied());
-        let blocks = BlockTable::read(&root)?;
+        let blocks = Blocks::read(&root)?;
         let lakes = builders::read_lakes(&root, &blocks, &mut settings)?;
         let builders = builders::read(&root, &blocks, &mut settings, [min_y, max_y])?;
         let (mut biomes, biome_rules) = biomes::read(&root, &builders, &mut settings)?;
         let cave_biomes = biomes::read_caves(&root, &mut biomes, &blocks, &mut settings, [min_y, max_y])?;
-        let features = features::read(&root, &blocks, &biomes, &mut settings)?;
+        let loot = contents::loot_tables(&root)?;
+        let mut templates = Templates::new(assets, &loot);
+        let features = features::read(&root, &blocks, &mut templates, &biomes, &mut settings)?;
+        let structures = templates.files;
         check_caves(&root, &definition.borrow())?;
 
         let Settings { scope, all: settings, .. } = settings;
@@ -119,13 +125,14 @@ impl WorldFile {
             water_level: water.level,
             fields,
             settings,
-            blocks,
+            blocks: blocks.into_table(),
             biomes,
             biome_rules,
             cave_biomes,
             builders,
             lakes,
             features,
+            loot,
         };
         soils::resolve(&root, &mut rules, origin == Origin::Author)?;
         let (description, mapping) = (root.unnoted("description")?.unwrap_or_default(), Mapping::read(spec)?);
@@ -133,12 +140,13 @@ impl WorldFile {
             text: family.own_text().into(),
             merged_text: family.is_merged.then(|| flatten(spec)).transpose()?,
             extended: family.extended().map(Into::into).collect(),
-            warnings: slips::idle(&root, &rules, family.own_text().len())?,
+            warnings: slips::idle(&root, &rules, &mapping, family.own_text().len())?,
             inputs: inputs.decode(origin == Origin::Author)?,
             definition: definition.take(),
             rules: rules.into(),
             description,
             scope,
+            structures,
             mapping,
         })
     }
@@ -186,12 +194,12 @@ fn functions(root: &Table<'_>, scope: &mut Scope) -> Result<(), Mistake> {
 fn fields<'a>(
     root: &Table<'a>,
     scope: &mut Scope,
-    read_image: ImageReader<'_>,
+    assets: &dyn Assets,
 ) -> Result<(IndexMap<String, Id>, Undecoded<'a>), Mistake> {
     let (mut fields, mut inputs) = (IndexMap::new(), Undecoded::default());
     for (name, table) in root.sections("inputs", "input", MOST_INPUTS)? {
         check_free(&name, &fields)?;
-        let index = inputs.add(&name, table, read_image)?;
+        let index = inputs.add(&name, table, assets)?;
         fields.insert(name.value.clone(), scope.add_input(&name.value, index));
     }
     let mut expressions = IndexMap::new();

@@ -1,17 +1,16 @@
 //! The keys of trees, plants, ores, boulders and logs.
 
-use std::ops::RangeInclusive;
-
-use super::setting::Each;
+use super::blocks::Blocks;
 use super::table::Table;
 use crate::chunk::BlockId;
-use crate::field::Mistake;
+use crate::field::{Mistake, Spanned};
+use crate::games::minecraft;
 use crate::rules::{
-    BiomeSet, BlockKind, BlockList, BlockTable, Boulder, Footing, Form, Habitat, Log, Ore, OreShape, Plant, Tree,
+    BiomeSet, BlockKind, BlockList, Boulder, Footing, Form, Habitat, Log, Ore, OreShape, Plant, State, Tip, Tree,
     TreeShape, Within,
 };
 
-const ANY_HEIGHT: [i32; 2] = [-1_000_000, 1_000_001];
+pub const ANY_HEIGHT: [i32; 2] = [-1_000_000, 1_000_001];
 
 const LOG_HABITATS: [(&str, Habitat); 1] = [("land", Habitat::Land)];
 const STANDING_HABITATS: [(&str, Habitat); 2] = [("land", Habitat::Land), ("cave_floor", Habitat::CaveFloor)];
@@ -32,7 +31,7 @@ const BLOCKS_PER_THICKNESS: i32 = 40;
 /// One feature's table.
 pub struct Reader<'a> {
     pub table: &'a Table<'a>,
-    pub blocks: &'a BlockTable,
+    pub blocks: &'a Blocks,
     /// Its `biomes`, if any of them is a cave biome.
     pub underground: Option<BiomeSet>,
     pub is_only_underground: bool,
@@ -40,7 +39,7 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     fn block(&self, key: &str) -> Result<BlockId, Mistake> {
-        self.blocks.find(&self.table.required(key)?)
+        self.blocks.required(self.table, key)
     }
 
     /// The blocks that `key` lists, or else all.
@@ -48,18 +47,7 @@ impl Reader<'_> {
         self.blocks.list(self.table, key, &[])
     }
 
-    /// One number or `[least, most]`, within `limits`. It is required if there is no `default`.
-    fn range(&self, key: &str, limits: [i32; 2], default: Option<[i32; 2]>) -> Result<RangeInclusive<i32>, Mistake> {
-        let Each([least, most]) =
-            default.map_or_else(|| self.table.required(key), |ends| self.table.or(key, Each(ends)))?;
-        [least, most].iter().try_for_each(|end| self.table.check(key, end, &(limits[0]..=limits[1])))?;
-        if least > most {
-            return Err(self.table.mistake(key, format!("`{key}` must give the lower number first")));
-        }
-        Ok(least..=most)
-    }
-
-    fn footing(&self, habitats: &[(&str, Habitat)]) -> Result<Footing, Mistake> {
+    pub fn footing(&self, habitats: &[(&str, Habitat)]) -> Result<Footing, Mistake> {
         use Habitat::*;
         let (table, habitat) = (self.table, self.table.choice("habitat", habitats)?);
         let mut places = vec![("any", Within::Any), ("cave", Within::Cave), ("overhang", Within::Overhang)];
@@ -76,7 +64,7 @@ impl Reader<'_> {
         }
         Ok(Footing {
             habitat,
-            y: self.range("y", ANY_HEIGHT, Some(ANY_HEIGHT))?,
+            y: self.table.range("y", ANY_HEIGHT, Some(ANY_HEIGHT))?,
             within: table.choice("within", &places)?,
             biomes: self.underground,
             takes_all: table.or("every", false)?,
@@ -106,11 +94,11 @@ impl Reader<'_> {
         };
         Ok(Form::Tree(Tree {
             shape,
-            trunk: self.block("trunk")?,
+            trunk: self.blocks.wood(self.table, "trunk")?,
             leaves: self.block("leaves")?,
-            roots: self.table.optional("roots")?.map(|name| self.blocks.find(&name)).transpose()?,
-            height: self.range("height", [lowest, 128], Some(height))?,
-            radius: self.range("radius", [1, 21], Some(radius))?,
+            roots: self.blocks.optional(self.table, "roots")?,
+            height: self.table.range("height", [lowest, 128], Some(height))?,
+            radius: self.table.range("radius", [1, 21], Some(radius))?,
             on: self.list("on")?,
             footing: self.footing(&STANDING_HABITATS)?,
         }))
@@ -128,27 +116,48 @@ impl Reader<'_> {
                 on.0.push(BlockId::WATER);
             }
             Habitat::Hanging if on.accepts_all() => {
-                on.0.extend(self.blocks.all.values().filter(|it| it.kind == BlockKind::Leaves).map(|it| it.id));
+                on.0.extend(self.blocks.of_kind(BlockKind::Leaves));
                 if on.accepts_all() {
                     return Err(self.table.missing("on").help("the world has no leaves for it to hang from"));
                 }
             }
             Habitat::Wall => {
+                self.table.forbid("tip", "is not for a plant on a wall")?;
                 ["beside", "only_beside"]
                     .iter()
                     .try_for_each(|key| self.table.forbid(key, "is not for a wall: use `on`"))?;
             }
             _ => {}
         }
+        let tips = blocks.iter().filter_map(|&stem| self.tip(stem, footing.habitat).transpose());
         Ok(Form::Plant(Plant {
+            tips: tips.collect::<Result<_, _>>()?,
             blocks,
-            height: self.range("height", [1, 128], Some([1, 1]))?,
+            height: self.table.range("height", [1, 128], Some([1, 1]))?,
             footing,
             on,
             perches: Vec::new(),
             beside: self.list("beside")?,
             only_beside: self.list("only_beside")?,
         }))
+    }
+
+    /// What a plant of this block ends in: its `tip`, its upper half, or the tip that Minecraft has for it.
+    fn tip(&self, stem: BlockId, habitat: Habitat) -> Result<Option<Tip>, Mistake> {
+        let (BlockList(listed), state) = (self.list("tip")?, self.blocks.get(stem).state);
+        let facts = |state: &State| minecraft::facts(state).filter(|_| state.namespace().is_some());
+        let is_tall = facts(&state).is_some_and(|it| it.takes("half", "lower")) && state.get("half").is_none();
+        let is_half = listed.is_empty() && (state.is("half", "lower") || is_tall);
+        let end = match state.name.strip_suffix("_plant").map(State::named) {
+            _ if !listed.is_empty() => return Ok(Some(Tip { stem, blocks: listed, is_half })),
+            _ if is_half && (habitat.hangs() || habitat == Habitat::Wall) => {
+                return Err(self.table.mistake("block", format!("`{state}` has two halves, so it must stand")));
+            }
+            _ if is_half => state.with("half", "upper"),
+            Some(end) if facts(&end).is_some() => end,
+            _ => return Ok(None),
+        };
+        Ok(Some(Tip { stem, blocks: vec![self.blocks.id(&end, &self.table.span)?], is_half }))
     }
 
     pub fn ore(&self) -> Result<Form, Mistake> {
@@ -159,7 +168,7 @@ impl Reader<'_> {
         Ok(Form::Ore(Ore {
             swaps,
             shape: self.table.choice("shape", &[("blob", blob), ("vein", vein)])?,
-            y: self.range("y", [-1_000_000, 1_000_000], None)?,
+            y: self.table.range("y", [-1_000_000, 1_000_000], None)?,
             biomes: self.underground,
         }))
     }
@@ -169,10 +178,13 @@ impl Reader<'_> {
         let (block, mut others) = (self.block("block")?, self.blocks.list(self.table, "replaces", &["stone"])?);
         let Some(becomes) = self.table.table("becomes")? else { return Ok(vec![(block, others)]) };
         let mut swaps = Vec::new();
-        for name in becomes.keys() {
-            let rock = self.blocks.find(&name)?;
+        // A state comes before the block that it is a state of.
+        for (key, state) in becomes.states()?.into_iter().rev() {
+            let (rock, ore): (_, Spanned<State>) =
+                (self.blocks.find(&state)?, becomes.unnoted(&key)?.expect("it is a key"));
+            becomes.note(&state.value.to_string(), ore.value.to_string());
             others.0.retain(|&other| other != rock);
-            swaps.push((self.blocks.find(&becomes.required(&name.value)?)?, BlockList(vec![rock])));
+            swaps.push((self.blocks.find(&ore)?, BlockList(vec![rock])));
         }
         swaps.extend((!others.accepts_all()).then_some((block, others)));
         let is_replaced_again = |ore: BlockId| swaps.iter().any(|(other, rocks)| *other != ore && rocks.accepts(ore));
@@ -185,7 +197,7 @@ impl Reader<'_> {
     pub fn boulder(&self) -> Result<Form, Mistake> {
         Ok(Form::Boulder(Boulder {
             block: self.block("block")?,
-            radius: self.range("radius", [1, 16], Some([1, 2]))?,
+            radius: self.table.range("radius", [1, 16], Some([1, 2]))?,
             on: self.list("on")?,
             footing: self.footing(&STANDING_HABITATS)?,
         }))
@@ -193,8 +205,8 @@ impl Reader<'_> {
 
     pub fn log(&self) -> Result<Form, Mistake> {
         Ok(Form::Log(Log {
-            block: self.block("block")?,
-            length: self.range("length", [2, 31], Some([4, 7]))?,
+            block: self.blocks.wood(self.table, "block")?,
+            length: self.table.range("length", [2, 31], Some([4, 7]))?,
             on: self.list("on")?,
             footing: self.footing(&LOG_HABITATS)?,
         }))

@@ -1,12 +1,12 @@
 //! `[inputs.NAME]`: 2D fields that come from outside the expression language.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::assets::{Assets, file_name};
 use super::image::{Image, Outside, Placement};
 use super::image_file::ImageFile;
 use super::raster::{Encoding, Format, Reading};
@@ -19,9 +19,6 @@ use crate::field::Mistake;
 const MOST_PIXELS: usize = 1 << 30;
 
 const MOST_COLORS: usize = 255;
-
-/// Reads the image that a world file calls by this name.
-pub type ImageReader<'a> = &'a dyn Fn(&str) -> io::Result<Arc<ImageFile>>;
 
 pub enum Source {
     Image(Arc<Image>),
@@ -72,16 +69,16 @@ fn unreadable(file: &Name, why: impl ToString) -> Mistake {
 }
 
 impl<'a> Undecoded<'a> {
-    pub fn add(&mut self, name: &Name, table: Table<'a>, read_image: ImageReader<'_>) -> Result<usize, Mistake> {
+    pub fn add(&mut self, name: &Name, table: Table<'a>, assets: &dyn Assets) -> Result<usize, Mistake> {
         let placed = if table.choice("kind", &[("image", false), ("plugin", true)])? {
             table.allow(&["kind"]).map(|()| None)?
         } else {
-            Some(self.image(table, read_image)?)
+            Some(self.image(table, assets)?)
         };
         Ok(self.sources.insert_full(name.value.clone(), placed).0)
     }
 
-    fn image(&mut self, table: Table<'a>, read_image: ImageReader<'_>) -> Result<Placed<'a>, Mistake> {
+    fn image(&mut self, table: Table<'a>, assets: &dyn Assets) -> Result<Placed<'a>, Mistake> {
         table.allow(&[
             "kind",
             "file",
@@ -94,14 +91,9 @@ impl<'a> Undecoded<'a> {
             "size",
             "first_row",
         ])?;
-        let file: Name = table.unnoted("file")?.ok_or_else(|| table.missing("file"))?;
+        let file = file_name(&table)?.ok_or_else(|| table.missing("file"))?;
         if !self.files.contains_key(&file.value) {
-            if file.value.contains(char::is_control) {
-                let message =
-                    format!("`{}` has a control character, which a backslash has made", file.value.escape_debug());
-                return Err(Mistake::new(&file.span, message).help("write a path with `/`"));
-            }
-            let read = read_image(&file.value).map_err(|error| unreadable(&file, error))?;
+            let read = assets.image(&file.value).map_err(|error| unreadable(&file, error))?;
             self.files.insert(file.value.clone(), read);
         }
         let reading = reading(&table, &file, &self.files[&file.value])?;

@@ -9,7 +9,10 @@ use super::error::WorldError;
 use super::setting::{Setting, Value};
 use super::spec::{self, Spec};
 use super::table::Table;
+use crate::chunk::check_name;
 use crate::field::Mistake;
+use crate::games::{luanti, minecraft, turned};
+use crate::rules::{State, Turn};
 
 /// Far more than any game's, and within what their files hold.
 const LONGEST_NAME: usize = 255;
@@ -25,19 +28,51 @@ const LONGEST_NAME: usize = 255;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
-    pub(crate) states: HashMap<String, State>,
-    pub(crate) biomes: HashMap<String, State>,
-    pub(crate) nodes: HashMap<String, Node>,
+    /// These have their namespaces.
+    pub(crate) states: ByState<State>,
+    pub(crate) biomes: BTreeMap<String, State>,
+    pub(crate) nodes: ByState<Node>,
+    pub(crate) minecraft_items: BTreeMap<String, String>,
+    pub(crate) luanti_items: BTreeMap<String, String>,
 }
 
-/// A block state of Minecraft's, or a biome.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(rename_all = "PascalCase")]
-pub struct State {
-    /// With its namespace.
-    pub name: String,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub properties: BTreeMap<String, String>,
+/// What blocks become. An entry counts for all the states that have its properties.
+#[derive(Clone, Debug)]
+pub struct ByState<T>(HashMap<String, Vec<(State, T)>>);
+
+impl<T> Default for ByState<T> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<T> ByState<T> {
+    fn new(entries: BTreeMap<String, T>) -> Self {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for (state, target) in entries.into_iter().map(|(key, target)| (State::of_any(&key), target)) {
+            by_name.entry(state.name.clone()).or_default().push((state, target));
+        }
+        by_name.values_mut().for_each(|all| all.sort_by_cached_key(|it| (it.0.properties.len(), it.0.to_string())));
+        Self(by_name)
+    }
+
+    /// The entry that fits a state best, and the state with only those properties which that does not speak of.
+    pub fn get(&self, state: &State) -> Option<(&T, State)> {
+        let (key, target) = self.0.get(&state.name)?.iter().rfind(|(key, _)| state.has_properties_of(key))?;
+        let mut rest = state.clone();
+        rest.properties.retain(|own, _| key.get(own).is_none());
+        Some((target, rest))
+    }
+
+    /// The same, but an entry can leave out Minecraft's namespace.
+    pub fn get_loosely(&self, state: &State) -> Option<(&T, State)> {
+        let short = || Some(State { name: state.name.strip_prefix("minecraft:")?.into(), ..state.clone() });
+        self.get(state).or_else(|| self.get(&short()?))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &State> {
+        self.0.values().flatten().map(|entry| &entry.0)
+    }
 }
 
 /// A node of Luanti's, with what lighting it needs to know.
@@ -63,36 +98,30 @@ fn is_word(text: &str, is_allowed: impl Fn(char) -> bool) -> bool {
     (1..=LONGEST_NAME).contains(&text.len()) && text.chars().all(|c| c.is_ascii_digit() || c == '_' || is_allowed(c))
 }
 
-impl State {
-    /// Reads `name`, `space:name` or either with `[key=value,key=value]`.
-    pub fn parse(text: &str) -> Option<Self> {
-        let (name, list) = text
-            .split_once('[')
-            .map_or(Some((text, "")), |(name, rest)| Some((name, rest.trim().strip_suffix(']')?)))?;
-        let word = |text: &str| {
-            is_word(text.trim(), |c| c.is_ascii_lowercase() || "-./".contains(c)).then(|| text.trim().to_owned())
-        };
-        let property = |pair: &str| pair.split_once('=').and_then(|(key, value)| word(key).zip(word(value)));
-        let (space, name) = name.split_once(':').unwrap_or(("minecraft", name));
-        let properties = list.split_terminator(',').map(property).collect::<Option<_>>()?;
-        Some(Self { name: format!("{}:{}", word(space)?, word(name)?), properties })
-    }
-
-    fn of_biome(biomes: &Table<'_>, key: &str) -> Result<Self, Mistake> {
-        let biome: Self = biomes.required(key)?;
-        if biome.properties.is_empty() { Ok(biome) } else { Err(biomes.mistake(key, "a biome has no properties")) }
-    }
+/// A block or biome of Minecraft's, with its namespace. It is `None` if the game's files could not hold it.
+pub fn as_minecraft(state: &State) -> Option<State> {
+    let is_allowed = |text: &str| is_word(text, |c| c.is_ascii_lowercase() || "-./".contains(c));
+    let properties = state.properties.iter().flat_map(|(key, value)| [key.as_str(), value]);
+    let is_valid = state.name.splitn(2, ':').chain(properties).all(is_allowed);
+    is_valid.then(|| State { name: minecraft::with_namespace(&state.name), ..state.clone() })
 }
 
-impl Setting for State {
-    fn read(value: &Value<'_>) -> Result<Self, Mistake> {
-        let example = "a name in lower case, such as \"calcite\" or \"minecraft:oak_log[axis=y]\"";
-        value.as_str().and_then(Self::parse).ok_or_else(|| value.expected(example))
-    }
+fn read_state(table: &Table<'_>, key: &str) -> Result<State, Mistake> {
+    let (value, example) = (
+        table.value(key).expect("it is a key"),
+        "a name in lower case, such as \"calcite\" or \"minecraft:oak_log[axis=y]\"",
+    );
+    value.as_str().and_then(|text| as_minecraft(&State::parse(text).ok()?)).ok_or_else(|| value.expected(example))
+}
 
-    fn canonical(&self) -> String {
-        format!("{self:?}")
-    }
+fn read_biome(biomes: &Table<'_>, key: &str) -> Result<State, Mistake> {
+    let biome = read_state(biomes, key)?;
+    if biome.properties.is_empty() { Ok(biome) } else { Err(biomes.mistake(key, "a biome has no properties")) }
+}
+
+fn read_item(items: &Table<'_>, key: &str) -> Result<String, Mistake> {
+    let name: String = items.required(key)?;
+    check_name(&name).map(|()| name).map_err(|why| items.mistake(key, why))
 }
 
 impl Node {
@@ -160,13 +189,24 @@ impl Mapping {
         };
         export.allow(&["anvil", "luanti"])?;
         let (anvil, luanti) = (export.table("anvil")?, export.table("luanti")?);
-        anvil.iter().try_for_each(|anvil| anvil.allow(&["blocks", "biomes"]))?;
-        luanti.iter().try_for_each(|luanti| luanti.allow(&["blocks"]))?;
+        anvil.iter().try_for_each(|anvil| anvil.allow(&["blocks", "biomes", "items"]))?;
+        luanti.iter().try_for_each(|luanti| luanti.allow(&["blocks", "items"]))?;
         Ok(Self {
-            states: entries(&anvil, "blocks", Table::required)?,
-            biomes: entries(&anvil, "biomes", State::of_biome)?,
-            nodes: entries(&luanti, "blocks", Node::of)?,
+            states: ByState::new(entries(&anvil, "blocks", read_state)?),
+            biomes: entries(&anvil, "biomes", read_biome)?,
+            nodes: ByState::new(entries(&luanti, "blocks", Node::of)?),
+            minecraft_items: entries(&anvil, "items", read_item)?,
+            luanti_items: entries(&luanti, "items", read_item)?,
         })
+    }
+
+    /// Whether it makes a block into something that a `turn` should change.
+    pub(super) fn has_direction(&self, block: &str, turn: Turn) -> bool {
+        let block = State::named(block);
+        let is_directed =
+            |(node, _): (&Node, _)| node.param2 != 0 && luanti::turning_of(&State::named(&node.name)).is_some();
+        self.states.get(&block).is_some_and(|(state, _)| turned(state, turn) != *state)
+            || self.nodes.get(&block).is_some_and(is_directed)
     }
 }
 
@@ -174,8 +214,8 @@ fn entries<'a, T>(
     game: &Option<Table<'a>>,
     key: &str,
     read: impl Fn(&Table<'a>, &str) -> Result<T, Mistake>,
-) -> Result<HashMap<String, T>, Mistake> {
-    let Some(table) = game.as_ref().map_or(Ok(None), |game| game.table(key))? else { return Ok(HashMap::new()) };
+) -> Result<BTreeMap<String, T>, Mistake> {
+    let Some(table) = game.as_ref().map_or(Ok(None), |game| game.table(key))? else { return Ok(BTreeMap::new()) };
     if key == "blocks" {
         table.forbid("air", "is always the game's own")?;
     }

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::spec::{Data, Entries, Entry, Node};
 use super::table::Name;
 use crate::field::{Defined, Mistake, Span, nearest};
+use crate::rules::State;
 
 /// The sections whose order matters.
 const ORDERED: [&str; 5] = ["biomes", "cave_biomes", "builders", "lakes", "features"];
@@ -60,9 +61,12 @@ pub fn take_names(entries: &mut Entries, key: &str) -> Result<Vec<Name>, Mistake
     nodes.into_iter().enumerate().map(name).collect()
 }
 
-/// A function is known by its name, whatever its parameters are called.
+/// A function is known by its name, whatever its parameters are called, and a state whatever the order of its properties.
 fn place_of(entries: &Entries, path: &[&str], key: &str) -> Option<usize> {
     match path {
+        ["blocks"] | ["features", _, "replace" | "becomes"] if key.contains('[') => {
+            entries.keys().position(|own| State::of_any(own) == State::of_any(key))
+        }
         ["functions"] => entries.keys().position(|own| Defined::name_in(own) == Defined::name_in(key)),
         _ => entries.get_index_of(key),
     }
@@ -101,7 +105,12 @@ fn merge_table(old: &mut Entries, new: Entries, path: &[&str]) {
         if path == ["blocks"] {
             [&mut entry, &mut old[place]].into_iter().for_each(spell_out_color);
         }
-        if let (Some(own), Some(changes)) = (old[place].table(), entry.table()) {
+        // The weights of a replacement, and the keys of a mark, only make sense together.
+        let is_whole = matches!(path, ["features", _, "replace" | "legend"]);
+        if let (Some(own), Some(changes), false) = (old[place].table(), entry.table(), is_whole) {
+            if path == ["features"] {
+                forget_overruled(own, changes);
+            }
             merge_table(own, mem::take(changes), &[path, &[&key]].concat());
             entry.node.value = Data::Table(mem::take(own));
         }
@@ -118,6 +127,21 @@ fn merge_table(old: &mut Entries, new: Entries, path: &[&str]) {
         mem::swap(old, &mut added);
     }
     old.extend(added);
+}
+
+/// A template that is given another structure, or is pinned or scattered anew, loses the keys that would contradict that.
+fn forget_overruled(old: &mut Entries, new: &Entries) {
+    let overruled: [(&str, &[&str]); 5] = [
+        ("file", &["layers", "legend", "variants"]),
+        ("layers", &["file", "variants"]),
+        ("variants", &["file", "layers", "legend", "sink"]),
+        ("at", &["spacing", "biomes", "where", "chance", "on", "y"]),
+        ("spacing", &["at"]),
+    ];
+    if matches!(new.get("at").map(|at| &at.node.value), Some(Data::List(at)) if at.len() == 3) {
+        old.shift_remove("sink");
+    }
+    old.retain(|key, _| !overruled.iter().any(|(by, keys)| new.contains_key(*by) && keys.contains(&key.as_str())));
 }
 
 /// A block that is only a colour becomes a table, so that a new colour keeps the block's kind.

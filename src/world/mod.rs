@@ -1,10 +1,14 @@
 //! The world file: parsing, checking, presets and seeds. `docs/world-file.md` is its manual.
 
+mod assets;
 mod biomes;
 mod blocks;
 mod builders;
+mod cells;
+mod contents;
 mod definition;
 mod disk;
+mod drawing;
 mod error;
 mod expressions;
 mod family;
@@ -25,15 +29,18 @@ mod setting;
 mod slips;
 mod soils;
 mod spec;
+mod structure;
 mod table;
 mod template;
 mod water;
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, io};
 
+pub(crate) use assets::Assets;
+use assets::Beside;
 use definition::Definition;
 pub(crate) use disk::read_text;
 use disk::{locate, plain};
@@ -43,18 +50,20 @@ pub(crate) use file::Origin;
 use file::WorldFile;
 pub(crate) use image_file::ImageFile;
 pub use inputs::ImageInput;
+use inputs::Inputs;
 pub(crate) use inputs::Source;
-use inputs::{ImageReader, Inputs};
 pub use mapping::Mapping;
-pub(crate) use mapping::{Node, Passes, State};
+pub(crate) use mapping::{Node, Passes, as_minecraft};
 use presets::{LIBRARIES, PRESETS};
 pub use seed::{Seed, SeedError};
 pub(crate) use setting::hex_channels;
 use spec::Spec;
+pub(crate) use structure::StructureFile;
 
 use crate::chunk::{BiomeId, BlockId};
 use crate::field::{Expression, Graph, Id, Tape, check_grouping, nearest};
-use crate::rules::{Biome, Block, BlockKind, BlockTable, Rules};
+use crate::games::{built_in, guess, shape_of};
+use crate::rules::{Biome, Block, BlockKind, BlockTable, Rules, State, Traits};
 
 /// What errors call text that is in no file.
 const EXPRESSION: &str = "expression";
@@ -97,26 +106,26 @@ impl World {
     /// A built-in world.
     pub fn preset(name: &str) -> Result<Self, WorldError> {
         match PRESETS.iter().find(|preset| preset.name == name) {
-            Some(preset) => {
-                Ok(Self { earlier: preset.earlier, ..Self::read(name, None, preset.text, Origin::Author, &no_images)? })
-            }
+            Some(preset) => Ok(Self {
+                earlier: preset.earlier,
+                ..Self::read(name, None, preset.text, Origin::Author, &Beside(None))?
+            }),
             None => Err(WorldError::new(format!("there is no preset called `{name}`"), nearest(name, Self::presets()))),
         }
     }
 
-    /// Reads a world file, the files that it extends, and their images. A path starts from the folder of its file.
+    /// Reads a world file, the files that it extends, and their images and structures. A path starts from the folder of its file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, WorldError> {
         let path = path.as_ref();
         let text = read_text(path)?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        let read_image = |image: &str| ImageFile::read(&locate(folder, image));
-        Self::read(&path.display().to_string(), Some(path), &text, Origin::Author, &read_image)
+        Self::read(&path.display().to_string(), Some(path), &text, Origin::Author, &Beside(Some(folder)))
     }
 
     /// Reads the text of a world file. It opens no files, so it can extend only presets and libraries. For a world
     /// with other files use [`load`](Self::load).
     pub fn parse(text: &str) -> Result<Self, WorldError> {
-        Self::read("world", None, text, Origin::Author, &no_images)
+        Self::read("world", None, text, Origin::Author, &Beside(None))
     }
 
     pub(crate) fn read(
@@ -124,10 +133,10 @@ impl World {
         path: Option<&Path>,
         text: &str,
         origin: Origin,
-        read_image: ImageReader<'_>,
+        assets: &dyn Assets,
     ) -> Result<Self, WorldError> {
         let (family, root) = Family::read(name, path, text)?;
-        let read = WorldFile::lower(&family, &Spec { text: &family.text, root }, origin, read_image);
+        let read = WorldFile::lower(&family, &Spec { text: &family.text, root }, origin, assets);
         let read = read.map_err(|mistake| family.error(mistake))?;
         Ok(Self { rules: read.rules.clone(), file: Arc::new(read), earlier: &[] })
     }
@@ -138,6 +147,11 @@ impl World {
 
     pub(crate) fn inputs(&self) -> &Inputs {
         &self.file.inputs
+    }
+
+    /// By the names that the world file gives them.
+    pub(crate) fn structure_files(&self) -> impl Iterator<Item = (&String, &Arc<StructureFile>)> {
+        self.file.structures.iter()
     }
 
     pub(crate) fn mapping(&self) -> &Mapping {
@@ -179,10 +193,11 @@ impl World {
         &self,
         blocks: impl IntoIterator<Item = (impl AsRef<str>, BlockKind, [u8; 3])>,
     ) -> Result<Self, WorldError> {
-        let mut all = self.rules.blocks.clone();
+        let mut all = self.rules.blocks.reopened();
         for (name, kind, color) in blocks {
             let refusal = |why| WorldError::new(format!("cannot add the block {:?}: {why}", name.as_ref()), None);
-            all.add_for_game(name.as_ref(), kind, color).map_err(refusal)?;
+            let traits = Traits { shape: shape_of(&State::of_any(name.as_ref())), ..Traits::plain(kind, color) };
+            all.add_for_game(name.as_ref(), traits).map_err(refusal)?;
         }
         Ok(self.with_table(all))
     }
@@ -210,7 +225,7 @@ impl World {
     }
 
     pub(crate) fn game_blocks(&self) -> impl ExactSizeIterator<Item = &Block> {
-        self.blocks().skip(self.file.rules.blocks.all.len())
+        self.rules.blocks.fixed.values().skip(self.file.rules.blocks.fixed.len())
     }
 
     /// The text of the world file.
@@ -258,6 +273,11 @@ impl World {
         self.rules.fields.keys().map(String::as_str)
     }
 
+    /// The names of the world's features, in the order in which they are placed.
+    pub fn features(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.rules.features.keys().map(String::as_str)
+    }
+
     /// The image files that the world file names, as it writes them.
     pub fn images(&self) -> impl ExactSizeIterator<Item = &str> {
         self.file.inputs.files.keys().map(String::as_str)
@@ -268,9 +288,20 @@ impl World {
         self.images().map(|image| locate(folder, image))
     }
 
-    /// The world's blocks, in the order of their ids.
+    /// The structure files that the world file names, as it writes them.
+    pub fn structures(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.file.structures.keys().map(String::as_str)
+    }
+
+    /// Where [`load`](Self::load) finds those files, for a world file in `folder`.
+    pub fn structure_paths(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
+        self.structures().map(|file| locate(folder, file))
+    }
+
+    /// The world's blocks and states, in the order of their ids. The list grows at its end when a new state is
+    /// [asked for](crate::Provider::block_id), or is read from a saved chunk. Those ids hold only while the program runs.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = &Block> {
-        self.rules.blocks.all.values()
+        self.rules.blocks.all()
     }
 
     /// The block with this id.
@@ -278,17 +309,28 @@ impl World {
     /// # Panics
     /// If the id comes from another world that has more blocks.
     pub fn block(&self, id: BlockId) -> &Block {
-        &self.rules.blocks.all[id.index()]
+        self.rules.blocks.get(id)
     }
 
     /// The block whose id has this [`index`](BlockId::index), such as one that a client has sent.
     pub fn nth_block(&self, index: usize) -> Option<&Block> {
-        self.rules.blocks.all.get_index(index).map(|(_, block)| block)
+        self.rules.blocks.nth(index)
     }
 
-    /// The id of the block with this name.
+    /// The id of the block with this name, or of a state such as `oak_stairs[half=top,facing=east]`, if the world has it.
     pub fn block_id(&self, name: &str) -> Option<BlockId> {
-        self.rules.blocks.all.get(name).map(Block::id)
+        let (blocks, state) = (&self.rules.blocks, || State::parse(name).ok());
+        blocks.fixed.get(name).map(Block::id).or_else(|| blocks.find(&state()?)).or_else(|| built_in(&state()?))
+    }
+
+    /// The id of any state, which is added if the world lacks it.
+    pub(crate) fn intern(&self, name: &str) -> Result<BlockId, String> {
+        if let Some(known) = self.block_id(name) {
+            return Ok(known);
+        }
+        let (blocks, state) = (&self.rules.blocks, State::parse(name)?);
+        let traits = blocks.traits_for(&state).unwrap_or_else(|| guess(&state));
+        blocks.add_late(state, traits)
     }
 
     /// The world's biomes, in the order of their ids, with the cave biomes last. A world that defines none for its
@@ -309,10 +351,6 @@ impl World {
     pub fn biome_id(&self, name: &str) -> Option<BiomeId> {
         self.rules.biomes.get(name).map(Biome::id)
     }
-}
-
-fn no_images(_: &str) -> io::Result<Arc<ImageFile>> {
-    Err(io::Error::other("this world was not loaded from a file"))
 }
 
 impl fmt::Debug for World {

@@ -2,7 +2,7 @@
 
 use super::spec::{Data, Node};
 use crate::field::{Expression, Mistake, Spanned};
-use crate::rules::Color;
+use crate::rules::{Color, State};
 
 /// A value of a world file, with what an error has to say about it.
 pub struct Value<'a> {
@@ -76,6 +76,22 @@ impl Setting for String {
     fn canonical(&self) -> String {
         self.clone()
     }
+}
+
+/// A block, with any properties.
+impl Setting for State {
+    fn read(value: &Value<'_>) -> Result<Self, Mistake> {
+        read_state(&Spanned::read(value)?).map(|state| state.value)
+    }
+
+    fn canonical(&self) -> String {
+        self.to_string()
+    }
+}
+
+pub fn read_state(Spanned { value: text, span }: &Spanned<String>) -> Result<Spanned<State>, Mistake> {
+    let refusal = |why| Mistake::new(span, format!("`{}` cannot name a block: {why}", text.escape_debug()));
+    Ok(Spanned { value: State::parse(text).map_err(refusal)?, span: span.clone() })
 }
 
 /// The three or four channels of a colour with one or two hex digits for each.

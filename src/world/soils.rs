@@ -1,15 +1,16 @@
-//! Features that stand `on` a block which only other features place.
+//! What features look for: every state of the blocks that they name, and blocks which only other features place.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::table::Table;
 use crate::chunk::BlockId;
 use crate::field::Mistake;
-use crate::rules::{Boulder, Form, Habitat, Log, Rules, Template, Tree, Work};
+use crate::rules::{Block, BlockList, Boulder, Form, Habitat, Log, Rules, Template, Tree, Work};
 
 /// Lets each plant perch on the blocks of earlier features. If the author `can_be_asked`, it refuses a feature that could
 /// never be placed, since all that it stands on is where it cannot see it.
 pub fn resolve(root: &Table<'_>, rules: &mut Rules, can_be_asked: bool) -> Result<(), Mistake> {
+    add_states(rules);
     let (surface, ground) = ground_blocks(rules);
     let has_plugins = rules.builders.values().any(|builder| matches!(builder.work, Work::Plugin(_)));
     // For each block, the first feature that places it.
@@ -40,7 +41,7 @@ pub fn resolve(root: &Table<'_>, rules: &mut Rules, can_be_asked: bool) -> Resul
         if let Some((block, placer)) = placed.filter(|_| is_stranded && can_be_asked && !has_plugins) {
             let names = rules.features.keys();
             let (own, other) = (&names[index], &names[placer]);
-            let message = format!("only the feature `{other}` places `{}`", rules.blocks.all[block.index()].name());
+            let message = format!("only the feature `{other}` places `{}`", rules.blocks.get(block).name());
             let help = match is_plant {
                 _ if placer == index => "a feature cannot stand on itself".into(),
                 true => format!("a plant grows only on earlier features, so put `{own}` after `{other}`"),
@@ -51,6 +52,20 @@ pub fn resolve(root: &Table<'_>, rules: &mut Rules, can_be_asked: bool) -> Resul
         }
     }
     Ok(())
+}
+
+/// Lets each block that a feature looks for stand for all its states that have the properties given with it.
+fn add_states(Rules { blocks, features, .. }: &mut Rules) {
+    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+    blocks.all().for_each(|block| by_name.entry(block.base_name()).or_default().push(block));
+    let states_of = |sought: &Block| {
+        let is_one = |block: &&&Block| block.id != sought.id && block.state.has_properties_of(&sought.state);
+        Vec::from_iter(by_name[sought.base_name()].iter().filter(is_one).map(|block| block.id))
+    };
+    for BlockList(list) in features.values_mut().flat_map(|feature| feature.form.sought_blocks()) {
+        let named = HashSet::<BlockId>::from_iter(list.iter().copied());
+        list.extend(BTreeSet::from_iter(named.into_iter().flat_map(|id| states_of(blocks.get(id)))));
+    }
 }
 
 /// The blocks that a column can have before features, beside those of plug-ins: at its surface, and anywhere.

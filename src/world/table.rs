@@ -5,9 +5,10 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use super::definition::Definition;
-use super::setting::{Setting, Value};
+use super::setting::{Each, Setting, Value, read_state};
 use super::spec::{Data, Entries, Node, Spec};
 use crate::field::{Mistake, Span, Spanned, is_name};
+use crate::rules::State;
 
 /// A name is part of the path of every setting under it, and is compared with every misspelt one.
 const LONGEST_NAME: usize = 100;
@@ -64,6 +65,24 @@ impl<'a> Table<'a> {
         Ok(names)
     }
 
+    /// The keys, which must be blocks, each as it is written and as a state. They are in the order of the states' names,
+    /// whatever the file's.
+    pub fn states(&self) -> Result<Vec<(String, Spanned<State>)>, Mistake> {
+        let read = |key: Name| read_state(&key).map(|state| (key.value, state));
+        let mut states = self.keys().into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        states.sort_by_cached_key(|(_, state)| state.value.to_string());
+        match states.array_windows().find(|[first, second]| first.1.value == second.1.value) {
+            Some([_, (_, state)]) => Err(Mistake::new(&state.span, format!("`{}` is here twice", state.value))),
+            None => Ok(states),
+        }
+    }
+
+    /// The same table, whose settings are noted under `name` instead of under its own key, which is `key`.
+    pub fn noted_as(mut self, key: &str, name: &str) -> Self {
+        self.path.replace_range(self.path.len() - key.len().., name);
+        self
+    }
+
     /// Refuses other keys than these. Call it first, so that a misspelt key is not reported as a missing one.
     pub fn allow(&self, known: &[&str]) -> Result<(), Mistake> {
         match self.keys().iter().find(|key| !known.contains(&key.value.as_str())) {
@@ -106,12 +125,32 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// A list of names, which may be absent but not empty.
-    pub fn some_names(&self, key: &str, default: &[&str]) -> Result<Vec<Name>, Mistake> {
-        if self.unnoted::<Vec<Name>>(key)?.is_some_and(|names| names.is_empty()) {
+    /// A list, which may be absent but not empty.
+    pub fn some<T: Setting>(&self, key: &str, default: Vec<T>) -> Result<Vec<T>, Mistake> {
+        if self.unnoted::<Vec<T>>(key)?.is_some_and(|all| all.is_empty()) {
             return Err(self.mistake(key, format!("`{key}` must name at least one")));
         }
-        self.or(key, default.iter().map(|&name| Name { value: name.into(), span: 0..0 }).collect())
+        self.or(key, default)
+    }
+
+    /// One number or `[least, most]`, within `limits`. It is required if there is no `default`.
+    pub fn range(
+        &self,
+        key: &str,
+        limits: [i32; 2],
+        default: Option<[i32; 2]>,
+    ) -> Result<RangeInclusive<i32>, Mistake> {
+        let Each([least, most]) = default.map_or_else(|| self.required(key), |ends| self.or(key, Each(ends)))?;
+        [least, most].iter().try_for_each(|end| self.check(key, end, &(limits[0]..=limits[1])))?;
+        if least > most {
+            return Err(self.mistake(key, format!("`{key}` must give the lower number first")));
+        }
+        Ok(least..=most)
+    }
+
+    /// Its share among others that are drawn from.
+    pub fn weight(&self) -> Result<f64, Mistake> {
+        self.number("weight", 0.0..=1e9, Some(1.0))
     }
 
     /// A number within `range`. It is required if there is no `default`.
@@ -193,12 +232,12 @@ impl<'a> Table<'a> {
         Ok(sections)
     }
 
-    /// The required array of tables at `key`.
-    pub fn list(&self, key: &str) -> Result<Vec<Self>, Mistake> {
+    /// The required array of tables at `key`, of which `example` shows one.
+    pub fn list(&self, key: &str, example: &str) -> Result<Vec<Self>, Mistake> {
         let value = self.value(key).ok_or_else(|| self.missing(key))?;
         let Data::List(items) = &self.entries[key].node.value else { return Err(value.expected("a list of tables")) };
         if !items.iter().all(|item| matches!(item.value, Data::Table(_))) {
-            return Err(value.expected("a list of tables, such as `[{ block = \"dirt\", depth = 3 }]`"));
+            return Err(value.expected(&format!("a list of tables, such as `[{{ {example} }}]`")));
         }
         items.iter().zip(1..).map(|(item, n)| self.child(key, format!("{}.{n}", self.path_to(key)), item)).collect()
     }

@@ -1,71 +1,184 @@
-//! Small structures, drawn in the world file layer by layer.
+//! `kind = "template"`: the keys that say which structure goes where.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use indexmap::IndexMap;
+
+use super::assets::{Assets, file_name};
+use super::cells::Cells;
+use super::drawing;
+use super::forms::Reader;
+use super::structure::{Structure, StructureFile};
 use super::table::Table;
-use crate::chunk::BlockId;
-use crate::field::{Mistake, Spanned};
-use crate::rules::{BlockTable, Piece, Stamp, Template};
+use crate::chunk::{COORDINATE_LIMIT, ColumnPos};
+use crate::field::Mistake;
+use crate::rules::{Habitat, Layout, LootTable, Pin, Stamp, Template, Turns, Weighted};
 
-const LONGEST_SIDE: usize = 47;
-const MOST_LAYERS: usize = 128;
+const HABITATS: [(&str, Habitat); 4] = [
+    ("land", Habitat::Land),
+    ("water", Habitat::Water),
+    ("underground", Habitat::Buried),
+    ("cave_floor", Habitat::CaveFloor),
+];
 
-/// The mark for a block that the template leaves as it is.
-const UNTOUCHED: char = '.';
+/// The keys of one structure. They stand in its feature, or in one of that feature's `variants`.
+const STRUCTURE_KEYS: [&str; 4] = ["file", "layers", "legend", "sink"];
 
-impl Template {
-    pub(super) fn read(table: &Table<'_>, blocks: &BlockTable) -> Result<Self, Mistake> {
-        let legend = legend(table, blocks)?;
-        let drawings: Vec<Spanned<String>> = table.unnoted("layers")?.ok_or_else(|| table.missing("layers"))?;
-        // Spaces and line breaks only separate rows, so a layer can be drawn on one line or many.
-        let layers: Vec<Vec<Vec<char>>> = drawings
-            .iter()
-            .map(|layer| layer.value.split_whitespace().map(|row| row.chars().collect()).collect())
-            .collect();
-        let rows = drawings.iter().map(|layer| Vec::from_iter(layer.value.split_whitespace()).join(" "));
-        table.note("layers", Vec::from_iter(rows).join("  "));
-        let (depth, width) = layers.first().map_or((0, 0), |rows| (rows.len(), rows.first().map_or(0, Vec::len)));
-        if width == 0 || width.max(depth) > LONGEST_SIDE || layers.len() > MOST_LAYERS {
-            let message =
-                format!("a template must be 1 to {LONGEST_SIDE} blocks each way, and at most {MOST_LAYERS} high");
-            return Err(table.mistake("layers", message));
-        }
-        for (rows, drawing) in layers.iter().zip(&drawings) {
-            if rows.len() != depth || rows.iter().any(|row| row.len() != width) {
-                return Err(Mistake::new(
-                    &drawing.span,
-                    format!("every layer must have {depth} rows of {width} marks"),
-                )
-                .help("spaces separate rows; write `.` for a block that is left as it is"));
+const MOST_VARIANTS: usize = 256;
+const WIDEST_EDGE: i32 = 32;
+
+/// In all of a world's templates: each entry of a structure's palette, once for each block that may replace it.
+const MOST_CHOICES: usize = 1 << 18;
+
+/// Reads a world's templates, which share their files.
+pub struct Templates<'a> {
+    assets: &'a dyn Assets,
+    loot: &'a IndexMap<String, LootTable>,
+    /// By the names that the world file gives them.
+    pub files: BTreeMap<String, Arc<StructureFile>>,
+    pieces: usize,
+    choices: usize,
+}
+
+impl<'a> Templates<'a> {
+    pub const KEYS: &'static str =
+        "file layers legend sink variants at turn mirror replace loot habitat y on foundation level keep_clear";
+
+    pub fn new(assets: &'a dyn Assets, loot: &'a IndexMap<String, LootTable>) -> Self {
+        Self { assets, loot, files: BTreeMap::new(), pieces: 0, choices: 0 }
+    }
+
+    pub fn read(&mut self, from: &Reader<'_>) -> Result<Template, Mistake> {
+        let (table, blocks) = (from.table, from.blocks);
+        let (pin, footing) = (pin(table)?, from.footing(&HABITATS)?);
+        match (pin, footing.habitat) {
+            (Some(_), Habitat::Buried | Habitat::CaveFloor) => {
+                return Err(table.mistake("habitat", "with `at`, the height says whether a structure is underground"));
             }
-            if let Some(mark) = rows.iter().flatten().find(|&&mark| mark != UNTOUCHED && !legend.contains_key(&mark)) {
-                return Err(Mistake::new(&drawing.span, format!("the legend does not say what `{mark}` is")));
+            (_, Habitat::Buried) => {
+                ["on", "level"].iter().try_for_each(|key| table.forbid(key, "has no effect underground"))?
             }
+            (_, Habitat::CaveFloor) => table.forbid("level", "is for the surface")?,
+            _ => {}
         }
-        let mut pieces = Vec::new();
-        for (x, z) in (0..depth).flat_map(|z| (0..width).map(move |x| (x, z))) {
-            let (offset, mut bottom) = ([x as i32 - width as i32 / 2, z as i32 - depth as i32 / 2], 0);
-            for run in layers.chunk_by(|a, b| a[z][x] == b[z][x]) {
-                let layers = bottom..bottom + run.len() as i32;
-                bottom = layers.end;
-                pieces.extend(legend.get(&run[0][z][x]).map(|&block| Piece { offset, layers, block }));
+        let turns = turns(table, pin.is_some())?;
+        let has_own_height = pin.is_some_and(|pin| pin.y.is_some()) || footing.habitat == Habitat::Buried;
+        let mut cells = Cells::new(table, blocks, self.loot, turns, footing.habitat == Habitat::Water)?;
+        let mut stamps = Vec::new();
+        for (weight, variant) in variants(table)? {
+            let (layout, palette) = match self.file(&variant)? {
+                Some(file) => {
+                    let Structure { layout, palette } = &file.structure;
+                    (layout.clone(), palette.iter().map(|entry| cells.imported(entry)).collect::<Result<_, _>>()?)
+                }
+                None => drawing::read(&variant, &mut cells)?,
+            };
+            // Sinking a structure that has its height would only move it. Levelling does ask how much is in the ground.
+            if has_own_height && table.value("level").is_none() {
+                variant.forbid("sink", "has no effect on a structure whose height is given")?;
             }
+            let stamp = Stamp { layout, cells: palette, sink: variant.number("sink", 0..=4096, Some(0))? };
+            self.choices += stamp.cells.iter().map(|cell| cell.choices.all().len()).sum::<usize>();
+            if self.choices > MOST_CHOICES {
+                return Err(variant
+                    .mistake("file", format!("a world's structures can have {MOST_CHOICES} kinds of block in all")));
+            }
+            stamps.push((weight, stamp));
         }
-        Ok(Self {
-            stamp: Stamp { pieces },
-            sink: table.number("sink", 0..=4096, Some(0))?,
-            foundation: table.optional("foundation")?.map(|name| blocks.find(&name)).transpose()?,
+        cells.check_all_used()?;
+        let soft_edge = table.optional("level")?;
+        soft_edge.iter().try_for_each(|edge| table.check("level", edge, &(0..=WIDEST_EDGE)))?;
+        let keeps_clear = table.or("keep_clear", true)?;
+        if !keeps_clear {
+            table.forbid("level", "would move the ground under other features, so it needs `keep_clear`")?;
+        }
+        Ok(Template {
+            stamps: Weighted::new(stamps)
+                .ok_or_else(|| table.mistake("variants", "no variant has a weight above 0"))?,
+            foundation: blocks.optional(table, "foundation")?,
             on: blocks.list(table, "on", &[])?,
-            keeps_clear: table.or("keep_clear", true)?,
+            pin,
+            turns,
+            footing,
+            soft_edge,
+            keeps_clear,
         })
+    }
+
+    fn file(&mut self, table: &Table<'_>) -> Result<Option<Arc<StructureFile>>, Mistake> {
+        let Some(name) = file_name(table)? else { return Ok(None) };
+        ["layers", "legend"].iter().try_for_each(|key| table.forbid(key, "cannot be given together with `file`"))?;
+        if !self.files.contains_key(&name.value) {
+            let refusal = |why| Mistake::new(&name.span, format!("cannot read the structure `{}`: {why}", name.value));
+            let file = self.assets.structure(&name.value).map_err(|error| refusal(error.to_string()))?;
+            self.pieces += file.structure.layout.pieces().len();
+            if self.pieces > Layout::MOST_PIECES {
+                return Err(refusal(format!(
+                    "a world's structures can have {} runs of blocks in all",
+                    Layout::MOST_PIECES
+                )));
+            }
+            self.files.insert(name.value.clone(), file);
+        }
+        let file = self.files[&name.value].clone();
+        table.note("file", file.hash.to_string());
+        Ok(Some(file))
     }
 }
 
-fn legend(table: &Table<'_>, blocks: &BlockTable) -> Result<HashMap<char, BlockId>, Mistake> {
-    let legend = table.table("legend")?.ok_or_else(|| table.missing("legend"))?;
-    let entry = |key: Spanned<String>| match key.value.parse() {
-        Ok(mark) if mark != UNTOUCHED => Ok((mark, blocks.find(&legend.required(&key.value)?)?)),
-        _ => Err(Mistake::new(&key.span, "a mark in a legend is one character, other than `.`")),
+/// The table of each of a feature's structures, with its weight.
+fn variants<'a>(table: &Table<'a>) -> Result<Vec<(f64, Table<'a>)>, Mistake> {
+    if table.value("variants").is_none() {
+        return Ok(vec![(1.0, table.clone())]);
+    }
+    STRUCTURE_KEYS.iter().try_for_each(|key| table.forbid(key, "goes into each of the `variants`"))?;
+    let variants = table.list("variants", "file = \"hut.schem\", weight = 3")?;
+    if !(1..=MOST_VARIANTS).contains(&variants.len()) {
+        return Err(table.mistake("variants", format!("`variants` must list from 1 to {MOST_VARIANTS} structures")));
+    }
+    let weighed = |variant: Table<'a>| {
+        variant.allow(&[&STRUCTURE_KEYS[..], &["weight"]].concat())?;
+        Ok((variant.weight()?, variant))
     };
-    legend.keys().into_iter().map(entry).collect()
+    variants.into_iter().map(weighed).collect()
+}
+
+fn pin(table: &Table<'_>) -> Result<Option<Pin>, Mistake> {
+    let Some(at) = table.optional::<Vec<i32>>("at")? else { return Ok(None) };
+    let (x, y, z) = match at[..] {
+        [x, z] => (x, None, z),
+        [x, y, z] => (x, Some(y), z),
+        _ => return Err(table.mistake("at", "`at` must be `[x, y, z]`, or `[x, z]` to stand on the ground")),
+    };
+    at.iter().try_for_each(|number| table.check("at", number, &(-COORDINATE_LIMIT..=COORDINATE_LIMIT)))?;
+    let scattering = ["spacing", "biomes", "where", "chance", "on", "y"];
+    scattering.iter().try_for_each(|key| table.forbid(key, "has no effect on a structure that is placed with `at`"))?;
+    Ok(Some(Pin { corner: ColumnPos::new(x, z), y }))
+}
+
+fn turns(table: &Table<'_>, is_pinned: bool) -> Result<Turns, Mistake> {
+    let usual = is_pinned.then_some(0);
+    let quarters = match table.value("turn") {
+        None => usual,
+        Some(value) if value.as_str() == Some("random") => None,
+        Some(value) => match table.unnoted::<i32>("turn") {
+            Ok(Some(degrees)) if degrees % 90 == 0 => Some((degrees / 90).rem_euclid(4) as u8),
+            _ => return Err(value.expected("0, 90, 180, 270 or \"random\"")),
+        },
+    };
+    // Swapping north and south is swapping east and west, and then half a turn.
+    let mirrors = [("x", (Some(true), 0)), ("z", (Some(true), 2)), ("random", (None, 0))];
+    let (is_mirrored, further) = match table.unnoted::<bool>("mirror") {
+        Ok(is_mirrored) => (Some(is_mirrored.unwrap_or(false)), 0),
+        Err(_) => table.unnoted_choice("mirror", &mirrors)?.expect("it is there"),
+    };
+    let turns = Turns { quarters: quarters.map(|quarters| (quarters + further) % 4), is_mirrored };
+    if turns.quarters != usual {
+        table.note("turn", turns.quarters.map_or("random".into(), |quarters| (90 * i32::from(quarters)).to_string()));
+    }
+    if is_mirrored != Some(false) {
+        table.note("mirror", is_mirrored.map_or("random", |_| "x").into());
+    }
+    Ok(turns)
 }

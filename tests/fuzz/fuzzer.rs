@@ -5,6 +5,11 @@
 #[path = "../suite/fuzzing/targets.rs"]
 mod targets;
 
+#[path = "../suite/structures"]
+mod structures {
+    pub mod files;
+}
+
 use std::sync::LazyLock;
 
 static TARGET: LazyLock<fn(&[u8]) -> bool> = LazyLock::new(|| match std::env::var("TARGET").as_deref() {
@@ -12,7 +17,8 @@ static TARGET: LazyLock<fn(&[u8]) -> bool> = LazyLock::new(|| match std::env::va
     Ok("world_file") => targets::world_file,
     Ok("region") => targets::region,
     Ok("image") => targets::image,
-    _ => panic!("set TARGET to expression, world_file, region or image"),
+    Ok("structure") => targets::structure,
+    _ => panic!("set TARGET to expression, world_file, region, image or structure"),
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -3,6 +3,8 @@
 
 #![allow(unsafe_code, reason = "an allocator is unsafe to implement")]
 
+#[path = "../suite/structures/files.rs"]
+mod files;
 mod shapes;
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -80,6 +82,18 @@ fn a_world_file_past_a_limit_is_refused_in_256_mib_with_a_short_message() {
         println!("{name} refused: {} MiB", peak >> 20);
         assert!(message.contains(refusal) && message.len() < 2000, "{name}: {message}");
         assert!(peak < 256 << 20, "{name}: {peak} bytes");
+    }
+}
+
+#[test]
+fn a_structure_file_that_claims_too_much_is_refused_in_16_mib() {
+    let (_turn, folder) = (TURN.lock(), tempfile::tempdir().unwrap());
+    let (path, mut message) = (folder.path().join("w.toml"), String::new());
+    std::fs::write(&path, "fields.density = 0\nfeatures.a = { kind = 'template', file = 'a', at = [0, 0] }").unwrap();
+    for (file, refusal) in files::bombs() {
+        std::fs::write(folder.path().join("a"), file).unwrap();
+        let peak = peak_of(|| message = World::load(&path).expect_err(refusal).to_string());
+        assert!(message.contains(refusal) && peak < 16 << 20, "{peak} bytes: {message}");
     }
 }
 

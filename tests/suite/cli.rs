@@ -269,7 +269,7 @@ fn a_picture_never_replaces_the_image_that_its_world_is_drawn_from() {
     let shell = Shell::new();
     crate::inputs::write_png(&shell.path("h.png"), [1, 1], png::ColorType::Grayscale, png::BitDepth::Eight, &[9]);
     fs::write(shell.path("drawn.toml"), "inputs.h.file = 'h.png'\nfields.density = 'h - y'").unwrap();
-    shell.fails("map drawn.toml --out ./h.png", 2, "own images");
+    shell.fails("map drawn.toml --out ./h.png", 2, "own files");
 }
 
 #[test]

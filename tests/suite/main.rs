@@ -39,6 +39,7 @@ mod shards;
 #[cfg(feature = "cli")]
 mod shell;
 mod soundness;
+mod structures;
 mod support;
 mod terrain;
 #[cfg(feature = "cli")]

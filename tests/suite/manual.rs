@@ -6,6 +6,7 @@ use terrane::World;
 
 use crate::inputs::write_png;
 use crate::shell::{Finished, Shell};
+use crate::structures::files::furnished;
 use crate::support::{copy_folder, files_under, project};
 use crate::view::Server;
 
@@ -50,6 +51,7 @@ fn run(shell: &Shell, script: &str) {
             "mesh" => &[("--step", "8")],
             "volume" => &[("--step", "8"), ("--pixels", "24")],
             "generate" if line.contains("--shard") => &[("--radius", "1"), ("--center", "8,8")],
+            "export" if line.contains("--size") => &[],
             "generate" | "export" => &[("--radius", "16")],
             "compare" => &[("--radius", "1"), ("--device", "cpu,cpu")],
             _ => &[],
@@ -89,9 +91,11 @@ fn every_step_of_the_tutorial_works() {
 
 #[test]
 fn every_example_of_the_reference_is_valid() {
-    let (shell, pages) =
-        (Shell::new(), [include_str!("../../docs/world-file.md"), include_str!("../../docs/inputs.md")]);
-    let codes: Vec<_> = pages.into_iter().flat_map(examples).filter(|it| it.1 == "toml").map(|it| it.2).collect();
+    let (shell, pages) = (Shell::new(), ["world-file", "inputs", "structures"]);
+    let pages = pages.map(|page| fs::read_to_string(project(&format!("docs/{page}.md"))).unwrap());
+    ["inn.schem", "tower.nbt"].iter().for_each(|file| fs::write(shell.path(file), furnished().schem()).unwrap());
+    let codes: Vec<_> =
+        pages.iter().flat_map(|page| examples(page)).filter(|it| it.1 == "toml").map(|it| it.2).collect();
     copy_folder(&project("examples/worlds"), &shell.path(""));
     assert!(codes.len() >= 5);
     for code in codes {

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use terrane::{BlockId, ColumnPos, Provider, ProviderEvent, Viewer};
+use terrane::{ColumnPos, Provider, ProviderEvent, Viewer};
 use valence::interact_block::InteractBlockEvent;
 use valence::inventory::HeldItem;
 use valence::prelude::*;
 
+use crate::chests::{self, ChangedChests, Chests};
 use crate::palette::{self, Palette};
 
 /// Converting a chunk for Valence takes far longer than polling it, so that is what this has to bound.
@@ -29,8 +30,9 @@ struct Sight(Viewer);
 impl Plugin for Game {
     fn build(&self, app: &mut App) {
         app.insert_resource(self.clone())
+            .init_resource::<Chests>()
             .add_systems(Startup, set_up)
-            .add_systems(Update, (welcome, despawn_disconnected_clients, follow, dig, place, apply_events).chain());
+            .add_systems(Update, (welcome, despawn_disconnected_clients, follow, save_chests, dig, interact, apply_events).chain());
     }
 }
 
@@ -74,36 +76,58 @@ fn follow(mut players: Query<(&mut Client, &mut Sight, &Position, &ViewDistance)
     }
 }
 
-fn dig(mut events: EventReader<DiggingEvent>, mut players: Query<&mut Client>, game: Res<Game>) {
+fn save_chests(chests: ChangedChests, game: Res<Game>) {
+    chests::save(&chests, &game.provider);
+}
+
+fn dig(mut commands: Commands, mut events: EventReader<DiggingEvent>, mut players: Query<&mut Client>, mut chests: ResMut<Chests>, game: Res<Game>) {
     for event in events.iter().filter(|event| event.state == DiggingState::Start) {
         if let Ok(mut client) = players.get_mut(event.client) {
-            game.edit(&mut client, event.position, BlockId::AIR);
+            game.edit(&mut client, event.position, BlockState::AIR);
+            chests.forget(event.position, &mut commands);
         }
     }
 }
 
-fn place(
+/// A click opens a chest, and on any other block puts the player's own against it.
+fn interact(
+    mut commands: Commands,
     mut events: EventReader<InteractBlockEvent>,
-    mut players: Query<(&mut Client, &Inventory, &HeldItem)>,
+    mut players: Query<(&mut Client, &Inventory, &HeldItem, &Look)>,
+    mut chests: ResMut<Chests>,
     game: Res<Game>,
 ) {
     for event in events.iter().filter(|event| event.hand == Hand::Main) {
-        if let Ok((mut client, inventory, held)) = players.get_mut(event.client)
-            && let Some(kind) = inventory.slot(held.slot()).and_then(|stack| BlockKind::from_item_kind(stack.item))
-            && let Some(block) = palette::id_of(game.provider.world(), kind)
-        {
-            game.edit(&mut client, event.position.get_in_direction(event.face), block);
+        let Ok((mut client, inventory, held, look)) = players.get_mut(event.client) else { continue };
+        if let Some(chest) = chests.open(event.position, &game.provider, &mut commands) {
+            commands.entity(event.client).insert(OpenInventory::new(chest));
+        } else if let Some(kind) = inventory.slot(held.slot()).and_then(|stack| BlockKind::from_item_kind(stack.item)) {
+            let position = event.position.get_in_direction(event.face);
+            game.edit(&mut client, position, placed(kind, look.yaw, event.face));
+            chests.forget(position, &mut commands);
         }
     }
+}
+
+/// Stairs rise away from the player, other blocks face them, and logs point out of the `face` that was clicked.
+fn placed(kind: BlockKind, yaw: f32, face: Direction) -> BlockState {
+    let quarters = (yaw / 90.0).round() as i32 + if kind.to_str().ends_with("_stairs") { 0 } else { 2 };
+    let facing = [PropValue::South, PropValue::West, PropValue::North, PropValue::East][quarters.rem_euclid(4) as usize];
+    let axis = match face {
+        Direction::Down | Direction::Up => PropValue::Y,
+        Direction::North | Direction::South => PropValue::Z,
+        Direction::West | Direction::East => PropValue::X,
+    };
+    kind.to_state().set(PropName::Facing, facing).set(PropName::Axis, axis)
 }
 
 impl Game {
     /// Valence hears of the edit as of anything else, from the provider's events.
-    fn edit(&self, client: &mut Client, BlockPos { x, y, z }: BlockPos, block: BlockId) {
-        let position = terrane::BlockPos::new(x, y, z);
+    fn edit(&self, client: &mut Client, BlockPos { x, y, z }: BlockPos, state: BlockState) {
+        let (provider, position) = (&self.provider, terrane::BlockPos::new(x, y, z));
         // A client could name any position, and one that is not in memory would hold up the tick.
-        if self.provider.try_get(position.chunk()).is_some()
-            && let Err(error) = self.provider.set_block(position, block)
+        if provider.try_get(position.chunk()).is_some()
+            && let Err(error) = provider.block_id(&palette::name_of(state)).and_then(|it| provider.set_block_with(position, it, None))
         {
             client.send_action_bar_message(error.to_string());
         }
@@ -114,10 +138,11 @@ fn apply_events(
     mut layer: Query<&mut ChunkLayer>,
     mut chunks: Local<HashMap<terrane::ChunkPos, Arc<terrane::Chunk>>>,
     game: Res<Game>,
-    palette: Res<Palette>,
+    mut palette: ResMut<Palette>,
 ) {
-    let mut layer = layer.single_mut();
-    for event in game.provider.poll(EVENTS_PER_TICK) {
+    let (mut layer, events) = (layer.single_mut(), game.provider.poll(EVENTS_PER_TICK));
+    palette.catch_up(game.provider.world());
+    for event in events {
         match event {
             ProviderEvent::Loaded(chunk) => {
                 let converted = palette.convert(&chunk, &layer);

@@ -1,5 +1,6 @@
 //! A Minecraft 1.20.1 server, in creative mode, whose endless world comes from Terrane and keeps what players build.
 
+mod chests;
 mod game;
 mod palette;
 
@@ -42,7 +43,7 @@ fn serve(Arguments { folder, seed, address }: Arguments) -> Result<(), Box<dyn E
         TcpListener::bind(address).map_err(|error| format!("cannot listen on {address}: {error}"))?.local_addr()?;
 
     let seed = seed.or(SavedWorld::open_if_present(&folder)?.map(|saved| saved.seed())).unwrap_or(Seed::new(42));
-    let generator = Generator::new(&palette::with_minecraft_blocks(&World::preset("overworld")?)?, seed)?;
+    let generator = Generator::new(&World::preset("overworld")?, seed)?;
     let provider = Provider::open(&generator.on(DeviceSelection::auto()), &folder)?;
     let spawn = generator.spawn().ok_or("this world has no dry land")?;
 

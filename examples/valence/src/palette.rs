@@ -5,17 +5,13 @@ use std::error::Error;
 use terrane::{BlockId, World};
 use valence::prelude::*;
 
-/// What the names of Minecraft's own blocks start with, in the world.
-const PREFIX: &str = "minecraft:";
+/// What the names of Minecraft's own blocks and items start with, in the world.
+pub const PREFIX: &str = "minecraft:";
 
-/// The world with a block for each of Minecraft's, so that players can build with any.
-pub fn with_minecraft_blocks(world: &World) -> Result<World, terrane::WorldError> {
-    let block = |kind: BlockKind| (format!("{PREFIX}{}", kind.to_str()), terrane::BlockKind::Solid, [170, 150, 130]);
-    world.with_blocks(BlockKind::ALL.map(block))
-}
-
-pub fn id_of(world: &World, kind: BlockKind) -> Option<BlockId> {
-    world.block_id(&format!("{PREFIX}{}", kind.to_str()))
+/// The name by which the world knows one of Minecraft's states.
+pub fn name_of(state: BlockState) -> String {
+    let pair = |&key: &PropName| Some(format!("{}={}", key.to_str(), state.get(key)?.to_str()));
+    format!("{PREFIX}{}[{}]", state.to_kind().to_str(), Vec::from_iter(state.to_kind().props().iter().filter_map(pair)).join(","))
 }
 
 /// Minecraft's block and biome for each of the world's, by id.
@@ -23,24 +19,32 @@ pub fn id_of(world: &World, kind: BlockKind) -> Option<BlockId> {
 pub struct Palette {
     blocks: Vec<BlockState>,
     biomes: Vec<BiomeId>,
+    renames: serde_json::Value,
 }
 
 impl Palette {
     /// A name means the same in both unless `renames.json` says otherwise.
     pub fn new(world: &World, registry: &BiomeRegistry) -> Result<Self, Box<dyn Error>> {
         let renames: serde_json::Value = serde_json::from_str(include_str!("../renames.json"))?;
-        let rename = |kind: &str, name: &str| renames[kind][name].as_str().unwrap_or(name).replace(PREFIX, "");
-        let unknown = |name: &str| format!("Minecraft has no `{name}`; add it to renames.json");
-        let blocks = world.blocks().map(|block| {
-            BlockKind::from_str(&rename("blocks", block.name()))
-                .map(BlockKind::to_state)
-                .ok_or_else(|| unknown(block.name()))
-        });
         let biomes = world.biomes().map(|biome| {
-            let name = Ident::new(rename("biomes", biome.name())).ok();
-            name.and_then(|name| registry.index_of(name.as_str_ident())).ok_or_else(|| unknown(biome.name()))
+            let name = Ident::new(renames["biomes"][biome.name()].as_str().unwrap_or(biome.name()).to_owned()).ok();
+            let found = name.and_then(|name| registry.index_of(name.as_str_ident()));
+            found.ok_or_else(|| format!("Minecraft has no `{}`; add it to renames.json", biome.name()))
         });
-        Ok(Self { blocks: blocks.collect::<Result<_, _>>()?, biomes: biomes.collect::<Result<_, _>>()? })
+        Ok(Self { blocks: Vec::new(), biomes: biomes.collect::<Result<_, _>>()?, renames })
+    }
+
+    /// The world gains states as players place them, and as saved chunks are read.
+    pub fn catch_up(&mut self, world: &World) {
+        for block in world.blocks().skip(self.blocks.len()) {
+            let name = self.renames["blocks"][block.base_name()].as_str().unwrap_or(block.base_name());
+            let kind = BlockKind::from_str(name.trim_start_matches(PREFIX)).unwrap_or_else(|| {
+                eprintln!("warning: Minecraft has no `{name}`; add it to renames.json");
+                BlockKind::Stone
+            });
+            let properties = block.properties().filter_map(|(key, value)| PropName::from_str(key).zip(PropValue::from_str(value)));
+            self.blocks.push(properties.fold(kind.to_state(), |state, (key, value)| state.set(key, value)));
+        }
     }
 
     pub fn state(&self, block: BlockId) -> BlockState {
@@ -59,7 +63,7 @@ impl Palette {
             for (column, index) in chunk.columns().zip(0..) {
                 for run in chunk.runs(column) {
                     for y in run.y.start.max(heights.start)..run.y.end.min(heights.end) {
-                        converted.set_block_state(index % 16, (y - floor) as u32, index / 16, self.state(run.block));
+                        converted.set_block(index % 16, (y - floor) as u32, index / 16, self.state(run.block));
                     }
                 }
             }

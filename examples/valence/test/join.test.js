@@ -51,7 +51,7 @@ function exported (world, center, file) {
   const [x, z] = [center.x, center.z].map((block) => 16 * Math.floor(block / 16) - 16)
   const { blocks } = terrane('export', world, '--seed', SEED, '--format', 'npy', '--from', `${x},-64,${z}`, '--size', '48,384,48', '--out', file)
   const bytes = fs.readFileSync(file).subarray(-2 * 48 * 384 * 48)
-  const names = blocks.map((name) => renames.blocks[name] ?? name.replace('minecraft:', ''))
+  const names = blocks.map((name) => renames.blocks[name] ?? name.replace('minecraft:', '').split('[')[0])
   return Array.from({ length: bytes.length / 2 }, (_, index) => ({
     position: new Vec3(x + index % 48, Math.floor(index / 48 / 48) - 64, z + Math.floor(index / 48) % 48),
     name: names[bytes.readUInt16LE(2 * index)]
@@ -65,13 +65,25 @@ async function assertSees (context, bot, blocks) {
   assert.ok(new Set(blocks.map(({ name }) => name)).size > 10)
 }
 
+function hold (bot, name, itemCount = 1) {
+  const item = { present: true, itemId: bot.registry.itemsByName[name].id, itemCount }
+  bot._client.write('set_creative_slot', { slot: 36, item })
+}
+
+// It clicks the side of the block to the west, since the one below may be a chest.
+async function place (context, bot, name, at) {
+  hold(bot, name)
+  bot._client.write('block_place', { hand: 0, location: at.offset(-1, 0, 0), direction: 5, cursorX: 1, cursorY: 0.5, cursorZ: 0.5, sequence: 0 })
+  await until(context, () => bot.blockAt(at)?.name === name)
+}
+
 test('a player sees what Terrane generates, and finds their changes after a restart', { timeout: 180_000 }, async (context) => {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'terrane-valence-'))
   context.after(() => fs.rmSync(scratch, { recursive: true }))
   const [folder, array] = ['world', 'blocks.npy'].map((name) => path.join(scratch, name))
   const spawn = terrane('locate', 'overworld', 'spawn', '--seed', SEED)
   const feet = new Vec3(spawn.x, spawn.y, spawn.z)
-  const [dug, placed] = [feet.offset(2, -3, 0), feet.offset(2, -2, 0)]
+  const [dug, placed, stairs, chest] = [-3, -2, 2, 3].map((up) => feet.offset(2, up, 0))
   const expected = exported('overworld', feet, array)
 
   const first = await play(context, folder)
@@ -81,16 +93,27 @@ test('a player sees what Terrane generates, and finds their changes after a rest
 
   assert.notEqual(first.bot.blockAt(dug).name, 'air')
   await first.bot.dig(first.bot.blockAt(dug), 'ignore')
-  const gold = { present: true, itemId: first.bot.registry.itemsByName.gold_block.id, itemCount: 1 }
-  first.bot._client.write('set_creative_slot', { slot: 36, item: gold })
-  first.bot._client.write('block_place', { hand: 0, location: dug, direction: 1, cursorX: 0.5, cursorY: 1, cursorZ: 0.5, sequence: 0 })
-  await until(context, () => first.bot.blockAt(placed)?.name === 'gold_block')
+  await place(context, first.bot, 'gold_block', placed)
+  // A yaw of 0 looks north, and a quarter turn from there west.
+  await first.bot.look(Math.PI / 2, 0, true)
+  await first.bot.waitForTicks(4)
+  await place(context, first.bot, 'oak_stairs', stairs)
+  await place(context, first.bot, 'chest', chest)
+  hold(first.bot, 'bread', 5)
+  const window = await first.bot.openContainer(first.bot.blockAt(chest))
+  await window.deposit(first.bot.registry.itemsByName.bread.id, null, 5)
+  // The server takes packets in order, so once it has placed this block it has the bread too.
+  window.close()
+  await place(context, first.bot, 'gold_block', chest.offset(0, 1, 0))
   await first.stop()
 
-  expected.find(({ position }) => position.equals(dug)).name = 'air'
-  expected.find(({ position }) => position.equals(placed)).name = 'gold_block'
+  const changes = [[dug, 'air'], [placed, 'gold_block'], [stairs, 'oak_stairs'], [chest, 'chest'], [chest.offset(0, 1, 0), 'gold_block']]
+  for (const [at, name] of changes) expected.find(({ position }) => position.equals(at)).name = name
   const second = await play(context, folder)
   await assertSees(context, second.bot, expected)
   await assertSees(context, second.bot, exported(folder, feet, array))
+  assert.deepEqual([stairs, chest].map((at) => second.bot.blockAt(at).getProperties().facing), ['west', 'east'])
+  const kept = await second.bot.openContainer(second.bot.blockAt(chest))
+  assert.deepEqual(kept.containerItems().map(({ name, count }) => [name, count]), [['bread', 5]])
   await second.stop()
 })

@@ -20,6 +20,8 @@ log = {}
 lava.kind = 'liquid'
 leaves.kind = 'leaves'
 reed.kind = 'plant'
+[loot.coins]
+items = [{ item = 'coin', count = [1, 9] }, { item = 'gem', weight = 0.2 }]
 [noise]
 n.wavelength = 19
 grit.wavelength = 1.3
@@ -106,7 +108,7 @@ fn tree() -> impl Strategy<Value = String> {
         &["round", "slender", "branching", "conifer", "flat", "palm", "weeping", "giant", "bush", "mushroom", "bamboo"]
             [..];
     let keys = subsequence(&[", roots = 'dirt'", ", habitat = 'cave_floor'", ", y = [20, 50]"][..], 0..=2);
-    (select(shapes), 2..12, 1..4, select(&BLOCKS[2..5]), on(SOILS), keys).prop_map(|(shape, height, radius, trunk, on, keys)| {
+    (select(shapes), 2..12, 1..4, select(&["sand", "stone", "log", "log[axis=y]"][..]), on(SOILS), keys).prop_map(|(shape, height, radius, trunk, on, keys)| {
         let radius = if shape == "bamboo" { String::new() } else { format!(", radius = [1, {radius}]") };
         format!("kind = 'tree', shape = '{shape}', height = [2, {height}]{radius}, trunk = '{trunk}', leaves = 'leaves', spacing = 7{on}{}", keys.concat())
     })
@@ -127,7 +129,13 @@ fn plant() -> impl Strategy<Value = String> {
             .prop_map(|(habitat, on, neighbours, rooms)| format!("'{habitat}'{on}{neighbours}{rooms}")),
         1 => (on(), rooms()).prop_map(|(on, rooms)| format!("'wall'{on}{rooms}")),
     ];
-    (keys, select(&["reed", "sand", "log"][..]), 1..9).prop_map(|(keys, block, height)| {
+    (keys, select(&["reed", "sand", "log", "reed[half=lower]"][..]), 1..9).prop_map(|(mut keys, mut block, height)| {
+        if ["'wall'", "'hanging'", "'cave_roof'"].iter().any(|habitat| keys.starts_with(habitat)) {
+            block = block.trim_end_matches("[half=lower]");
+        }
+        if height > 6 && !keys.starts_with("'wall'") {
+            keys += ", tip = ['leaves', 'log']";
+        }
         format!("kind = 'plant', habitat = {keys}, block = ['reed', '{block}'], height = [1, {height}], spacing = 3")
     })
 }
@@ -148,13 +156,48 @@ fn cave_biome() -> impl Strategy<Value = String> {
 fn template() -> impl Strategy<Value = String> {
     let layer = vec(select(&['a', 'b', '.'][..]), 6)
         .prop_map(|marks| format!("{} {}", String::from_iter(&marks[..3]), String::from_iter(&marks[3..])));
-    let keys = subsequence(&[", sink = 2", ", foundation = 'log'", ", keep_clear = false"][..], 0..=2);
-    (vec(layer, 1..5), select(BLOCKS), keys, 4..12).prop_map(|(layers, block, keys, spacing)| {
-        format!(
-            "kind = 'template', layers = {layers:?}, legend = {{ a = 'log', b = '{block}' }}, spacing = {spacing}{}",
-            keys.concat()
-        )
-    })
+    let marks = [
+        "'oak_stairs[facing=east]'",
+        "{ block = 'chest[facing=west]', loot = 'coins' }",
+        "{ block = 'log', text = 'Inn' }",
+    ];
+    let mark = prop_oneof![
+        select(BLOCKS).prop_map(|block| format!("'{block}'")),
+        select(marks.to_vec()).prop_map(String::from)
+    ];
+    let keys = &[
+        ", foundation = 'log'",
+        ", mirror = 'random'",
+        ", replace.log = { log = 2, sand = 1, structure_void = 1 }",
+    ][..];
+    let places =
+        &["", "", "", ", keep_clear = false", ", level = 3", ", habitat = 'water'", ", habitat = 'water', level = 1"];
+    let hidden = &[", habitat = 'cave_floor'", ", habitat = 'underground'"];
+    let variant = (vec(layer, 1..5), mark, 0..3).prop_map(|(layers, mark, sink)| {
+        format!("{{ layers = {layers:?}, legend = {{ a = 'log', b = {mark} }}, sink = {sink} }}")
+    });
+    // The widest spacing is that of a rare structure.
+    let spacing = prop_oneof![4 => 4..12, 1 => Just(33)];
+    (vec(variant, 1..3), subsequence(keys, 0..=3), select([&places[..], hidden].concat()), spacing).prop_map(
+        |(mut variants, keys, place, spacing)| {
+            if place.contains("underground") {
+                variants.iter_mut().for_each(|variant| variant.replace_range(variant.len() - 12.., " }"));
+            }
+            format!(
+                "kind = 'template', variants = [{}], spacing = {spacing}{}{place}",
+                variants.join(", "),
+                keys.concat()
+            )
+        },
+    )
+}
+
+/// A long structure that starts in the chunk at `x` and `z`, or west of it.
+fn pinned([x, z]: [i32; 2], seed: u64) -> String {
+    let (layer, at) = ("ab.".repeat(15), format!("{}, {}", 16 * x - (seed % 40) as i32, 16 * z + (seed % 16) as i32));
+    format!(
+        "inn = {{ kind = 'template', at = [{at}], turn = 'random', level = 2, layers = ['{layer}', '{layer}'], legend = {{ a = 'log', b = 'air' }} }}"
+    )
 }
 
 fn feature() -> impl Strategy<Value = String> {
@@ -195,12 +238,13 @@ pub fn case() -> impl Strategy<Value = Case> {
             let [caves, plugin] =
                 [(has_caves, CAVES), (has_plugins, "wall = { kind = 'plugin', spacing = 6, fields = ['b'] }")]
                     .map(|(is_wanted, text)| if is_wanted { text } else { "" });
+            let pinned = if seed % 4 == 0 { pinned([x, z], seed / 4) } else { String::new() };
             let pools = if has_pools { POOLS } else { "" };
             let [lakes, builders, features, zones] =
                 [("l", lakes), ("b", builders), ("f", features), ("c", zones)].map(|(prefix, all)| sections(prefix, &all));
             let text = format!(
                 "min_y = {min_y}\nmax_y = {max_y}\nsea_level = {sea}\nseal_caves = {seals}\ndrop_lone_blocks = {drops}\
-             {pools}{COMMON}{caves}{UNUSED}\n{builders}[cave_biomes]\n{zones}[lakes]\n{lakes}[features]\n{plugin}\n{features}[biomes]\n\
+             {pools}{COMMON}{caves}{UNUSED}\n{builders}[cave_biomes]\n{zones}[lakes]\n{lakes}[features]\n{plugin}\n{features}{pinned}\n[biomes]\n\
              first = {{ where = 'a > 0.2', builders = {first:?} }}\nsecond = {{ where = 'b', builders = {second:?} }}\n\
              last.builders = {last:?}\n"
             );

@@ -75,7 +75,7 @@ fn write(terrain: &CompiledTerrain) -> Vec<u32> {
         biome: terrain.biome,
         lakes,
         recipes: writer.list(&recipes),
-        blocks: writer.list(&Vec::from_iter(rules.blocks.all.values().take(writer.last_block + 1).map(traits))),
+        blocks: writer.list(&Vec::from_iter(rules.blocks.fixed.values().take(writer.last_block + 1).map(traits))),
     };
     writer.words[..HEADER].copy_from_slice(bytemuck::cast_slice(&[header]));
     writer.words

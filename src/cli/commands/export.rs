@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
-use terrane::export::{Export, ExportOptions, Mapping, SaveFormat, write_blocks_npy_with};
+use terrane::export::{
+    Export, ExportOptions, Mapping, SaveFormat, StructureFormat, write_blocks_npy_with, write_structure_with,
+};
 use terrane::{Area, Block, ChunkSource, SavedWorld};
 
 use crate::area::describe;
@@ -25,6 +27,12 @@ enum Format {
     Luanti,
     /// A NumPy array of 16-bit block ids in the shape (y, z, x)
     Npy,
+    /// A box as a Sponge schematic, for WorldEdit
+    Schem,
+    /// A box as a schematic for Luanti
+    Mts,
+    /// A box as a scene for MagicaVoxel
+    Vox,
 }
 
 #[derive(clap::Args)]
@@ -34,12 +42,12 @@ pub struct Arguments {
     /// What to write
     #[arg(long)]
     format: Format,
-    /// The game's folder to make or to resume, or the array's file
+    /// The game's folder to make or to resume, or the file of an array or a box
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
     #[command(flatten)]
     place: BoxFlags,
-    /// A file with more counterparts for blocks and biomes, in the [export] tables of a world file
+    /// A file with more counterparts for blocks, biomes and items, in the [export] tables of a world file
     #[arg(long, value_name = "F.toml")]
     mapping: Option<PathBuf>,
     /// Check a game's export and show its size, and write nothing
@@ -53,6 +61,17 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         Format::Anvil => write_save(SaveFormat::Anvil, opened, arguments, options),
         Format::Luanti => write_save(SaveFormat::Luanti, opened, arguments, options),
         Format::Npy => write_array(&opened, arguments, options),
+        Format::Schem => write_box(StructureFormat::Schem, "schem", &opened, arguments, options),
+        Format::Mts => write_box(StructureFormat::Mts, "mts", &opened, arguments, options),
+        Format::Vox => write_box(StructureFormat::Vox, "vox", &opened, arguments, options),
+    }
+}
+
+impl Arguments {
+    fn choices(&self) -> Outcome<ExportOptions> {
+        let mut choices = ExportOptions::default();
+        choices.mapping = self.mapping.as_ref().map_or(Ok(Mapping::default()), Mapping::load)?;
+        Ok(choices)
     }
 }
 
@@ -60,8 +79,7 @@ fn write_save(format: SaveFormat, opened: Opened, arguments: &Arguments, options
     if arguments.place.from.is_some() {
         return Err(Failure::usage("a game's save holds whole chunks, so give it `--center` and `--radius`"));
     }
-    let mut choices = ExportOptions::default();
-    choices.mapping = arguments.mapping.as_ref().map_or(Ok(Mapping::default()), Mapping::load)?;
+    let choices = arguments.choices()?;
     let asked = opened.saved.as_ref().map_or(Ok(Vec::new()), SavedWorld::areas)?;
     let largest = asked.into_iter().max_by_key(Area::chunk_count).filter(|_| !arguments.place.area.are_given());
     let area = largest.map_or_else(|| arguments.place.area.area_of(&opened), Ok)?;
@@ -122,5 +140,27 @@ fn write_array(opened: &Opened, arguments: &Arguments, options: &Options) -> Out
         let json = json!({ "seed": seed, "blocks": blocks, "from": [from.x, from.y, from.z], "shape": shape });
         let text = format!("Wrote {path} with the shape {shape:?}: y, z, x from block {from}\nIds: {ids}");
         options.console.result(json, text)
+    })
+}
+
+fn write_box(
+    format: StructureFormat,
+    ending: &str,
+    opened: &Opened,
+    arguments: &Arguments,
+    options: &Options,
+) -> Outcome {
+    if arguments.dry_run {
+        return Err(Failure::usage("`--dry-run` is for a game's save"));
+    }
+    opened.check_output(&arguments.out, &[ending])?;
+    let (grid, choices, console) = (arguments.place.grid(opened, 1)?, arguments.choices()?, options.console);
+    options.with_chunks(opened, |source| {
+        let warnings = console
+            .follow(|progress| write_structure_with(source, grid, format, &arguments.out, &choices, progress))?;
+        warnings.iter().for_each(|warning| console.notice(format_args!("warning: {warning}")));
+        let (from, size @ [x, y, z], path) = (grid.corner(), grid.size(), arguments.out.display());
+        let json = json!({ "seed": source.seed().to_string(), "from": [from.x, from.y, from.z], "size": size });
+        console.result(json, format_args!("Wrote {path} with {x} by {y} by {z} blocks from {from}"))
     })
 }

@@ -11,12 +11,12 @@ use crate::values::coordinates;
 use crate::world::WorldArgument;
 
 #[derive(clap::Args)]
-#[command(override_usage = "terrane locate [OPTIONS] [WORLD] <spawn|BIOME>")]
+#[command(override_usage = "terrane locate [OPTIONS] [WORLD] <spawn|BIOME|FEATURE>")]
 pub struct Arguments {
-    /// Optionally a preset's name, a .toml file or a saved world's folder; then `spawn`, or a biome's name
+    /// Optionally a preset's name, a .toml file or a saved world's folder; then `spawn`, or the name of a biome, structure or other feature
     #[arg(value_name = "WORLD AND TARGET", required = true, num_args = 1..=2)]
     words: Vec<String>,
-    /// Where to start looking for a biome [default: 0,0]
+    /// Where to start looking [default: 0,0]
     #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
     center: Option<[i32; 2]>,
 }
@@ -24,19 +24,37 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     let (target, world) = arguments.words.split_last().expect("one word is required");
     if world.is_empty() && target != "spawn" && Path::new(target).exists() {
-        return Err(Failure::usage(format!("say what to find in {target}: `spawn`, or a biome's name")));
+        return Err(Failure::usage(format!(
+            "say what to find in {target}: `spawn`, or the name of a biome or feature"
+        )));
     }
     let generator = options.cpu_generator(&WorldArgument { world: world.first().map(Into::into) }.open(options)?)?;
+    let (world, [x, z]) = (generator.world(), arguments.center.unwrap_or([0, 0]));
+    let (center, mut corners) = (ColumnPos::new(x, z), None);
+    // A biome comes first, unless the name is written as the world file's section has it.
+    let feature =
+        target.strip_prefix("features.").or(Some(target).filter(|it| world.biome_id(it).is_none()).map(String::as_str));
     let place = match (target.as_str(), arguments.center) {
         ("spawn", None) => generator
             .spawn()
             .ok_or_else(|| Failure::new("found no dry ground with open air on it within 131,072 blocks"))?,
-        ("spawn", Some(_)) => return Err(Failure::usage("a world has one spawn, so `--center` is only for biomes")),
-        (biome, center) => find(&generator, biome, center.map_or(ColumnPos::new(0, 0), |[x, z]| ColumnPos::new(x, z)))?,
+        ("spawn", Some(_)) => {
+            return Err(Failure::usage("a world has one spawn, so `--center` is only for biomes and features"));
+        }
+        (name, _) => match feature.filter(|&name| world.features().any(|own| own == name)) {
+            Some(name) => {
+                let nowhere = || Failure::new(format!("found no `{name}` within 256 times its spacing of {center}"));
+                let found = generator.locate_feature(name, center)?.ok_or_else(nowhere)?;
+                corners = Some(found.corners.map(|corner| [corner.x, corner.y, corner.z]));
+                found.position
+            }
+            None => find(&generator, name, center)?,
+        },
     };
-    let biome = generator.world().biome(generator.biome_at(place)?).name();
-    let json =
+    let biome = world.biome(generator.biome_at(place)?).name();
+    let mut json =
         json!({ "seed": generator.seed().to_string(), "x": place.x, "y": place.y, "z": place.z, "biome": biome });
+    corners.into_iter().for_each(|corners| json["corners"] = json!(corners));
     options.console.result(json, place)
 }
 
@@ -44,8 +62,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
 fn find(generator: &Generator, name: &str, center: ColumnPos) -> Outcome<BlockPos> {
     let world = generator.world();
     let biome = world.biome_id(name).ok_or_else(|| {
-        let names: Vec<_> = world.biomes().map(Biome::name).collect();
-        Failure::usage(format!("the world has no biome `{name}`"))
+        let names: Vec<_> = world.biomes().map(Biome::name).chain(world.features()).collect();
+        Failure::usage(format!("the world has no biome or feature `{name}`"))
             .help(&format!("the choices are spawn, {}", names.join(", ")))
     })?;
     let nowhere = || Failure::new(format!("found no `{name}` within 131,072 blocks of {center}"));

@@ -27,10 +27,14 @@ pub struct Arguments {
     /// The camera's block, or X,Z for 50 blocks above the ground there [default: above the spawn]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = place)]
     from: Option<Place>,
+    /// Look through a player's eyes: one who stands at the spawn, on the ground at X,Z, or with their feet at X,Y,Z
+    #[arg(long)]
+    eye: bool,
     /// Where it looks, in degrees clockwise from north
     #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true, value_parser = number::<f32>)]
     heading: f32,
-    /// How far up it looks, in degrees
+    /// How far up it looks, in degrees; with `--eye` the default is 0
+    #[arg(default_value_if("eye", "true", "0"))]
     #[arg(long, value_name = "DEGREES", default_value_t = -12.0, allow_negative_numbers = true, value_parser = number::<f32>)]
     pitch: f32,
     /// The angle from the picture's left edge to its right, up to 150
@@ -59,8 +63,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     opened.check_output(&arguments.out, &["png"])?;
     let (picture, eye, seed) = options.with_chunks(&opened, |source| {
         let usual = opened.far_center()?.map(|center| Place::Above([center.x, center.z]));
-        let eye = eye(arguments.from.or(usual), source)?;
-        let camera = Camera::at(eye).facing(arguments.heading, arguments.pitch).with_field_of_view(arguments.fov);
+        let camera = camera(arguments.from.or(usual), arguments.eye, source)?;
+        let eye = camera.eye();
+        let camera = camera.facing(arguments.heading, arguments.pitch).with_field_of_view(arguments.fov);
         let camera = camera.with_sun(arguments.sun[0], arguments.sun[1]).with_distance(arguments.distance);
         let picture = camera.with_size(arguments.size).with_samples(arguments.samples).render(source)?;
         let around = source.world().block(source.block(eye)?);
@@ -77,14 +82,16 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     options.console.result(json, format_args!("Wrote {}, seen from {eye}", arguments.out.display()))
 }
 
-fn eye(place: Option<Place>, source: &ChunkSource) -> Outcome<BlockPos> {
+fn camera(place: Option<Place>, is_player: bool, source: &ChunkSource) -> Outcome<Camera> {
     let generator = || {
         Generator::new(source.world(), source.seed()).map_err(|error| Failure::from(error).help("give `--from X,Y,Z`"))
     };
     let column = match place {
-        Some(Place::At([x, y, z])) => return Ok(BlockPos::new(x, y, z)),
+        Some(Place::At([x, y, z])) => {
+            return Ok(if is_player { Camera::standing } else { Camera::at }(BlockPos::new(x, y, z)));
+        }
         Some(Place::Above([x, z])) => ColumnPos::new(x, z),
         None => generator()?.spawn().map_or(ColumnPos::new(0, 0), BlockPos::column),
     };
-    Ok(Camera::above(&generator()?, column)?.eye())
+    Ok(if is_player { Camera::standing_on(source, column)? } else { Camera::above(&generator()?, column)? })
 }

@@ -122,7 +122,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         let tile_names = format!("{}_x", target.path.file_stem().unwrap_or_default().display());
         let is_tile =
             |image: &&PathBuf| image.file_name().is_some_and(|it| it.to_string_lossy().starts_with(&tile_names));
-        if let Some(image) = opened.images.iter().find(is_tile).filter(|_| arguments.tiles != [1, 1]) {
+        if let Some(image) = opened.files.iter().find(is_tile).filter(|_| arguments.tiles != [1, 1]) {
             return Err(Failure::usage(format!("a tile could replace {}; choose another name", image.display())));
         }
         planned.push(arguments.plan(kind, target, &opened.world)?);

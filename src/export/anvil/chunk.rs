@@ -9,11 +9,12 @@ use flate2::write::ZlibEncoder;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::terms::{Anvil, DATA_VERSION};
-use crate::chunk::{BlockPos, CHUNK_SIDE, COLUMNS, Chunk};
+use super::terms::Anvil;
+use crate::chunk::{BlockPos, CHUNK_SIDE, COLUMNS, Chunk, Value, ValueMap};
 use crate::export::sections::{SECTION, Sections};
-use crate::rules::BlockKind;
-use crate::world::State;
+use crate::games::minecraft::DATA_VERSION;
+use crate::nbt;
+use crate::rules::{BlockKind, State};
 
 const FLOOR: i32 = *Anvil::FACTS.heights.start();
 const SECTIONS: usize = 24;
@@ -47,7 +48,7 @@ struct Nbt<'a> {
     sections: Vec<Section<'a>>,
     #[serde(rename = "Heightmaps")]
     heightmaps: Heightmaps,
-    block_entities: Vec<Empty>,
+    block_entities: Vec<nbt::Nbt<'a>>,
     block_ticks: Vec<Empty>,
     fluid_ticks: Vec<Empty>,
     structures: Structures,
@@ -139,6 +140,11 @@ impl<'a> Encoder<'a> {
                 biomes: &biomes[n % different],
             }
         };
+        let placed = |(BlockPos { x, y, z }, mut entity): (_, ValueMap)| {
+            entity.extend([("x", x), ("y", y), ("z", z)].map(|(key, at)| (key.into(), at.into())));
+            Value::Map(entity)
+        };
+        let entities = Vec::from_iter(self.anvil.entities(chunk).into_iter().map(placed));
         let nbt = Nbt {
             data_version: DATA_VERSION,
             x: chunk.position().x,
@@ -150,7 +156,7 @@ impl<'a> Encoder<'a> {
             is_light_on: false,
             sections: (0..SECTIONS).map(section).collect(),
             heightmaps,
-            block_entities: Vec::new(),
+            block_entities: entities.iter().map(nbt::Nbt).collect(),
             block_ticks: Vec::new(),
             fluid_ticks: Vec::new(),
             structures: Structures { references: Empty {}, starts: Empty {} },

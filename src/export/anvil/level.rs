@@ -6,8 +6,8 @@ use fastnbt::nbt;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::terms::DATA_VERSION;
 use crate::export::game::Level;
+use crate::games::minecraft::DATA_VERSION;
 
 /// The number by which the game knows the Anvil format.
 const ANVIL: i32 = 19133;

@@ -9,7 +9,6 @@ use std::path::Path;
 
 use super::game::{Encoded, Game, Level, RegionWriter};
 use crate::chunk::{Area, Chunk, RegionPos};
-use crate::job::JobError;
 use crate::store::{NewFile, StoreError, create_folder, file_names, remove, sweep};
 pub use terms::Anvil;
 
@@ -20,22 +19,26 @@ const SECTOR: usize = 4096;
 
 /// Before a chunk's bytes stand their length and this tag.
 const ZLIB: u8 = 2;
+const ELSEWHERE: u8 = 128;
 const CHUNK_HEADER: usize = 5;
 
 fn file_name(RegionPos { x, z }: RegionPos) -> String {
     format!("r.{x}.{z}.mca")
 }
 
-fn region_file(chunks: &[Encoded]) -> Result<Vec<u8>, JobError> {
+/// Chunks that are too large for it are written to files of their own first.
+fn region_file(folder: &Path, chunks: &[Encoded]) -> Result<Vec<u8>, StoreError> {
     let mut file = vec![0; 2 * SECTOR];
     for Encoded { position, pieces } in chunks {
-        let (bytes, first) = (&pieces[0], file.len() / SECTOR);
-        let sectors = u8::try_from((CHUNK_HEADER + bytes.len()).div_ceil(SECTOR)).map_err(|_| {
-            JobError::Refused(format!("chunk {position} has too many kinds of block for the 1 MiB that it may take"))
-        })?;
+        let (mut bytes, mut tag, first) = (&pieces[0][..], ZLIB, file.len() / SECTOR);
+        if CHUNK_HEADER + bytes.len() > usize::from(u8::MAX) * SECTOR {
+            NewFile::replace(&folder.join(format!("c.{}.{}.mcc", position.x, position.z)), bytes)?;
+            (bytes, tag) = (&[], ZLIB | ELSEWHERE);
+        }
+        let sectors = (CHUNK_HEADER + bytes.len()).div_ceil(SECTOR) as u8;
         let place = (first as u32) << 8 | u32::from(sectors);
         file[4 * usize::from(position.slot())..][..4].copy_from_slice(&place.to_be_bytes());
-        file.extend((bytes.len() as u32 + 1).to_be_bytes().into_iter().chain([ZLIB]));
+        file.extend((bytes.len() as u32 + 1).to_be_bytes().into_iter().chain([tag]));
         file.extend(bytes);
         file.resize(file.len().next_multiple_of(SECTOR), 0);
     }
@@ -44,13 +47,16 @@ fn region_file(chunks: &[Encoded]) -> Result<Vec<u8>, JobError> {
 
 impl Game for Anvil {
     fn targets(&self) -> serde_json::Value {
-        serde_json::json!([self.blocks.describe(), self.biomes.describe()])
+        let (blocks, biomes) = (self.world.rules.blocks.fixed.len(), self.biomes.places.len());
+        serde_json::json!([self.blocks.describe(blocks), self.biomes.describe(biomes), self.items])
     }
 
-    fn warning(&self) -> Option<String> {
-        let (first, all) = (self.unmapped_biomes.first()?, self.unmapped_biomes.join(", "));
-        let line = format!("\"{first}\" = \"taiga\"");
-        Some(format!("these biomes become plains: {all}; under `[export.anvil.biomes]`, add lines such as `{line}`"))
+    fn known_blocks(&self) -> usize {
+        self.blocks.places.len()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.block_warnings().into_iter().chain(self.biome_warning()).collect()
     }
 
     fn encoder(&self) -> Box<dyn FnMut(&Chunk) -> Encoded + Send + '_> {
@@ -80,7 +86,7 @@ impl Game for Anvil {
         create_folder(&regions)?;
         sweep(&regions);
         Ok(Box::new(move |region, chunks| {
-            Ok(NewFile::replace(&regions.join(file_name(region)), &region_file(chunks)?)?)
+            Ok(NewFile::replace(&regions.join(file_name(region)), &region_file(&regions, chunks)?)?)
         }))
     }
 

@@ -1,8 +1,9 @@
 //! One chunk as Luanti's map blocks. Numbers are big-endian.
 
 use super::light::{Light, SUN};
+use super::metadata::{self, Fitting};
 use super::terms::Luanti;
-use crate::chunk::{CHUNK_SIDE, Chunk};
+use crate::chunk::{BlockEntity, BlockPos, CHUNK_SIDE, COLUMNS, Chunk};
 use crate::export::sections::{SECTION, Sections};
 
 const FORMAT: u8 = 29;
@@ -19,13 +20,18 @@ const NEVER_SAVED: u32 = u32::MAX;
 /// The bytes of a node's id, and of its two parameters.
 const WIDTHS: [u8; 2] = [2, 2];
 
-/// No metadata; version 0 of no objects; and no timers, of 10 bytes each.
-const NOTHING_ELSE: [u8; 7] = [0, 0, 0, 0, 10, 0, 0];
+/// The version of a list of metadata. An empty list is only the byte 0.
+const METADATA: u8 = 2;
+
+/// Version 0 of no objects; and no timers, of 10 bytes each.
+const NOTHING_ELSE: [u8; 6] = [0, 0, 0, 10, 0, 0];
 
 const ZSTD_LEVEL: i32 = 1;
 
 pub struct Encoder<'a> {
     luanti: &'a Luanti,
+    /// By place in the palette.
+    fittings: Vec<Option<Fitting>>,
     sections: Sections,
     light: Light,
     bytes: Vec<u8>,
@@ -44,13 +50,14 @@ impl<'a> Encoder<'a> {
     pub fn new(luanti: &'a Luanti) -> Self {
         let mut encoder = Self {
             luanti,
+            fittings: luanti.nodes.targets.iter().map(|node| Fitting::of(&node.name)).collect(),
             sections: Sections::default(),
             light: Light::new(luanti.nodes.targets.iter()),
             bytes: Vec::new(),
             zstd: zstd::bulk::Compressor::new(ZSTD_LEVEL).expect("the level is valid"),
             sky: Vec::new(),
         };
-        encoder.sky = encoder.block(&[0], &[0; SECTION], &[SUN; SECTION]);
+        encoder.sky = encoder.block(&[0], &[0; SECTION], &[SUN; SECTION], &[0]);
         encoder
     }
 
@@ -71,13 +78,36 @@ impl<'a> Encoder<'a> {
                 return self.sky.clone();
             }
             let places = self.sections.index(n, &mut indexes);
-            self.block(&places, &indexes, &light)
+            let metadata = self.metadata(chunk, n, &places);
+            self.block(&places, &indexes, &light, &metadata)
         };
         (0..height).map(block).collect()
     }
 
+    /// The list of metadata for one section of the chunk that is loaded, which has these `places` of the palette.
+    fn metadata(&self, chunk: &Chunk, section: usize, places: &[u16]) -> Vec<u8> {
+        if chunk.entities().len() == 0 && places.iter().all(|&place| self.fittings[usize::from(place)].is_none()) {
+            return vec![0];
+        }
+        let (origin, floor) = (chunk.position().origin(), (self.luanti.lowest + section as i32) * CHUNK_SIDE as i32);
+        let (mut count, mut bytes, empty) = (0_u16, Vec::new(), BlockEntity::default());
+        for (index, &place) in
+            self.sections.blocks[section * SECTION..][..SECTION].iter().enumerate().filter(|it| *it.1 != 0)
+        {
+            let [x, z, y] = [index % CHUNK_SIDE, index % COLUMNS / CHUNK_SIDE, index / COLUMNS].map(|it| it as i32);
+            let (fitting, entity) =
+                (self.fittings[usize::from(place)], chunk.entity(BlockPos::new(origin.x + x, floor + y, origin.z + z)));
+            if fitting.is_some() || entity.is_some() {
+                count += 1;
+                bytes.extend((((15 - z) << 8 | y << 4 | x) as u16).to_be_bytes());
+                metadata::write(self.luanti, fitting, entity.unwrap_or(&empty), &mut bytes);
+            }
+        }
+        if count == 0 { vec![0] } else { [&[METADATA][..], &count.to_be_bytes(), &bytes].concat() }
+    }
+
     /// `indexes` are into `places`, which are in the palette.
-    fn block(&mut self, places: &[u16], indexes: &[u16; SECTION], light: &[u8; SECTION]) -> Vec<u8> {
+    fn block(&mut self, places: &[u16], indexes: &[u16; SECTION], light: &[u8; SECTION], metadata: &[u8]) -> Vec<u8> {
         let nodes = Vec::from_iter(places.iter().map(|&place| &self.luanti.nodes.targets[usize::from(place)]));
         let (has_sun, differs) = light.iter().fold((false, false), |(has_sun, differs), both| {
             (has_sun | (both & 15 == SUN), differs | (both & 15 != both >> 4))
@@ -103,7 +133,7 @@ impl<'a> Encoder<'a> {
         } else {
             rows(indexes).for_each(|row| bytes.extend(row.map(|index| param2s[usize::from(index)])));
         }
-        bytes.extend(NOTHING_ELSE);
+        bytes.extend(metadata.iter().chain(&NOTHING_ELSE));
         [&[FORMAT][..], &self.zstd.compress(bytes).expect("memory takes any bytes")].concat()
     }
 }

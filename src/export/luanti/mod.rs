@@ -3,6 +3,7 @@
 mod block;
 mod light;
 mod map;
+mod metadata;
 mod terms;
 
 use std::collections::BTreeSet;
@@ -44,7 +45,15 @@ impl Luanti {
 
 impl Game for Luanti {
     fn targets(&self) -> serde_json::Value {
-        self.nodes.describe()
+        serde_json::json!([self.nodes.describe(self.world.rules.blocks.fixed.len()), self.items])
+    }
+
+    fn known_blocks(&self) -> usize {
+        self.nodes.places.len()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.block_warning().into_iter().chain(self.item_warnings()).collect()
     }
 
     fn encoder(&self) -> Box<dyn FnMut(&Chunk) -> Encoded + Send + '_> {

@@ -1,19 +1,34 @@
 //! A world's blocks and heights in Luanti's terms.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use crate::chunk::CHUNK_SIDE;
 use crate::export::game::Facts;
-use crate::export::palette::Palette;
+use crate::export::palette::{Palette, approximations, listing};
+use crate::games::luanti::oriented;
+use crate::games::{Game, counterpart, guess, shape_of};
 use crate::job::JobError;
-use crate::rules::BlockKind;
+use crate::rules::{Block, BlockKind, BlockShape, Loot, State};
 use crate::world::{Mapping, Node, Passes, World};
+
+/// The light that some of Minetest Game's nodes give, by the starts of their names.
+const LAMPS: [(&str, u8); 5] = [
+    ("default:torch", 12),
+    ("default:meselamp", 14),
+    ("default:mese_post_light", 14),
+    ("default:lava", 13),
+    ("fire:", 13),
+];
 
 static BUILT_IN: LazyLock<Mapping> =
     LazyLock::new(|| Mapping::parse(include_str!("mapping.toml")).expect("the built-in mapping is valid"));
 
 pub struct Luanti {
+    pub world: World,
     pub nodes: Palette<Node>,
+    pub items: BTreeMap<String, String>,
+    approximate: Vec<String>,
     /// The lowest map block, and how many there are in a chunk.
     pub lowest: i32,
     pub height: usize,
@@ -25,22 +40,83 @@ impl Luanti {
     pub const FACTS: Facts =
         Facts { game: "Luanti", table: "luanti", key_file: "world.mt", heights: -30_912..=30_911, border: 30_912 };
 
-    pub fn new(world: &World, [first, second]: [&Mapping; 2]) -> Result<Self, JobError> {
+    pub fn new(world: &World, mappings @ [first, second]: [&Mapping; 2]) -> Result<Self, JobError> {
+        let (air, mut approximate) = (Node::parse("air").expect("it is a name"), Vec::new());
         let nodes =
-            Palette::new(world, &Self::FACTS, Node::parse("air").expect("it is a name"), "default:stone", |block| {
-                let mapped =
-                    [first, second, &BUILT_IN].iter().find_map(|mapping| mapping.nodes.get(block.name()).cloned());
-                let node =
-                    mapped.or_else(|| Node::parse(block.name()).filter(|_| !block.name().starts_with("minecraft:")))?;
-                let usual = match block.kind() {
-                    BlockKind::Air | BlockKind::Plant => Passes::Sun,
-                    BlockKind::Liquid | BlockKind::Leaves => Passes::Light,
-                    BlockKind::Solid => Passes::Nothing,
-                };
-                Some(Node { passes: node.passes.or(Some(usual)), ..node })
-            })?;
+            Palette::new(world, &Self::FACTS, air, "default:stone", |block| target(block, mappings, &mut approximate))?;
+        let items = second.luanti_items.clone().into_iter().chain(first.luanti_items.clone()).collect();
         let [lowest, highest] = [world.rules.min_y, world.rules.max_y].map(|y| y.div_euclid(CHUNK_SIDE as i32));
         let above = world.rules.min_y.rem_euclid(CHUNK_SIDE as i32) as usize;
-        Ok(Self { nodes, lowest, height: (highest - lowest + 1) as usize, above })
+        Ok(Self {
+            world: world.clone(),
+            nodes,
+            items,
+            approximate,
+            lowest,
+            height: (highest - lowest + 1) as usize,
+            above,
+        })
+    }
+
+    /// The game's name for an item, if it has one.
+    pub fn item<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+        let short = name.trim_start_matches("minecraft:");
+        let mapped = self.items.get(name).or(self.items.get(short)).map(String::as_str);
+        mapped.or(Some(name).filter(|_| short.contains(':'))).or_else(|| Game::Luanti.item_for(name))
+    }
+
+    pub fn block_warning(&self) -> Option<String> {
+        approximations(&Self::FACTS, &self.approximate)
+    }
+
+    pub fn item_warnings(&self) -> impl Iterator<Item = String> {
+        let rules = &self.world.rules;
+        let drawn = rules.loot.values().flat_map(|table| table.items.all()).map(|item| item.name.as_str());
+        let items = rules.entities().flat_map(|entity| &entity.items).map(|item| item.name.as_str()).chain(drawn);
+        let unknown = listing(items.filter(|name| self.item(name).is_none()), |names| {
+            format!("Luanti will show these as unknown items: {names}; name its own under `[export.luanti.items]`")
+        });
+        let cells = rules.features.values().filter_map(|it| it.form.template()).flat_map(|it| it.cells());
+        let named = cells.filter_map(|cell| if let Some(Loot::Game(table)) = &cell.loot { Some(table) } else { None });
+        let tables = rules.entities().filter_map(|entity| Some(&entity.loot.as_ref()?.table)).chain(named);
+        let empty = listing(tables.map(String::as_str), |names| {
+            format!(
+                "Luanti has no loot tables, so the chests that name these stay empty: {names}; a `[loot.NAME]` fills them"
+            )
+        });
+        unknown.into_iter().chain(empty)
+    }
+}
+
+/// What a block becomes. Its name goes into `approximate` if that only looks like it.
+fn target(block: &Block, mappings: [&Mapping; 2], approximate: &mut Vec<String>) -> Option<Node> {
+    let state = &block.state;
+    let mapped =
+        mappings.iter().find_map(|mapping| mapping.nodes.get_loosely(state)).or_else(|| BUILT_IN.nodes.get(state));
+    let (node, is_directed, kind) = match mapped {
+        Some((node, rest)) => (node.clone(), !rest.properties.is_empty(), block.kind()),
+        None if Game::Luanti.lacks(state) => {
+            let (name, is_approximate) = counterpart(Game::Luanti, state, block.traits);
+            approximate
+                .extend(Some(state.name.clone()).filter(|_| is_approximate && !state.name.starts_with("color:")));
+            (Node::parse(name)?, true, guess(&State::named(name)).kind)
+        }
+        None => (Node::parse(&state.name)?, !state.properties.is_empty(), block.kind()),
+    };
+    let (name, param2) = is_directed.then(|| oriented(&node.name, state)).flatten().unwrap_or((node.name, node.param2));
+    let glow = LAMPS.iter().find(|lamp| node.glow == 0 && name.starts_with(lamp.0)).map_or(node.glow, |lamp| lamp.1);
+    Some(Node { passes: node.passes.or(Some(passes(&name, kind))), name, param2, glow })
+}
+
+/// How much light a node lets through, as Minetest Game has it for its shape.
+fn passes(name: &str, kind: BlockKind) -> Passes {
+    use BlockShape::*;
+    match (kind, shape_of(&State::named(name))) {
+        _ if name == "air" || name == "default:meselamp" => Passes::Sun,
+        (_, Stairs | Slab | Wall | Trapdoor | Chest | Bed) | (BlockKind::Liquid | BlockKind::Leaves, _) => {
+            Passes::Light
+        }
+        (BlockKind::Solid, Cube) => Passes::Nothing,
+        _ => Passes::Sun,
     }
 }

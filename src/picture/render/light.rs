@@ -2,17 +2,21 @@
 
 use std::f32::consts::TAU;
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 
 use super::scene::Scene;
 use super::sky::Sky;
 use super::trace::{Hit, Ray};
 use crate::chunk::BlockId;
+use crate::picture::Model;
 use crate::picture::color::{linear, speckle, through_water};
 use crate::rules::BlockKind;
 
 /// New rays start this far off a face, so that they do not meet it again.
 const CLEARANCE: f32 = 0.01;
+
+/// The width of the frame around a block of glass.
+const FRAME: f32 = 0.04;
 
 const SKYLIGHT: Vec3 = Vec3::new(0.24, 0.32, 0.50);
 const GROUNDLIGHT: Vec3 = Vec3::new(0.17, 0.16, 0.13);
@@ -65,6 +69,7 @@ impl<'a> Light<'a> {
         };
         let light = match hit.block {
             BlockId::WATER if travelled == 0.0 => self.water(ray, hit, sun),
+            block if self.scene.models.is_clear(block) => self.glass(ray, hit, sun, travelled),
             _ => self.surface(ray, hit, sun),
         };
         // Thin haze gives depth, and the last stretch fades out entirely so that the world has no edge.
@@ -83,6 +88,28 @@ impl<'a> Light<'a> {
     /// 1 where distance fades into haze and sky, and 0 where it fades into darkness, as it does within a cave.
     fn daylight_at(&self, point: Vec3) -> f32 {
         if self.lamp.is_some() && self.scene.is_in_cave(point) { 0.0 } else { 1.0 }
+    }
+
+    /// Glass has a frame around each block, and tints what is behind it.
+    fn glass(&self, ray: Ray, hit: Hit, sun: Vec3, travelled: f32) -> Vec3 {
+        let within = ray.at(hit.distance) - IVec3::from(hit.position).as_vec3();
+        let own = self.surface(ray, hit, sun);
+        if (0..3).any(|axis| axis != hit.axis && (within[axis] - 0.5).abs() > 0.5 - FRAME) {
+            return own;
+        }
+        // Further glass is left out, so that a thick wall of it takes no longer than a window.
+        let (mut behind, mut passed) = (ray, hit.distance + CLEARANCE);
+        behind.origin = ray.at(passed);
+        while let Some(next) = self
+            .scene
+            .trace(&behind, self.distance - travelled - passed, false)
+            .filter(|it| self.scene.models.is_clear(it.block))
+        {
+            passed += next.distance + CLEARANCE;
+            behind.origin = ray.at(passed);
+        }
+        let tint = linear(self.scene.world.block(hit.block).color());
+        (self.through_air(behind, sun, travelled + passed) * (tint / tint.max_element().max(0.01))).lerp(own, 0.12)
     }
 
     fn water(&self, ray: Ray, hit: Hit, sun: Vec3) -> Vec3 {
@@ -110,7 +137,8 @@ impl<'a> Light<'a> {
 
     fn surface(&self, ray: Ray, hit: Hit, sun: Vec3) -> Vec3 {
         let (block, point) = (self.scene.world.block(hit.block), ray.at(hit.distance));
-        let (is_plant, is_leaves) = (block.kind() == BlockKind::Plant, block.kind() == BlockKind::Leaves);
+        let (is_plant, is_leaves) =
+            (matches!(self.scene.models.of(hit.block), Model::Blades), block.kind() == BlockKind::Leaves);
         let normal = if is_plant { Vec3::Y } else { normal(ray, hit) };
         // Each block has its own shade, and from close up a grain.
         let texel = ((point - normal * CLEARANCE) * 4.0).as_ivec3().into();
@@ -144,8 +172,7 @@ impl<'a> Light<'a> {
         let blocks = |sides: &[(usize, i32, f32)]| {
             let mut position = front;
             sides.iter().for_each(|&(axis, side, _)| position[axis] += side);
-            let kind = self.scene.world.rules.blocks.kind(self.scene.block(position));
-            if matches!(kind, BlockKind::Solid | BlockKind::Leaves) {
+            if self.scene.models.is_opaque(self.scene.block(position)) {
                 sides.iter().map(|side| side.2).product()
             } else {
                 0.0

@@ -7,12 +7,14 @@ mod sky;
 mod trace;
 
 use glam::{Vec2, Vec3};
+use parking_lot::Mutex;
 
 use super::color::{encode, speckle};
 use super::{Picture, SIDES, direction};
-use crate::chunk::{BlockPos, CHUNK_SIDE, ChunkPos, ColumnPos, RangeError};
+use crate::chunk::{BlockPos, CHUNK_SIDE, ChunkPos, ColumnPos, RangeError, Run};
 use crate::generator::Generator;
 use crate::job::{ChunkSource, JobError};
+use crate::rules::BlockKind;
 use crate::scheduler::in_parallel;
 use light::Light;
 use scene::Scene;
@@ -22,6 +24,9 @@ use trace::Ray;
 const SURROUNDINGS: f32 = 120.0;
 
 const ALTITUDE: i32 = 50;
+
+/// How far above their feet a player's eyes are.
+const EYE_HEIGHT: f32 = 1.62;
 
 /// Where a render is seen from, and how. Angles are in degrees.
 ///
@@ -37,6 +42,8 @@ const ALTITUDE: i32 = 50;
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
     eye: BlockPos,
+    /// How far above the middle of that block it is.
+    lift: f32,
     facing: [f32; 2],
     sun: [f32; 2],
     field_of_view: f32,
@@ -50,6 +57,7 @@ impl Camera {
     pub fn at(eye: BlockPos) -> Self {
         Self {
             eye,
+            lift: 0.0,
             facing: [0.0, -12.0],
             sun: [245.0, 32.0],
             field_of_view: 75.0,
@@ -64,6 +72,32 @@ impl Camera {
         let ((min_y, max_y), sea) = (generator.world().heights().into_inner(), generator.water_level(column)?);
         let ground = generator.height(column)?.unwrap_or(min_y.midpoint(max_y));
         Ok(Self::at(column.at(ground.max(sea.min(max_y)) + ALTITUDE)))
+    }
+
+    /// The eye of a player whose `feet` are in this block, and who looks north at the horizon.
+    pub fn standing(feet: BlockPos) -> Self {
+        Self { lift: EYE_HEIGHT - 1.5, ..Self::at(feet.column().at(feet.y.saturating_add(1))).facing(0.0, 0.0) }
+    }
+
+    /// The same for a player on top of the ground, roof or water of a `column`, and under its leaves if there is room.
+    pub fn standing_on(source: &ChunkSource, column: ColumnPos) -> Result<Self, JobError> {
+        column.check()?;
+        let (kind, feet) = (|run: &Run| source.world().block(run.block).kind(), Mutex::new(None));
+        source.for_each([column.chunk()], |chunk| {
+            let is_free = |y| {
+                chunk
+                    .block(column.at(y))
+                    .is_none_or(|it| matches!(source.world().block(it).kind(), BlockKind::Air | BlockKind::Plant))
+            };
+            let [top, floor] = [BlockKind::Air, BlockKind::Leaves].map(|skipped| {
+                chunk
+                    .runs(column)
+                    .rfind(|run| ![BlockKind::Air, BlockKind::Plant, skipped].contains(&kind(run)))
+                    .map(|run| run.y.end)
+            });
+            *feet.lock() = floor.filter(|&y| is_free(y) && is_free(y + 1)).or(top);
+        })?;
+        Ok(Self::standing(column.at(feet.into_inner().unwrap_or(source.world().sea_level()))))
     }
 
     /// The block that it is in.
@@ -128,7 +162,7 @@ impl Camera {
         let (up, spread) = (right.cross(forward), (self.field_of_view.to_radians() / 2.0).tan());
         let edges = [forward * spread + right, forward * spread - right].map(Vec3::normalize);
         let scene = Scene::load(source, self.eye.column(), self.distance, |chunk| self.may_see(source, edges, chunk))?;
-        let origin = scene.locate(self.eye);
+        let origin = scene.locate(self.eye) + Vec3::Y * self.lift;
         let light = Light::new(&scene, direction(self.sun), self.distance as f32, origin);
 
         let (size, mut pixels) =

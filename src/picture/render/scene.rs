@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::shells;
 use crate::chunk::{BlockId, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, PackedRun, unpack};
 use crate::job::{ChunkSource, JobError};
-use crate::picture::THINNEST_ROOF;
+use crate::picture::{Models, THINNEST_ROOF};
 use crate::rules::BlockKind;
 use crate::world::World;
 
@@ -15,6 +15,7 @@ pub const TOP_LEVEL: usize = 7;
 /// Positions in a scene count from its lowest corner, so they are small wherever it is in the world.
 pub struct Scene {
     pub world: World,
+    pub models: Models,
     pub corner: BlockPos,
     /// Columns along each side.
     pub side: i32,
@@ -39,6 +40,7 @@ impl Scene {
         let (world, chunks) = (source.world().clone(), square.map(|position| shells.remove(&position)).collect());
         let mut scene = Self {
             corner: first.origin().at(world.rules.min_y),
+            models: Models::new(&world),
             world,
             side: side as i32,
             chunks,

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::chunk::{BlockId, CHUNK_SIDE, Chunk, ChunkPos, ColumnPos, PackedRun, unpack};
 use crate::job::{ChunkSource, JobError};
-use crate::rules::BlockKind;
+use crate::rules::{BlockKind, BlockShape, Traits};
 use crate::world::World;
 
 const SIDES: [[i32; 2]; 4] = [[-1, 0], [1, 0], [0, -1], [0, 1]];
@@ -73,7 +73,8 @@ impl Loading {
 }
 
 fn shell(world: &World, chunk: &Chunk, neighbours: &[Arc<Chunk>]) -> Chunk {
-    let is_solid = |block| world.rules.blocks.kind(block) == BlockKind::Solid;
+    let is_solid =
+        |block| matches!(world.block(block).traits, Traits { kind: BlockKind::Solid, shape: BlockShape::Cube, .. });
     let (mut shell, mut gaps) = (Chunk::without_columns(chunk.position(), world.rules.min_y, 0), Vec::new());
     for (column, (biome, runs)) in chunk.columns().zip(chunk.packed_columns()) {
         // Rays come through these levels, of this column or one beside it, and from beyond the floor and the ceiling.

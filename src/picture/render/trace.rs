@@ -1,11 +1,12 @@
 //! Follows a ray to the first block that it meets.
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 
 use super::scene::{Scene, TOP_LEVEL, run_at};
 use crate::chunk::BlockId;
+use crate::games::Direction;
 use crate::picture::color::speckle;
-use crate::rules::BlockKind;
+use crate::picture::{Cuboid, Model};
 
 /// Strips across a plant, of which every other one is a blade.
 const STRIPS: f32 = 7.0;
@@ -41,7 +42,7 @@ struct Crossing {
 }
 
 impl Scene {
-    /// The first block within `limit` that is not air, nor water if the ray `wades`.
+    /// The first block within `limit` that is not air, nor water or glass if the ray `wades`.
     pub fn trace(&self, ray: &Ray, limit: f32, wades: bool) -> Option<Hit> {
         let (origin, direction) = ([ray.origin.x, ray.origin.z], [ray.direction.x, ray.direction.z]);
         let (rising, per_step) = (ray.direction.y > 0.0, direction.map(|step| 1.0 / step.abs().max(1e-9)));
@@ -95,11 +96,23 @@ impl Scene {
                 Hit { distance, block: run.block, position: [x, y, z], axis }
             };
             if run.block != BlockId::AIR && !(wades && run.block == BlockId::WATER) {
-                if self.world.rules.blocks.kind(run.block) != BlockKind::Plant {
-                    return Some(hit(distance, axis));
-                }
-                if let Some(distance) = blade(ray, crossing, [start, run.end].map(f32::from)) {
-                    return Some(hit(distance, 1));
+                let found = match self.models.of(run.block) {
+                    Model::Cube => Some(hit(distance, axis)),
+                    Model::Blades => {
+                        // The lower half of a tall plant reaches up to the upper one.
+                        let goes_on = runs
+                            .get(index + 1)
+                            .is_some_and(|above| matches!(self.models.of(above.block), Model::Blades));
+                        let ends = [start, run.end].map(f32::from);
+                        blade(ray, crossing, ends, goes_on).map(|distance| hit(distance, 1))
+                    }
+                    _ if wades && self.models.is_clear(run.block) => None,
+                    _ => self
+                        .shaped(ray, hit(distance, axis), hit(crossing.to, axis))
+                        .filter(|hit| hit.distance <= crossing.to),
+                };
+                if found.is_some() {
+                    return found;
                 }
             }
             (distance, axis) = (reach(if rising { run.end } else { start }).abs(), 1);
@@ -107,17 +120,39 @@ impl Scene {
         }
         None
     }
+
+    /// Where a ray meets the boxes of a run's blocks, from the `first` that it passes to the `last`.
+    #[inline(never)]
+    fn shaped(&self, ray: &Ray, first: Hit, last: Hit) -> Option<Hit> {
+        let ([x, from, z], to) = (first.position, last.position[1]);
+        (0..=from.abs_diff(to) as i32).map(|step| [x, from + step * (to - from).signum(), z]).find_map(|position| {
+            let neighbour = |side: Direction| self.block((IVec3::from(position) + IVec3::from(side.offset())).into());
+            let local = Ray { origin: ray.origin - IVec3::from(position).as_vec3(), ..*ray };
+            let entries =
+                self.models.cuboids(first.block, neighbour).iter().filter_map(|&cuboid| entry(&local, cuboid));
+            let shown = entries.filter(|entry| entry.0 > 0.0 || !self.models.is_clear(first.block));
+            let (distance, axis) = shown.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some(Hit { distance: distance.max(0.0), block: first.block, position, axis })
+        })
+    }
+}
+
+/// How far along a ray enters a box, and the axis of the face. The distance is negative if the ray starts inside.
+fn entry(ray: &Ray, cuboid: Cuboid) -> Option<(f32, usize)> {
+    let [low, high] = cuboid.corners().map(|corner| (corner - ray.origin) / ray.direction);
+    let (near, far) = (low.min(high), low.max(high));
+    (near.max_element().max(0.0) <= far.min_element()).then(|| (near.max_element(), near.max_position()))
 }
 
 /// Where a ray meets a plant, which is drawn as blades of uneven height on its column's two diagonals.
-fn blade(ray: &Ray, crossing: &Crossing, [foot, top]: [f32; 2]) -> Option<f32> {
+fn blade(ray: &Ray, crossing: &Crossing, [foot, top]: [f32; 2], goes_on: bool) -> Option<f32> {
     let [x, z] = crossing.column;
     let local = ray.origin - Vec3::new(x as f32 + 0.5, 0.0, z as f32 + 0.5);
     let meets = [1.0, -1.0].into_iter().filter_map(|slant| {
         let distance = -(local.x + slant * local.z) / (ray.direction.x + slant * ray.direction.z);
         let point = local + ray.direction * distance;
         let strip = ((point.x + 0.5) * STRIPS) as i32;
-        let tip = top - 0.15 - 0.5 * speckle([x, strip + slant as i32, z]);
+        let tip = if goes_on { top } else { top - 0.15 - 0.5 * speckle([x, strip + slant as i32, z]) };
         ((crossing.from..crossing.to).contains(&distance) && strip % 2 == 1 && (foot..tip).contains(&point.y))
             .then_some(distance)
     });

@@ -11,7 +11,7 @@ use crate::chunk::{BiomeId, BlockId, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, Colu
 use crate::profile::{self, Stage};
 use crate::rules::BlockKind;
 use crate::terrain::plugins::ColumnBlocks;
-use crate::terrain::shapes::Neighbours;
+use crate::terrain::shapes::{Neighbours, furnish};
 use crate::terrain::surface::Surface;
 
 impl CompiledTerrain {
@@ -24,7 +24,9 @@ impl CompiledTerrain {
             let new = || Decorator::new(&self.rules, CHUNK_SIDE, Neighbours::Heeded);
             let mut decorator = spare.take().unwrap_or_else(new);
             decorator.make(&ground, position.origin());
-            spare.insert(decorator).canvas.to_chunk(&ground)
+            let mut chunk = decorator.canvas.to_chunk(&ground);
+            furnish(&mut chunk, &mut spare.insert(decorator).furnishings);
+            chunk
         })
     }
 
@@ -45,13 +47,11 @@ impl CompiledTerrain {
 
     /// The height of a column's highest water, if it is not rock there.
     pub fn water_level(&self, column: ColumnPos) -> i32 {
-        self.records_around(column, 0).grid().record(column).whole(self.water_level)
+        Ground::new(self, self.records_around(column, 0).grid()).water_level(column)
     }
 
     pub fn biome_at(&self, block: BlockPos) -> BiomeId {
-        let records = self.records_around(block.column(), 0);
-        let record = records.grid().record(block.column());
-        self.underground().biome_at(&record, block.y).unwrap_or(self.biome_of(&record))
+        Ground::new(self, self.records_around(block.column(), 0).grid()).biome_at(block)
     }
 
     /// A block of a column that has this cave `biome`, and whether it is in a cave: on its floor, with air to stand in.

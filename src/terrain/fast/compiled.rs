@@ -35,7 +35,9 @@ pub struct CompiledTerrain {
     pub water_level: Whole,
     pub(super) zones: Vec<Zone>,
     pub(super) placements: Vec<Placement>,
-    /// How many columns to each side of a column can matter to it.
+    /// The greatest reach of a feature, and how many columns to each side of a column can matter to it. Neither counts
+    /// rare structures.
+    pub(super) common_reach: i32,
     pub(super) sight: i32,
     /// The rules' graph with the packing added, the nodes of a record's values, and the node of the biome's number.
     graph: Graph,
@@ -64,7 +66,9 @@ impl CompiledTerrain {
         // Asking for caves only within rock lets a backend skip them in the sky.
         let carved = rules.caves.map(|caves| graph.choose(rules.density, caves, 0.0));
         let program = terrain.program(&graph, &values, &Vec::from_iter([rules.density].into_iter().chain(carved)));
-        let sight = terrain.scatters.iter().map(|it| it.reach + it.sight).max().unwrap_or(0);
+        let common = terrain.scatters.iter().filter(|it| !it.is_rare);
+        let common_reach = common.clone().map(|it| it.reach).max().unwrap_or(0);
+        let sight = common.map(|it| it.reach + it.sight).max().unwrap_or(0);
         let sight = sight + rules.column_sight() + i32::from(rules.has_clinging_plants());
         let (host, terrain) = (on_host(program.clone()), Arc::new(terrain));
         Self {
@@ -77,6 +81,7 @@ impl CompiledTerrain {
             water_level,
             zones,
             placements,
+            common_reach,
             sight,
             graph,
             values,

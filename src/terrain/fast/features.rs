@@ -4,44 +4,62 @@ use std::ops::Range;
 
 use super::canvas::Canvas;
 use super::ground::Ground;
+use super::land::CanvasLand;
 use super::painter::Painter;
 use super::plots::Plots;
 use super::runs::RunList;
-use super::settings::Amount;
-use crate::chunk::{BiomeId, BlockPos, ColumnPos, Run, SIDES};
+use crate::chunk::{ColumnPos, SIDES};
 use crate::profile::{self, Stage};
-use crate::rules::{Rules, Sprout, Stroke};
-use crate::terrain::plugins::{Column, ColumnBlocks, Land, Site};
-use crate::terrain::shapes::{Bounds, Neighbours, Scatter, Try, roll, wall_claim};
-use crate::terrain::surface::Surface;
+use crate::rules::{Form, Rules, Sprout, Stroke};
+use crate::terrain::plugins::{ColumnBlocks, Site};
+use crate::terrain::shapes::{Bounds, Furnishings, Neighbours, Scatter, Try, roll, wall_claim};
 
 /// A canvas, and what can be kept from one chunk of a batch to the next.
 pub struct Decorator<'a> {
     pub canvas: Canvas,
     neighbours: Neighbours,
-    plots: Plots,
+    pub furnishings: Furnishings,
+    /// The feature and root of one try that is not to be made, so that a search can see what it leaves.
+    pub left_out: Option<(usize, ColumnPos)>,
+    plots: Plots<'a>,
     strokes: Vec<Stroke<'a>>,
 }
 
 impl<'a> Decorator<'a> {
     pub fn new(rules: &Rules, side: usize, neighbours: Neighbours) -> Self {
         let canvas = Canvas::new(rules, side, neighbours == Neighbours::Heeded && rules.has_clinging_plants());
-        Self { canvas, neighbours, plots: Plots::default(), strokes: Vec::new() }
+        Self {
+            canvas,
+            neighbours,
+            furnishings: Vec::new(),
+            left_out: None,
+            plots: Plots::default(),
+            strokes: Vec::new(),
+        }
     }
 
     /// Makes the columns from `corner` on, with their features.
     pub fn make(&mut self, ground: &Ground<'a>, corner: ColumnPos) {
         self.canvas.build(ground, corner);
-        let scatters = &ground.compiled.terrain.scatters;
-        let Some(reach) = scatters.iter().map(|scatter| scatter.reach).max() else { return };
+        self.furnishings.clear();
+        let (scatters, reach) = (&ground.compiled.terrain.scatters, ground.compiled.common_reach);
+        if scatters.is_empty() {
+            return;
+        }
         // A claim reaches as far from its root as that can be from the canvas.
         self.plots.look_around(scatters, self.canvas.around(2 * reach));
         let [here, near] = [0, reach].map(|distance| ground.nearby.within(self.canvas.around(distance)));
         let mut is_unsettled = false;
         for (scatter, placement) in scatters.iter().zip(&ground.compiled.placements) {
-            if !scatter.clings && placement.biomes.overlaps(if scatter.reach == 0 { &here } else { &near }) {
+            let may_occur =
+                scatter.is_rare || placement.biomes.overlaps(if scatter.reach == 0 { &here } else { &near });
+            if !scatter.clings && may_occur {
                 let _stage = profile::enter(|| Stage::Feature(scatter.name.clone()));
-                is_unsettled |= self.replay(ground, scatter) && placement.unsettles;
+                let is_placed = match ground.rules.features[scatter.index].form {
+                    Form::Template(_) => self.build(ground, scatter),
+                    _ => self.replay(ground, scatter),
+                };
+                is_unsettled |= is_placed && placement.unsettles;
             }
         }
         if is_unsettled {
@@ -62,12 +80,12 @@ impl<'a> Decorator<'a> {
         for scatter in ground.compiled.terrain.scatters.iter().filter(|scatter| scatter.clings) {
             let _stage = profile::enter(|| Stage::Feature(scatter.name.clone()));
             scatter.for_each_try(self.canvas.around(-1), 0, |mut it| {
-                if ground.admits(scatter.index, &mut it) {
+                if ground.admits(scatter.index, &mut it) && self.left_out != Some((scatter.index, it.root)) {
                     let land = &mut CanvasLand { ground, canvas: &mut self.canvas, fields: &[] };
                     self.strokes.clear();
                     let form = &rules.features[scatter.index].form;
                     roll(rules, form, &mut it, land, &mut self.strokes);
-                    let mut trespasses = |claim| self.plots.refuse(ground, scatter, it.root, &claim);
+                    let mut trespasses = |claim| self.plots.refuse(ground, &claim);
                     self.strokes.retain(|stroke| !wall_claim(form, it.root, stroke).is_some_and(&mut trespasses));
                     rolled.extend(self.strokes.drain(..).map(|stroke| (it.root, stroke)));
                 }
@@ -79,13 +97,35 @@ impl<'a> Decorator<'a> {
         self.settle(rules);
     }
 
+    /// Paints the parts of a template's structures that are on the canvas, and returns whether there were any.
+    fn build(&mut self, ground: &Ground<'a>, scatter: &Scatter) -> bool {
+        let ([xs, zs], mut is_placed) = (self.canvas.around(0), false);
+        let own = Bounds { x: xs.clone(), y: i32::MIN..i32::MAX, z: zs.clone() };
+        scatter.for_each_try([xs, zs], scatter.reach, |it| {
+            let Some(placed) = self.plots.standing(ground, scatter, it, &own) else { return };
+            is_placed = true;
+            for root in placed.plot.columns_within(&own) {
+                self.strokes.clear();
+                placed.levelling(
+                    root,
+                    &mut CanvasLand { ground, canvas: &mut self.canvas, fields: &[] },
+                    &mut self.strokes,
+                );
+                placed.strokes(root, ground.rules, &mut self.strokes, &mut self.furnishings);
+                let mut painter = Painter { canvas: &mut self.canvas, table: &ground.rules.blocks, root, reach: 0 };
+                self.strokes.iter().for_each(|stroke| painter.paint(stroke, |_, _, _| true));
+            }
+        });
+        is_placed
+    }
+
     /// Returns whether any try went ahead.
     fn replay(&mut self, ground: &Ground<'a>, scatter: &Scatter) -> bool {
         let (terrain, fields) = (&*ground.compiled.terrain, &*ground.compiled.placements[scatter.index].fields);
         let (form, plugin) = (&ground.rules.features[scatter.index].form, terrain.plugins.features.get(&scatter.index));
         let mut is_placed = false;
         scatter.for_each_try(self.canvas.around(0), scatter.reach, |mut it| {
-            if !ground.admits(scatter.index, &mut it) {
+            if !ground.admits(scatter.index, &mut it) || self.left_out == Some((scatter.index, it.root)) {
                 return;
             }
             is_placed = true;
@@ -103,9 +143,9 @@ impl<'a> Decorator<'a> {
 
     /// Paints the strokes of the try at `root`, unless it must give way.
     #[inline(always)]
-    fn paint(&mut self, ground: &Ground<'_>, scatter: &Scatter, root: ColumnPos, claim: Option<Bounds>) {
+    fn paint(&mut self, ground: &Ground<'a>, scatter: &Scatter, root: ColumnPos, claim: Option<Bounds>) {
         let mut painter = Painter { canvas: &mut self.canvas, table: &ground.rules.blocks, root, reach: scatter.reach };
-        let mut trespasses = |claim: Bounds| self.plots.refuse(ground, scatter, root, &claim);
+        let mut trespasses = |claim: Bounds| self.plots.refuse(ground, &claim);
         if claim.is_some_and(&mut trespasses) {
             return;
         }
@@ -140,7 +180,7 @@ fn likes_neighbours(
     let level_with_stem = |column: RunList| stem.clone().filter_map(move |y| column.block(y));
     let is_whole = |own: RunList| {
         own.block(anchor).is_some_and(|soil| plant.on.accepts(soil))
-            && level_with_stem(own).all(|block| plant.blocks.contains(&block))
+            && level_with_stem(own).all(|block| plant.own_blocks().any(|own| own == block))
     };
     let sides = SIDES.map(|[dx, dz]| ColumnPos::new(x + dx, z + dz));
     let is_wanted = |column: &RunList| column.block(anchor).is_some_and(|block| plant.beside.accepts(block));
@@ -150,54 +190,4 @@ fn likes_neighbours(
     (plant.beside.accepts_all() || sides.into_iter().any(has_wanted))
         && (plant.only_beside.accepts_all() || sides.into_iter().all(is_allowed))
         && is_whole(finished(root))
-}
-
-/// What one feature sees while a canvas is made.
-struct CanvasLand<'a> {
-    ground: &'a Ground<'a>,
-    canvas: &'a mut Canvas,
-    fields: &'a [(String, Amount)],
-}
-
-impl Land for CanvasLand<'_> {
-    fn biome(&self, column: ColumnPos) -> BiomeId {
-        self.ground.compiled.biome_of(&self.ground.records.record(column))
-    }
-
-    fn biome_at(&self, block: BlockPos) -> BiomeId {
-        let (compiled, record) = (self.ground.compiled, self.ground.records.record(block.column()));
-        compiled.underground().biome_at(&record, block.y).unwrap_or(compiled.biome_of(&record))
-    }
-
-    fn is_carved(&self, block: BlockPos) -> bool {
-        self.ground.records.record(block.column()).carved().is_set(block.y - self.ground.rules.min_y)
-    }
-
-    fn field(&self, column: ColumnPos, name: &str) -> Option<f32> {
-        self.ground.records.record(column).field(self.fields, name)
-    }
-
-    #[inline(always)]
-    fn surface(&mut self, column: ColumnPos) -> Option<Surface> {
-        match self.canvas.index_of(column) {
-            Some(index) => self.canvas.surfaces[index],
-            None => self.canvas.bare(self.ground, column).surface(&self.ground.rules.blocks),
-        }
-    }
-
-    fn runs(&mut self, column: ColumnPos) -> Vec<Run> {
-        self.canvas.bare(self.ground, column).runs()
-    }
-
-    fn grown_runs(&mut self, column: ColumnPos) -> Vec<Run> {
-        self.canvas.columns[self.canvas.index_of(column).expect("plants ask only of the canvas")].runs()
-    }
-
-    fn change(&mut self, position: ColumnPos, change: &dyn Fn(&mut Column<'_>)) {
-        if let Some(index) = self.canvas.index_of(position) {
-            let (world, biome) = (&self.ground.compiled.terrain.world, self.canvas.biomes[index]);
-            let field = &|name: &str| self.ground.records.record(position).field(self.fields, name);
-            change(&mut Column { world, position, biome, field, blocks: &mut self.canvas.columns[index] });
-        }
-    }
 }

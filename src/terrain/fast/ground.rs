@@ -11,7 +11,7 @@ use super::recipe::{Layer, Recipe};
 use super::record::{Record, RecordGrid};
 use super::runs::RunList;
 use super::strata::lay_strata;
-use crate::chunk::{BiomeId, BlockId, ColumnPos};
+use crate::chunk::{BiomeId, BlockId, BlockPos, ColumnPos};
 use crate::rules::Rules;
 use crate::terrain::plugins::Column;
 use crate::terrain::shapes::Try;
@@ -66,6 +66,26 @@ impl<'a> Ground<'a> {
         placement.biomes.contains(self.compiled.biome_of(&record))
             && record.holds(placement.condition)
             && it.dice.chance(record.amount(placement.chance))
+    }
+
+    #[inline(always)]
+    pub fn biome(&self, column: ColumnPos) -> BiomeId {
+        self.compiled.biome_of(&self.records.record(column))
+    }
+
+    #[inline(always)]
+    pub fn biome_at(&self, block: BlockPos) -> BiomeId {
+        let record = self.records.record(block.column());
+        self.compiled.underground().biome_at(&record, block.y).unwrap_or(self.compiled.biome_of(&record))
+    }
+
+    #[inline(always)]
+    pub fn is_carved(&self, block: BlockPos) -> bool {
+        self.records.record(block.column()).carved().is_set(block.y - self.rules.min_y)
+    }
+
+    pub fn water_level(&self, column: ColumnPos) -> i32 {
+        self.records.record(column).whole(self.compiled.water_level)
     }
 
     pub fn column(&self, column: ColumnPos) -> RunList {

@@ -36,12 +36,6 @@ impl Painter<'_> {
             Stroke::Blob { ref blob, skin, block, over } => {
                 self.blob(blob, skin, block, |old| over.contains(old, table));
             }
-            Stroke::Stamp { stamp, base, turn } => {
-                for piece in &stamp.pieces {
-                    let y = base + piece.layers.start..base + piece.layers.end;
-                    self.span(turn.apply(piece.offset), y, piece.block, |_| true);
-                }
-            }
             Stroke::Underpin { offset, y, block } => {
                 let Some(column) = self.column(offset) else { return };
                 let is_gap = |down: &i32| column.block(y - down).is_some_and(|it| table.kind(it) != BlockKind::Solid);
@@ -50,7 +44,10 @@ impl Painter<'_> {
             }
             Stroke::Sprout(sprout) => {
                 if let Some(stem) = self.stem(sprout).filter(|stem| may_grow(self.canvas, sprout, stem.clone())) {
-                    self.span([0, 0], stem, sprout.block, |_| true);
+                    self.span([0, 0], stem.clone(), sprout.block, |_| true);
+                    if !sprout.plant.tips.is_empty() {
+                        self.tip(sprout, stem);
+                    }
                 }
             }
         }
@@ -90,16 +87,22 @@ impl Painter<'_> {
         }
     }
 
+    #[inline(never)]
+    fn tip(&mut self, sprout: Sprout<'_>, stem: Range<i32>) {
+        sprout.tip(stem).for_each(|(y, block)| self.span([0, 0], y..y + 1, block, |_| true));
+    }
+
     /// The heights that a plant has room for, if any. An earlier feature may have changed its soil or taken the room.
     #[inline(always)]
-    fn stem(&mut self, Sprout { plant, anchor, height, .. }: Sprout<'_>) -> Option<Range<i32>> {
+    fn stem(&mut self, Sprout { plant, anchor, height, least, .. }: Sprout<'_>) -> Option<Range<i32>> {
         let (table, column) = (self.table, self.column([0, 0])?);
         column.block(anchor).filter(|&soil| plant.takes_root_in(soil, table))?;
         let (habitat, medium) = (plant.footing.habitat, plant.footing.habitat.medium());
         let (direction, spare) = (if habitat.hangs() { -1 } else { 1 }, i32::from(habitat.leaves_room()));
         let is_free = |n: &i32| column.block(anchor + direction * n) == Some(medium);
         let height = (1..=height + spare).take_while(is_free).count() as i32 - spare;
-        (height > 0).then(|| if direction == 1 { anchor + 1..anchor + 1 + height } else { anchor - height..anchor })
+        (height >= least)
+            .then(|| if direction == 1 { anchor + 1..anchor + 1 + height } else { anchor - height..anchor })
     }
 }
 

@@ -1,64 +1,93 @@
-//! Plots: the boxes around structures, which trees, plants, boulders and lesser structures stay out of.
+//! Where structures stand, and their plots: the boxes that trees, plants, boulders and lesser structures stay out of.
 //!
 //! Where a structure is tried follows from its dice alone, so nearly every chunk sees at once that none is near. Only a
-//! try that is close to another feature is worked out in full, from ground that may lie beyond the batch's margin.
+//! try that is close is worked out in full, once for a batch, from ground that may lie beyond the batch's margin.
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::ground::Ground;
-use crate::chunk::ColumnPos;
-use crate::rules::Form;
-use crate::terrain::shapes::{Bounds, Rank, Scatter, Try};
+use super::land::FarLand;
+use crate::terrain::shapes::{Bounds, Placed, Rank, Scatter, Try};
 
 #[derive(Default)]
-pub struct Plots {
+pub struct Plots<'a> {
     /// The structures that could be in the way of a feature which reaches the canvas.
-    near: Vec<Structure>,
-    /// The plot of each try that has been worked out, or `None` if it does not go ahead.
-    known: HashMap<Rank, Option<Bounds>>,
+    near: Vec<Candidate>,
+    known: Known<'a>,
+    /// Whether each structure that has been asked about must give way to another.
+    is_ousted: HashMap<Rank, bool>,
 }
 
-struct Structure {
+struct Candidate {
     it: Try,
     rank: Rank,
     /// All that it could take, however it is turned and however high it stands.
     widest: Bounds,
 }
 
-impl Plots {
+/// The structure of each try that has been worked out, or `None` if it does not go ahead.
+#[derive(Default)]
+struct Known<'a>(HashMap<Rank, Option<Rc<Placed<'a>>>>);
+
+impl<'a> Known<'a> {
+    #[cold]
+    fn get(&mut self, ground: &Ground<'a>, rank: Rank, it: &Try) -> Option<&Rc<Placed<'a>>> {
+        let place = || {
+            let (mut it, scatter) = (it.clone(), &ground.compiled.terrain.scatters[rank.feature]);
+            let template = ground.rules.features[rank.feature].form.template()?;
+            let goes_ahead = ground.around(it.root, 0, |ground| ground.admits(rank.feature, &mut it));
+            goes_ahead.then(|| template.place(it, scatter.key, &mut FarLand(ground), ground.rules))?.map(Rc::new)
+        };
+        self.0.entry(rank).or_insert_with(place).as_ref()
+    }
+
+    fn overlaps(&mut self, ground: &Ground<'a>, rank: Rank, it: &Try, claim: &Bounds) -> bool {
+        self.get(ground, rank, it).is_some_and(|placed| placed.plot.overlaps(claim))
+    }
+}
+
+impl<'a> Plots<'a> {
     /// Lists the structures that could reach the `columns` with these x and z.
     pub fn look_around(&mut self, scatters: &[Scatter], columns: [Range<i32>; 2]) {
         self.near.clear();
         for scatter in scatters.iter().filter(|scatter| scatter.keeps_clear) {
             scatter.for_each_try(columns.clone(), scatter.reach, |it| {
                 let widest = Bounds::around(it.root, scatter.reach, i32::MIN..i32::MAX);
-                self.near.push(Structure { rank: scatter.rank(it.root), it, widest });
+                self.near.push(Candidate { rank: scatter.rank(it.root), it, widest });
             });
         }
     }
 
-    /// Whether a feature's try at `root` must give way, since some of its `claim` is in a structure's plot.
+    /// Whether a tree, plant, boulder or log must give way, since some of its `claim` is in a structure's plot.
     #[inline]
-    pub fn refuse(&mut self, ground: &Ground<'_>, scatter: &Scatter, root: ColumnPos, claim: &Bounds) -> bool {
-        self.near.iter().filter(|other| other.widest.overlaps(claim)).any(|other| {
-            if scatter.keeps_clear && scatter.rank(root) <= other.rank {
-                return false;
-            }
-            let plot = self.known.entry(other.rank).or_insert_with(|| other.plot(ground));
-            plot.as_ref().is_some_and(|plot| plot.overlaps(claim))
-        })
+    pub fn refuse(&mut self, ground: &Ground<'a>, claim: &Bounds) -> bool {
+        let mut close = self.near.iter().filter(|other| other.widest.overlaps(claim));
+        close.any(|other| self.known.overlaps(ground, other.rank, &other.it, claim))
     }
-}
 
-impl Structure {
-    #[cold]
-    fn plot(&self, ground: &Ground<'_>) -> Option<Bounds> {
-        let (mut it, rules) = (self.it.clone(), ground.rules);
-        let Form::Template(template) = &rules.features[self.rank.feature].form else { return None };
-        let surface = ground.around(it.root, rules.column_sight(), |ground| {
-            ground.admits(self.rank.feature, &mut it).then(|| ground.column(it.root).surface(&rules.blocks))?
+    /// The structure of a template's try, if it goes ahead, reaches into `bounds`, and need not give way to another.
+    pub fn standing(
+        &mut self,
+        ground: &Ground<'a>,
+        scatter: &Scatter,
+        it: Try,
+        bounds: &Bounds,
+    ) -> Option<Rc<Placed<'a>>> {
+        let rank = scatter.rank(it.root);
+        let placed = self.known.get(ground, rank, &it).filter(|placed| placed.plot.overlaps(bounds))?.clone();
+        let is_ousted = *self.is_ousted.entry(rank).or_insert_with(|| {
+            let (plot, mut is_ousted) = (&placed.plot, false);
+            for other in ground.compiled.terrain.scatters.iter().filter(|other| other.keeps_clear) {
+                other.for_each_try([plot.x.clone(), plot.z.clone()], other.reach, |rival| {
+                    let rank = other.rank(rival.root);
+                    is_ousted = is_ousted
+                        || (scatter.gives_way(it.root, rank) && self.known.overlaps(ground, rank, &rival, plot));
+                });
+            }
+            is_ousted
         });
-        template.roll(&mut it, surface?, &mut Vec::new())
+        (!is_ousted).then_some(placed)
     }
 }

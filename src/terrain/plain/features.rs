@@ -7,14 +7,15 @@ use super::ground::Ground;
 use super::paint::{paint, stem};
 use super::underground::cave_biome;
 use crate::chunk::{BiomeId, BlockPos, ColumnPos, Run, SIDES};
-use crate::rules::{Form, Sprout, Stroke};
+use crate::rules::{Form, Sprout, Stroke, Template};
 use crate::terrain::plugins::{Column, ColumnBlocks, Land, Site};
-use crate::terrain::shapes::{Bounds, Neighbours, Scatter, Try, roll, wall_claim};
+use crate::terrain::shapes::{Bounds, Furnishings, Neighbours, Scatter, Try, roll, wall_claim};
 use crate::terrain::surface::Surface;
 
 /// Plants on walls come last. All of them see the columns as they are without any.
-pub fn finished(ground: &Ground<'_>, position: ColumnPos) -> Blocks {
-    let (rules, mut blocks, mut strokes) = (ground.rules, decorated(ground, position, Neighbours::Heeded), Vec::new());
+pub fn finished(ground: &Ground<'_>, position: ColumnPos, furnishings: &mut Furnishings) -> Blocks {
+    let (rules, mut blocks, mut strokes) =
+        (ground.rules, furnished(ground, position, Neighbours::Heeded, furnishings), Vec::new());
     for scatter in ground.terrain.scatters.iter().filter(|scatter| scatter.clings) {
         for mut it in tries(ground, scatter, &Bounds::around(position, 0, 0..0)) {
             let land = &mut Placing { ground, scatter, position, blocks: &mut blocks };
@@ -30,10 +31,23 @@ pub fn finished(ground: &Ground<'_>, position: ColumnPos) -> Blocks {
 }
 
 fn decorated(ground: &Ground<'_>, position: ColumnPos, neighbours: Neighbours) -> Blocks {
+    furnished(ground, position, neighbours, &mut Furnishings::new())
+}
+
+fn furnished(
+    ground: &Ground<'_>,
+    position: ColumnPos,
+    neighbours: Neighbours,
+    furnishings: &mut Furnishings,
+) -> Blocks {
     let mut blocks = ground.column(position);
     for scatter in ground.terrain.scatters.iter().filter(|scatter| !scatter.clings) {
         for it in tries(ground, scatter, &Bounds::around(position, 0, 0..0)) {
-            Placing { ground, scatter, position, blocks: &mut blocks }.place(it, neighbours);
+            let placing = Placing { ground, scatter, position, blocks: &mut blocks };
+            match ground.rules.features[scatter.index].form.template() {
+                Some(template) => placing.build(template, it, furnishings),
+                None => placing.place(it, neighbours),
+            }
         }
     }
     blocks.settle(&ground.rules.blocks);
@@ -87,6 +101,16 @@ impl Placing<'_, '_> {
         }
     }
 
+    fn build(mut self, template: &Template, it: Try, furnishings: &mut Furnishings) {
+        let (rules, root, position, mut strokes) = (self.ground.rules, it.root, self.position, Vec::new());
+        let Some(placed) = template.place(it, self.scatter.key, &mut self, rules) else { return };
+        if placed.plot.has_column(position) && !self.trespasses(root, &placed.plot) {
+            placed.levelling(position, &mut self, &mut strokes);
+            placed.strokes(position, rules, &mut strokes, furnishings);
+            strokes.iter().for_each(|stroke| paint(stroke, [0, 0], self.blocks, &rules.blocks));
+        }
+    }
+
     fn may_grow(&mut self, sprout: Sprout<'_>, neighbours: Neighbours) -> bool {
         let stem = stem(sprout, self.blocks, &self.ground.rules.blocks);
         !stem.is_empty()
@@ -98,10 +122,9 @@ impl Placing<'_, '_> {
     fn trespasses(&mut self, root: ColumnPos, claim: &Bounds) -> bool {
         let (ground, own) = (self.ground, self.scatter);
         ground.terrain.scatters.iter().filter(|other| other.keeps_clear).any(|other| {
-            tries(ground, other, claim).into_iter().any(|mut it| {
-                let is_outranked = own.keeps_clear && own.rank(root) <= other.rank(it.root);
-                let plot = roll(ground.rules, &ground.rules.features[other.index].form, &mut it, self, &mut Vec::new());
-                !is_outranked && plot.is_some_and(|plot| plot.overlaps(claim))
+            let template = ground.rules.features[other.index].form.template().expect("only a structure keeps clear");
+            tries(ground, other, claim).into_iter().filter(|it| own.gives_way(root, other.rank(it.root))).any(|it| {
+                template.place(it, other.key, self, ground.rules).is_some_and(|placed| placed.plot.overlaps(claim))
             })
         })
     }
@@ -120,7 +143,7 @@ impl Placing<'_, '_> {
             sides.into_iter().map(finished).flat_map(level_with_stem).any(|it| !plant.only_beside.accepts(it));
         let own = finished(self.position);
         let keeps_soil = own.block(anchor).is_some_and(|soil| plant.on.accepts(soil));
-        let stays_whole = level_with_stem(own).all(|block| plant.blocks.contains(&block));
+        let stays_whole = level_with_stem(own).all(|block| plant.own_blocks().any(|own| own == block));
         (plant.beside.accepts_all() || has_wanted) && !has_unwanted && keeps_soil && stays_whole
     }
 }
@@ -136,6 +159,10 @@ impl Land for Placing<'_, '_> {
 
     fn is_carved(&self, block: BlockPos) -> bool {
         self.ground.fields.is_carved(block)
+    }
+
+    fn water_level(&self, column: ColumnPos) -> i32 {
+        self.ground.fields.settings(column).whole(self.ground.rules.water_level)
     }
 
     fn field(&self, column: ColumnPos, name: &str) -> Option<f32> {

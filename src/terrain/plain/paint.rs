@@ -19,11 +19,6 @@ pub fn paint(stroke: &Stroke<'_>, here: [i32; 2], blocks: &mut Blocks, table: &B
                 blocks.replace(y, block, &|old| over.contains(old, table));
             }
         }
-        Stroke::Stamp { stamp, base, turn } => {
-            for piece in stamp.pieces.iter().filter(|piece| turn.apply(piece.offset) == here) {
-                blocks.fill(base + piece.layers.start..base + piece.layers.end, piece.block);
-            }
-        }
         Stroke::Underpin { offset, y: top, block } if offset == here => {
             for y in (top - DEEPEST_UNDERPINNING..top).rev() {
                 if blocks.block(y).is_none_or(|old| table.kind(old) == BlockKind::Solid) {
@@ -32,7 +27,11 @@ pub fn paint(stroke: &Stroke<'_>, here: [i32; 2], blocks: &mut Blocks, table: &B
                 blocks.fill(y..y + 1, block);
             }
         }
-        Stroke::Sprout(sprout) if here == [0, 0] => blocks.fill(stem(sprout, blocks, table), sprout.block),
+        Stroke::Sprout(sprout) if here == [0, 0] => {
+            let stem = stem(sprout, blocks, table);
+            blocks.fill(stem.clone(), sprout.block);
+            sprout.tip(stem).for_each(|(y, block)| blocks.fill(y..y + 1, block));
+        }
         Stroke::Span { .. } | Stroke::Underpin { .. } | Stroke::Sprout(_) => {}
     }
 }
@@ -52,7 +51,11 @@ fn heights(blob: Blob, skin: u32, [x, z]: [i32; 2]) -> Option<Range<i32>> {
 }
 
 /// The heights that a plant has room for, which may be none.
-pub fn stem(Sprout { plant, anchor, height, .. }: Sprout<'_>, blocks: &Blocks, table: &BlockTable) -> Range<i32> {
+pub fn stem(
+    Sprout { plant, anchor, height, least, .. }: Sprout<'_>,
+    blocks: &Blocks,
+    table: &BlockTable,
+) -> Range<i32> {
     let is_rooted = blocks.block(anchor).is_some_and(|soil| plant.takes_root_in(soil, table));
     let (habitat, hangs, medium) =
         (plant.footing.habitat, plant.footing.habitat.hangs(), plant.footing.habitat.medium());
@@ -60,5 +63,6 @@ pub fn stem(Sprout { plant, anchor, height, .. }: Sprout<'_>, blocks: &Blocks, t
         |distance: i32| blocks.block(if hangs { anchor - distance } else { anchor + distance }) == Some(medium);
     let fits = |distance: &i32| is_rooted && is_free(*distance) && (!habitat.leaves_room() || is_free(distance + 1));
     let length = (1..=height).take_while(fits).count() as i32;
+    let length = if length < least { 0 } else { length };
     if hangs { anchor - length..anchor } else { anchor + 1..anchor + 1 + length }
 }

@@ -22,6 +22,9 @@ pub trait Land {
     /// Whether `caves` carves the block.
     fn is_carved(&self, block: BlockPos) -> bool;
 
+    /// The height up to which the column has water where it has no rock.
+    fn water_level(&self, column: ColumnPos) -> i32;
+
     /// One of the fields that the world file lists for the feature.
     fn field(&self, column: ColumnPos, name: &str) -> Option<f32>;
 

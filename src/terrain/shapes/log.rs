@@ -28,7 +28,7 @@ impl Log {
         };
         let back = (1..=length / 2).take_while(|&step| is_level(-step)).count() as i32;
         let ahead = (1..=(length - 1) / 2).take_while(|&step| is_level(step)).count() as i32;
-        let (y, block) = (ground.y + 1..ground.y + 2, self.block);
+        let (y, block) = (ground.y + 1..ground.y + 2, self.block.along([x, z]));
         (back + 1 + ahead >= *self.length.start()).then(|| {
             let span = |step| Stroke::Span { offset: [x * step, z * step], y: y.clone(), block, over: BlockSet::Soft };
             strokes.extend((-back..=ahead).map(span));

@@ -6,7 +6,10 @@
 mod boulder;
 mod bounds;
 mod footing;
+mod furnishings;
+mod levelling;
 mod log;
+mod loot;
 mod ore;
 mod plant;
 mod scatter;
@@ -14,13 +17,19 @@ mod structure;
 mod tree;
 
 pub use bounds::Bounds;
+pub use furnishings::{Furnishings, furnish};
 pub use scatter::{Neighbours, Rank, Scatter, Try};
+pub use structure::Placed;
 
 use super::plugins::{Land, Resolved};
 use crate::chunk::ColumnPos;
 use crate::noise::seeded;
-use crate::rules::{Form, Rules, Stroke};
+use crate::rules::{Form, Rules, Stroke, Template};
 use crate::world::Seed;
+
+/// A structure that is tried at least this often, and reaches no further than this, is worth a margin around every batch.
+const COMMON_SPACING: i32 = 32;
+const COMMON_REACH: i32 = 23;
 
 /// One for each of the world's features.
 pub fn scatters(rules: &Rules, seed: Seed, plugins: &Resolved) -> Vec<Scatter> {
@@ -34,7 +43,8 @@ pub fn scatters(rules: &Rules, seed: Seed, plugins: &Resolved) -> Vec<Scatter> {
             Form::Template(template) => (template.reach(), 0),
             Form::Plugin(_) => (plugins.features[&index].reach() as i32, plugins.features[&index].sight() as i32),
         };
-        let keeps_clear = matches!(&rule.form, Form::Template(template) if template.keeps_clear);
+        let template = rule.form.template();
+        let is_rare = |it: &Template| it.pin.is_some() || rule.spacing > COMMON_SPACING || reach > COMMON_REACH;
         let (key, spacing) = (seeded("features", name, seed.bits())(), rule.spacing);
         Scatter {
             name: name.as_str().into(),
@@ -43,7 +53,9 @@ pub fn scatters(rules: &Rules, seed: Seed, plugins: &Resolved) -> Vec<Scatter> {
             spacing,
             reach,
             sight,
-            keeps_clear,
+            pinned: template.and_then(Template::pinned_root),
+            keeps_clear: template.is_some_and(|it| it.keeps_clear),
+            is_rare: template.is_some_and(is_rare),
             clings: rule.form.clings(),
         }
     });
@@ -73,10 +85,9 @@ pub fn roll<'a>(
             let (ground, _) = log.footing.ground(it, land, rules)?;
             return log.roll(it, ground, land, strokes);
         }
-        Form::Template(template) => return template.roll(it, land.surface(it.root)?, strokes),
         Form::Plant(plant) => plant.roll(it, land, &rules.blocks, strokes),
         Form::Ore(ore) => ore.roll(it, land, strokes),
-        Form::Plugin(_) => unreachable!("a plug-in paints for itself"),
+        Form::Template(_) | Form::Plugin(_) => unreachable!("these paint column by column"),
     }
     None
 }

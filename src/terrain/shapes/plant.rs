@@ -46,7 +46,10 @@ impl Plant {
     #[inline(always)]
     fn sprout(&self, anchor: i32, is_perched: bool, dice: &mut Dice) -> Stroke<'_> {
         let block = self.draw_block(dice);
-        Stroke::Sprout(Sprout { plant: self, anchor, block, height: dice.between(self.height.clone()), is_perched })
+        let (height, has_halves) =
+            (dice.between(self.height.clone()), self.tip_of(block).is_some_and(|tip| tip.is_half));
+        let (height, least) = if has_halves { (2, 2) } else { (height, 1) };
+        Stroke::Sprout(Sprout { plant: self, anchor, block, height, least, is_perched })
     }
 
     /// Where it grows in a column whose ground has its `top` at that height.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::bounds::Bounds;
 use super::scatter::Try;
 use crate::chunk::{BlockId, SIDES};
-use crate::rules::{Blob, BlockList, BlockSet, DEEPEST_UNDERPINNING, Stroke, Tree, TreeShape, nearest_whole};
+use crate::rules::{Blob, BlockSet, DEEPEST_UNDERPINNING, Stroke, Tree, TreeShape, nearest_whole};
 use crate::terrain::dice::Dice;
 use crate::terrain::surface::Surface;
 
@@ -19,9 +19,6 @@ const ROOT: [i32; 2] = [0, 0];
 
 /// The most columns that a root runs from its trunk.
 const ROOT_REACH: i32 = 3;
-
-/// Roots push through anything.
-static ANY_BLOCK: BlockList = BlockList(Vec::new());
 
 impl Tree {
     /// How many columns from its root a tree of this `radius` reaches.
@@ -90,11 +87,21 @@ impl Growth<'_, '_> {
     }
 
     fn wood(&mut self, offset: [i32; 2], y: Range<i32>) {
-        self.strokes.push(Stroke::Span { offset, y, block: self.tree.trunk, over: BlockSet::Soft });
+        self.strokes.push(Stroke::Span { offset, y, block: self.tree.trunk.upright(), over: BlockSet::Soft });
+    }
+
+    /// One block of wood, which a limb has reached by this `step`.
+    fn bough(&mut self, offset: [i32; 2], y: i32, step: [i32; 2]) {
+        self.strokes.push(Stroke::Span {
+            offset,
+            y: y..y + 1,
+            block: self.tree.trunk.along(step),
+            over: BlockSet::Soft,
+        });
     }
 
     fn underpin(&mut self, offset: [i32; 2]) {
-        self.strokes.push(Stroke::Underpin { offset, y: self.base, block: self.tree.trunk });
+        self.strokes.push(Stroke::Underpin { offset, y: self.base, block: self.tree.trunk.upright() });
     }
 
     fn leaves(&mut self, offset: [i32; 2], y: Range<i32>) {
@@ -118,7 +125,10 @@ impl Growth<'_, '_> {
         self.wood(ROOT, y.start..level(1) + 1);
         for step in 1..=steps {
             // On a diagonal this is the elbow; otherwise it repeats a block.
-            self.wood([x * step, z * (step - 1)], level(step)..level(step) + 1);
+            self.bough([x * step, z * (step - 1)], level(step), [x, 0]);
+            if z != 0 && self.tree.trunk.has_axes() {
+                self.bough([x * step, z * step], level(step), [0, z]);
+            }
             self.wood([x * step, z * step], level(step)..level(step + 1) + 1);
         }
         [x * steps, z * steps]
@@ -263,7 +273,7 @@ impl Growth<'_, '_> {
             for step in 1..=length {
                 let (offset, top) = ([x * step, z * step], first + 2 - step);
                 let bottom = top - if step == length { 4 } else { 2 };
-                self.strokes.push(Stroke::Span { offset, y: bottom..top, block, over: BlockSet::Listed(&ANY_BLOCK) });
+                self.strokes.push(Stroke::Span { offset, y: bottom..top, block, over: BlockSet::Any });
             }
         }
     }

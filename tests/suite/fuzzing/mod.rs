@@ -77,6 +77,11 @@ fn changed_images_are_refused_or_read() {
 }
 
 #[test]
+fn changed_structures_are_refused_or_give_valid_chunks() {
+    fuzz_bytes(targets::structure, 3000);
+}
+
+#[test]
 fn a_palette_that_ends_within_a_colour_is_refused() {
     assert!(targets::image(&[4]) && !targets::image(&[4, 8, 0, 0, 0]));
 }

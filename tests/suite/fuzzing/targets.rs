@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 use terrane::*;
 
+use crate::structures::files;
+
 fn parse(text: &str) -> Option<World> {
     World::parse(text).inspect_err(|error| assert!(error.place().is_some(), "{error}")).ok()
 }
@@ -58,7 +60,11 @@ const INDEX_END: usize = 71;
 
 /// A folder, its world, and its one region file.
 static SAVED: LazyLock<(TempDir, SavedWorld, Vec<u8>)> = LazyLock::new(|| {
-    let world = World::parse("min_y = 0\nmax_y = 299\nsea_level = 9\nfields.density = 'x * z * 2 - y'").unwrap();
+    let sign = "{ kind = 'template', at = [1, 1], layers = ['a'], legend.a = { block = 'stone', text = 'a', items = [{ item = 'b' }] } }";
+    let world = World::parse(&format!(
+        "min_y = 0\nmax_y = 299\nsea_level = 9\nfields.density = 'x * z * 2 - y'\nfeatures.a = {sign}"
+    ))
+    .unwrap();
     let (folder, area) = (tempfile::tempdir().unwrap(), Area::square(ColumnPos::new(8, 8), 8).unwrap());
     Pregen::plan(&Generator::new(&world, Seed::new(1)).unwrap(), &folder, area).unwrap().run().unwrap();
     let (saved, file) =
@@ -113,6 +119,38 @@ pub fn image(bytes: &[u8]) -> bool {
     fs::write(FOLDER.path().join("a.png"), file).unwrap();
     fs::write(FOLDER.path().join("a.toml"), "inputs.a.file = 'a.png'\nfields.density = 'a'").unwrap();
     World::load(FOLDER.path().join("a.toml")).inspect_err(|error| assert!(error.place().is_some())).is_ok()
+}
+
+/// A structure file is refused at its place, or gives a valid chunk. The first byte picks a format,
+/// and the rest are changes to a file as it is before it is compressed.
+pub fn structure(bytes: &[u8]) -> bool {
+    static FOLDER: LazyLock<TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+    static SOUND: LazyLock<[Vec<u8>; 6]> = LazyLock::new(|| {
+        let build = files::furnished();
+        let regions = files::litematic(&[build.region([0; 3], true), build.region([1; 3], false)]);
+        let [a, b, c, d] = [build.sponge(2), build.sponge(3), build.listed(), regions].map(|root| files::plain(&root));
+        [a, b, c, d, files::vox_scene(), schematic().concat()]
+    });
+    fn schematic() -> [Vec<u8>; 2] {
+        files::mts([2; 3], &[127, 64], &["air", "stairs:stair_inner_wood"], |[x, y, _]| (x, 255 >> y, 21))
+    }
+    let Some((&kind, changes)) = bytes.split_first() else { return false };
+    let mut file = SOUND[usize::from(kind % 6)].clone();
+    change(&mut file, changes);
+    if kind % 6 == 5 {
+        let nodes = file.split_off(file.len().saturating_sub(schematic()[1].len()));
+        file = files::joined([file, nodes]);
+    }
+    let template = "features.a = { kind = 'template', file = 'a', at = [0, 1, 0], turn = 90, mirror = true }";
+    fs::write(FOLDER.path().join("a"), file).unwrap();
+    fs::write(FOLDER.path().join("a.toml"), format!("min_y = 0\nmax_y = 7\nfields.density = '2 - y'\n{template}"))
+        .unwrap();
+    let world = World::load(FOLDER.path().join("a.toml")).inspect_err(|error| assert!(error.place().is_some()));
+    world
+        .inspect(|world| {
+            check_chunk(world, &Generator::new(world, Seed::new(1)).unwrap().chunk(ChunkPos::new(0, 0)).unwrap())
+        })
+        .is_ok()
 }
 
 /// Each four bytes are a way to change `bytes`, a place, and a byte.

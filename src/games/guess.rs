@@ -1,0 +1,54 @@
+//! The traits of a block that no world file defines, from its name.
+//!
+//! The kind decides chunks, so it never changes for any name. The rest is only for pictures.
+
+use super::colors::color_of;
+use super::minecraft;
+use super::shapes::shape_of;
+use crate::chunk::BlockId;
+use crate::rules::{BlockKind, BlockShape, State, Traits};
+
+/// Words for what a player walks through, in the names of Luanti's nodes and of mods' blocks.
+const PLANTS: &str = "grass junglegrass fern shrub sapling junglesapling seedling papyrus flowers flower apple wheat \
+    cotton vine vines torch sign ladder rail flame";
+
+const LAMPS: &str = "torch lava meselamp flame lantern glowstone light";
+
+/// Minecraft's blocks that give at least this much light are drawn as glowing.
+const BRIGHT: u8 = 10;
+
+pub fn guess(state: &State) -> Traits {
+    let words = Vec::from_iter(state.name.split([':', '_']));
+    let has = |list: &str| list.split(' ').any(|word| words.contains(&word));
+    let facts = minecraft::facts(state);
+    let kind = match facts {
+        _ if has("water lava") && !has("cauldron") => BlockKind::Liquid,
+        _ if has("leaves jungleleaves needles") => BlockKind::Leaves,
+        Some(facts) if facts.is_passable => BlockKind::Plant,
+        None if has(PLANTS) && !has("with block fence") => BlockKind::Plant,
+        _ => BlockKind::Solid,
+    };
+    let is_lamp = facts.map_or_else(|| has(LAMPS), |facts| facts.light >= BRIGHT);
+    Traits {
+        kind,
+        color: color_of(state),
+        shape: shape_of(state),
+        glows: is_lamp && !state.is("lit", "false"),
+        falls: false,
+    }
+}
+
+/// Whether loot can go into it.
+pub fn is_container(state: &State, shape: BlockShape) -> bool {
+    (shape == BlockShape::Chest && state.word() != "ender_chest") || state.word().rsplit('_').next() == Some("barrel")
+}
+
+/// The games' own air and still water are the world's, so that features and lakes see them as such.
+pub fn built_in(state: &State) -> Option<BlockId> {
+    match state.name.as_str() {
+        "air" | "minecraft:air" | "minecraft:cave_air" | "minecraft:void_air" => Some(BlockId::AIR),
+        "minecraft:water" if state.number("level").unwrap_or(0) == 0 => Some(BlockId::WATER),
+        "default:water_source" => Some(BlockId::WATER),
+        _ => None,
+    }
+}

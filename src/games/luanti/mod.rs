@@ -1,0 +1,11 @@
+//! Luanti and its Minetest Game.
+//!
+//! A node's direction is its `param2`, whose meaning depends on the node. In a state it is the property `facedir` or
+//! `wallmounted`, or `param2` if it is no direction. The game's +z is north.
+
+mod frame;
+mod nodes;
+mod properties;
+
+pub use nodes::{door_parts, oriented, turned, turning_of, with_param2};
+pub use properties::in_common_terms;

@@ -1,0 +1,63 @@
+//! The game's blocks and their properties.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use crate::field::nearest;
+use crate::rules::State;
+
+pub struct Facts {
+    pub is_passable: bool,
+    /// The light of its default state, up to 15.
+    pub light: u8,
+    /// Each property's values, of which the first is the default.
+    properties: BTreeMap<&'static str, Vec<&'static str>>,
+}
+
+static BLOCKS: LazyLock<BTreeMap<&str, Arc<Facts>>> = LazyLock::new(|| {
+    let (mut blocks, mut group) = (BTreeMap::new(), None);
+    for line in include_str!("blocks.txt").lines().filter(|line| !line.starts_with('#')) {
+        let mut words = line.split_whitespace();
+        if line.starts_with(' ') {
+            blocks.extend(words.zip(group.iter().cloned().cycle()));
+            continue;
+        }
+        let is_passable = words.next() == Some("passable");
+        let light = words.next().and_then(|light| light.parse().ok()).expect("the list is valid");
+        let properties =
+            words.filter_map(|word| word.split_once('=')).map(|(key, all)| (key, all.split(',').collect()));
+        group = Some(Arc::new(Facts { is_passable, light, properties: properties.collect() }));
+    }
+    blocks
+});
+
+/// For a state of one of the game's blocks, with its namespace or without any.
+pub fn facts(state: &State) -> Option<&'static Facts> {
+    state.namespace().is_none_or(|it| it == "minecraft").then(|| BLOCKS.get(state.word()).map(Arc::as_ref))?
+}
+
+/// Without their namespace.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BLOCKS.keys().copied()
+}
+
+impl Facts {
+    pub fn takes(&self, key: &str, value: &str) -> bool {
+        self.properties.get(key).is_some_and(|values| values.contains(&value))
+    }
+
+    /// What is wrong with a state of this block, and how to put it right.
+    pub fn fault(&self, state: &State) -> Option<(String, Option<String>)> {
+        let (key, value) = state.properties.iter().find(|(key, value)| !self.takes(key, value))?;
+        Some(match self.properties.get(key.as_str()) {
+            Some(values) => (format!("`{key}` cannot be `{value}`"), nearest(value, values.iter().copied())),
+            None => (format!("it has no property `{key}`"), nearest(key, self.properties.keys().copied())),
+        })
+    }
+
+    /// The state with the default of each property that it lacks.
+    pub fn completed(&self, state: &State) -> State {
+        let lacking = self.properties.iter().filter(|(key, _)| state.get(key).is_none());
+        lacking.fold(state.clone(), |state, (key, values)| state.with(key, values[0]))
+    }
+}

@@ -1,0 +1,41 @@
+//! Where a world's features are.
+
+use super::handle::Generator;
+use crate::chunk::{BlockPos, ColumnPos, RangeError};
+
+/// One structure, tree or other feature, where it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FoundFeature {
+    /// For a structure, the middle of its lowest layer. For any other feature, its lowest block in the column that it
+    /// grows from.
+    pub position: BlockPos,
+    /// The first and the last corner of the box around a structure, or around another feature's blocks in that column.
+    pub corners: [BlockPos; 2],
+}
+
+impl Generator {
+    /// The nearest to `center` of the features with this name in the world file. It is `None` if the world has no such
+    /// [name](crate::World::features), or there is none within 256 times the feature's `spacing`.
+    ///
+    /// ```
+    /// use terrane::{ColumnPos, Generator, Seed, World};
+    ///
+    /// let generator = Generator::new(&World::preset("overworld")?, Seed::new(42))?;
+    /// let cabin = generator.locate_feature("cabin", ColumnPos::new(0, 0))?.expect("cabins are not that rare");
+    /// println!("a cabin stands at {}", cabin.position);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn locate_feature(&self, name: &str, center: ColumnPos) -> Result<Option<FoundFeature>, RangeError> {
+        center.check()?;
+        let found =
+            self.world().rules.features.get_index_of(name).and_then(|it| self.compiled.find_feature(it, center));
+        Ok(found.map(|(position, it)| FoundFeature {
+            position,
+            corners: [
+                BlockPos::new(it.x.start, it.y.start, it.z.start),
+                BlockPos::new(it.x.end - 1, it.y.end - 1, it.z.end - 1),
+            ],
+        }))
+    }
+}

@@ -1,0 +1,163 @@
+//! One kind of block, in one state.
+
+use super::state::State;
+use crate::chunk::BlockId;
+
+/// Red, green and blue, in sRGB.
+pub type Color = [u8; 3];
+
+/// How a block behaves towards features, queries and pictures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BlockKind {
+    /// Nothing. Only `air` is of this kind.
+    Air,
+    /// Rock, soil or wood.
+    Solid,
+    /// Water or lava.
+    Liquid,
+    /// Foliage, which trunks grow through.
+    Leaves,
+    /// Something slight that stands on the ground, such as grass or a flower.
+    Plant,
+}
+
+impl BlockKind {
+    /// The kinds that a new block can have, by their names in files. The first is the default.
+    pub(crate) const NAMED: [(&str, Self); 4] =
+        [("solid", Self::Solid), ("liquid", Self::Liquid), ("leaves", Self::Leaves), ("plant", Self::Plant)];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMED.iter().find(|named| named.1 == self).map_or("air", |named| named.0)
+    }
+}
+
+/// What a block looks like. It decides no chunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockShape {
+    /// For a plant, this stands for a few blades.
+    Cube,
+    Glass,
+    Stairs,
+    Slab,
+    Fence,
+    Gate,
+    Wall,
+    Pane,
+    Bars,
+    Door,
+    Trapdoor,
+    Ladder,
+    Torch,
+    Lantern,
+    Sign,
+    Banner,
+    Chest,
+    Bed,
+    Carpet,
+    Rod,
+    Knob,
+}
+
+impl BlockShape {
+    pub const NAMED: [(&str, Self); 21] = [
+        ("cube", Self::Cube),
+        ("glass", Self::Glass),
+        ("stairs", Self::Stairs),
+        ("slab", Self::Slab),
+        ("fence", Self::Fence),
+        ("gate", Self::Gate),
+        ("wall", Self::Wall),
+        ("pane", Self::Pane),
+        ("bars", Self::Bars),
+        ("door", Self::Door),
+        ("trapdoor", Self::Trapdoor),
+        ("ladder", Self::Ladder),
+        ("torch", Self::Torch),
+        ("lantern", Self::Lantern),
+        ("sign", Self::Sign),
+        ("banner", Self::Banner),
+        ("chest", Self::Chest),
+        ("bed", Self::Bed),
+        ("carpet", Self::Carpet),
+        ("rod", Self::Rod),
+        ("knob", Self::Knob),
+    ];
+}
+
+/// What a block is like. A state has the traits of its block unless the world file gives it others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Traits {
+    pub kind: BlockKind,
+    pub color: Color,
+    pub shape: BlockShape,
+    pub glows: bool,
+    pub falls: bool,
+}
+
+impl Traits {
+    pub const fn plain(kind: BlockKind, color: Color) -> Self {
+        Self { kind, color, shape: BlockShape::Cube, glows: false, falls: false }
+    }
+}
+
+/// A kind of block that a world has, or one state of it, such as `oak_stairs[facing=east,half=top]`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub(crate) id: BlockId,
+    pub(crate) name: String,
+    pub(crate) state: State,
+    pub(crate) traits: Traits,
+}
+
+impl Block {
+    /// The block's number in this world's chunks.
+    pub fn id(&self) -> BlockId {
+        self.id
+    }
+
+    /// The block's name, with any properties in the order of their keys.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its name without the properties, which all its states share.
+    pub fn base_name(&self) -> &str {
+        &self.state.name
+    }
+
+    /// The value of one of its properties, such as `east` for `facing`.
+    pub fn property(&self, key: &str) -> Option<&str> {
+        self.state.get(key)
+    }
+
+    /// The key and value of each of its properties.
+    pub fn properties(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.state.properties.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
+    /// How the block behaves.
+    pub fn kind(&self) -> BlockKind {
+        self.traits.kind
+    }
+
+    /// The block's red, green and blue in pictures.
+    pub fn color(&self) -> [u8; 3] {
+        self.traits.color
+    }
+
+    /// Whether pictures show the block as lit from within.
+    pub fn glows(&self) -> bool {
+        self.traits.glows
+    }
+
+    /// Whether a game drops the block when nothing holds it up, as it does sand. It is never generated over a gap.
+    pub fn falls(&self) -> bool {
+        self.traits.falls
+    }
+
+    /// Whether a block that falls would fall through this one.
+    pub(crate) fn is_gap(&self) -> bool {
+        matches!(self.traits.kind, BlockKind::Air | BlockKind::Liquid | BlockKind::Plant)
+    }
+}
