@@ -13,8 +13,6 @@ pub enum Model {
     Boxes(Vec<Cuboid>),
     /// A fence, wall or pane whose state does not say where it has arms. It has its boxes for each set of the four sides.
     Joining(Vec<Vec<Cuboid>>),
-    /// The upper half of one of Luanti's doors, which only the lower half draws in that game.
-    AsBelow,
 }
 
 /// By block id.
@@ -28,7 +26,6 @@ impl Model {
         match shape {
             Cube if block.kind() == BlockKind::Plant => Self::Blades,
             Cube => Self::Cube,
-            Door if block.base_name() == "doors:hidden" => Self::AsBelow,
             Fence | Wall | Pane | Bars if sides.clone().all(|side| state.get(side.name()).is_none()) => {
                 Self::Joining(Vec::from_iter(
                     (0..16).map(|set| cuboids::joined(shape, sides.clone().filter(|&side| set >> side as u8 & 1 == 1))),
@@ -83,13 +80,6 @@ impl Models {
             Model::Boxes(boxes) => boxes,
             Model::Joining(sets) => {
                 &sets[Direction::COMPASS.into_iter().filter(joins).map(|side| 1 << side as usize).sum::<usize>()]
-            }
-            Model::AsBelow => {
-                if let Model::Boxes(boxes) = self.of(neighbour(Direction::Down)) {
-                    boxes
-                } else {
-                    &[]
-                }
             }
             Model::Cube | Model::Blades => &[],
         }

@@ -29,10 +29,10 @@ struct Sight(Viewer);
 
 impl Plugin for Game {
     fn build(&self, app: &mut App) {
-        app.insert_resource(self.clone())
-            .init_resource::<Chests>()
-            .add_systems(Startup, set_up)
-            .add_systems(Update, (welcome, despawn_disconnected_clients, follow, save_chests, dig, interact, apply_events).chain());
+        app.insert_resource(self.clone()).init_resource::<Chests>().add_systems(Startup, set_up).add_systems(
+            Update,
+            (welcome, despawn_disconnected_clients, follow, save_chests, dig, interact, apply_events).chain(),
+        );
     }
 }
 
@@ -80,7 +80,13 @@ fn save_chests(chests: ChangedChests, game: Res<Game>) {
     chests::save(&chests, &game.provider);
 }
 
-fn dig(mut commands: Commands, mut events: EventReader<DiggingEvent>, mut players: Query<&mut Client>, mut chests: ResMut<Chests>, game: Res<Game>) {
+fn dig(
+    mut commands: Commands,
+    mut events: EventReader<DiggingEvent>,
+    mut players: Query<&mut Client>,
+    mut chests: ResMut<Chests>,
+    game: Res<Game>,
+) {
     for event in events.iter().filter(|event| event.state == DiggingState::Start) {
         if let Ok(mut client) = players.get_mut(event.client) {
             game.edit(&mut client, event.position, BlockState::AIR);
@@ -112,7 +118,8 @@ fn interact(
 /// Stairs rise away from the player, other blocks face them, and logs point out of the `face` that was clicked.
 fn placed(kind: BlockKind, yaw: f32, face: Direction) -> BlockState {
     let quarters = (yaw / 90.0).round() as i32 + if kind.to_str().ends_with("_stairs") { 0 } else { 2 };
-    let facing = [PropValue::South, PropValue::West, PropValue::North, PropValue::East][quarters.rem_euclid(4) as usize];
+    let facing =
+        [PropValue::South, PropValue::West, PropValue::North, PropValue::East][quarters.rem_euclid(4) as usize];
     let axis = match face {
         Direction::Down | Direction::Up => PropValue::Y,
         Direction::North | Direction::South => PropValue::Z,
@@ -127,7 +134,8 @@ impl Game {
         let (provider, position) = (&self.provider, terrane::BlockPos::new(x, y, z));
         // A client could name any position, and one that is not in memory would hold up the tick.
         if provider.try_get(position.chunk()).is_some()
-            && let Err(error) = provider.block_id(&palette::name_of(state)).and_then(|it| provider.set_block_with(position, it, None))
+            && let Err(error) =
+                provider.block_id(&palette::name_of(state)).and_then(|it| provider.set_block_with(position, it, None))
         {
             client.send_action_bar_message(error.to_string());
         }

@@ -11,7 +11,11 @@ pub const PREFIX: &str = "minecraft:";
 /// The name by which the world knows one of Minecraft's states.
 pub fn name_of(state: BlockState) -> String {
     let pair = |&key: &PropName| Some(format!("{}={}", key.to_str(), state.get(key)?.to_str()));
-    format!("{PREFIX}{}[{}]", state.to_kind().to_str(), Vec::from_iter(state.to_kind().props().iter().filter_map(pair)).join(","))
+    format!(
+        "{PREFIX}{}[{}]",
+        state.to_kind().to_str(),
+        Vec::from_iter(state.to_kind().props().iter().filter_map(pair)).join(",")
+    )
 }
 
 /// Minecraft's block and biome for each of the world's, by id.
@@ -42,7 +46,8 @@ impl Palette {
                 eprintln!("warning: Minecraft has no `{name}`; add it to renames.json");
                 BlockKind::Stone
             });
-            let properties = block.properties().filter_map(|(key, value)| PropName::from_str(key).zip(PropValue::from_str(value)));
+            let properties =
+                block.properties().filter_map(|(key, value)| PropName::from_str(key).zip(PropValue::from_str(value)));
             self.blocks.push(properties.fold(kind.to_state(), |state, (key, value)| state.set(key, value)));
         }
     }

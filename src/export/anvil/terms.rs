@@ -115,6 +115,11 @@ fn target(block: &Block, mappings: [&Mapping; 2], approximate: &mut Vec<String>)
 
 /// Gives a `target` the properties of `other`, as far as it can have them.
 fn with_properties(target: State, other: &State) -> State {
+    // A torch or a sign on a wall is a block of its own.
+    let (stem, last) = target.name.split_at(target.name.rfind([':', '_']).map_or(0, |at| at + 1));
+    let on_wall = Some(State::named(format!("{stem}wall_{last}")))
+        .filter(|it| other.get("facing").is_some() && facts(it).is_some());
+    let target = on_wall.unwrap_or(target);
     let facts = facts(&target);
     let fitting = other.properties.iter().filter(|(key, value)| facts.is_none_or(|facts| facts.takes(key, value)));
     let extended = fitting.fold(target.clone(), |target, (key, value)| target.with(key, value));

@@ -5,7 +5,9 @@
 
 mod frame;
 mod nodes;
+mod oriented;
 mod properties;
 
-pub use nodes::{door_parts, oriented, turned, turning_of, with_param2};
+pub use nodes::{door_parts, turned, turning_of, upper_half, with_param2};
+pub use oriented::oriented;
 pub use properties::in_common_terms;

@@ -1,7 +1,7 @@
 //! A node's name and `param2` as Minecraft's properties, by which it is drawn and is exported to that game.
 
 use super::frame::{Frame, MOUNTS};
-use super::nodes::{corner_of, door_parts};
+use super::nodes::{ABOVE_DOOR, corner_of, door_parts};
 use crate::games::direction::Direction::*;
 use crate::rules::{BlockShape, State};
 
@@ -31,7 +31,7 @@ pub fn in_common_terms(node: &State, shape: BlockShape) -> State {
                 Some("d") => (back.to_the_right(), "right", true),
                 _ => (back, "left", false),
             };
-            let half = if node.word() == "hidden" { "upper" } else { "lower" };
+            let half = if node.name == ABOVE_DOOR { "upper" } else { node.get("half").unwrap_or("lower") };
             state.with("facing", facing.name()).with("hinge", hinge).with("open", is_open).with("half", half)
         }
         BlockShape::Trapdoor => {

@@ -7,7 +7,7 @@ use flate2::read::ZlibDecoder;
 
 use super::draft::{Draft, Entry, Structure, parse_state, volume};
 use super::unpack::{CUT_SHORT, inflate, take, take_array};
-use crate::games::luanti::with_param2;
+use crate::games::luanti::{upper_half, with_param2};
 
 /// In a node's first parameter. The other bits are its probability.
 const FORCED: u8 = 0x80;
@@ -56,6 +56,12 @@ pub fn read(mut bytes: &[u8]) -> Result<Structure, String> {
             }
         };
         draft.set(at, mark)?;
+        if let Some(upper) =
+            draft.state(at)?.and_then(|own| upper_half(own, || draft.state([at[0], at[1] - 1, at[2]]).ok()?))
+        {
+            let mark = draft.mark(Entry::of(upper))?;
+            draft.set(at, mark)?;
+        }
     }
     let uncertain = (0..).zip(layers).filter(|&(_, &byte)| chance(byte) < Entry::ALWAYS);
     draft.layer_chances =

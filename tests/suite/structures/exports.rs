@@ -156,11 +156,17 @@ fn luanti_places_and_turns_an_exported_schematic_as_terrane_does() {
 
 #[test]
 fn a_luanti_file_that_is_mirrored_reaches_minecraft_as_a_mirrored_minecraft_file_does() {
-    let stairs_and_doors =
-        Vec::from_iter(shapes().into_iter().filter(|shape| shape.0.contains("straight") || shape.0.contains("_door")));
-    let (shell, _) = saved(&spread_out(&stairs_and_doors), "");
+    let states = Vec::from_iter(
+        shapes().into_iter().map(|it| it.0).filter(|it| it.contains("straight") || it.contains("_door")),
+    );
+    let block = |[x, y, z]: [i32; 3]| match states.get((10 * z + x) as usize) {
+        Some(state) if y == 0 => state.clone(),
+        Some(door) if door.contains("_door") => door.replace('[', "[half=upper,"),
+        _ => "air".into(),
+    };
+    let (shell, _) = saved(&Build::new([10, 2, 7], block), "");
     let through = |format: &str| {
-        shell.json(&format!("export w --format {format} --from 0,10,0 --size 10,1,7 --out a.{format}"));
+        shell.json(&format!("export w --format {format} --from 0,10,0 --size 10,2,7 --out a.{format}"));
         fs::write(
             shell.path("m.toml"),
             format!(
@@ -168,9 +174,9 @@ fn a_luanti_file_that_is_mirrored_reaches_minecraft_as_a_mirrored_minecraft_file
             ),
         )
         .unwrap();
-        shell.json("export m.toml --format schem --from 0,10,0 --size 7,1,10 --out b.schem");
+        shell.json("export m.toml --format schem --from 0,10,0 --size 7,2,10 --out b.schem");
         let generator = placing(&fs::read(shell.path("b.schem")).unwrap(), "at = [0, 0]");
-        Vec::from_iter((0..70).map(|n| name_at(&generator, [n % 7, 10, n / 7])))
+        Vec::from_iter((0..140).map(|n| name_at(&generator, [n % 7, 10 + n / 70, n / 7 % 10])))
     };
     assert_eq!(through("mts"), through("schem"));
 }
