@@ -119,7 +119,7 @@ pub use provider::{ChunkRequest, GridContents, Provider, ProviderError, Provider
 pub use rules::{Biome, Block, BlockKind};
 pub use store::{SavedWorld, StoreError};
 pub use terrain::{Column, ColumnBuilder, Dice, Feature, PluginError, Plugins, Site, Surface};
-pub use world::{ImageInput, Seed, SeedError, World, WorldError};
+pub use world::{ImageInput, Seed, SeedError, StructureSummary, World, WorldError};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
 
-use crate::chunk::{Value, ValueMap};
+use crate::chunk::{BlockEntity, NODE_BYTES, Value, ValueMap};
 
 const DEEPEST: usize = 64;
 
@@ -28,7 +28,7 @@ pub const COMPOUND: u8 = 10;
 const INTS: u8 = 11;
 const LONGS: u8 = 12;
 
-const CUT_SHORT: &str = "it is cut short";
+pub const CUT_SHORT: &str = "it is cut short";
 
 /// A value within bytes that have been checked.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub struct Tag<'a> {
 #[derive(Default)]
 pub struct Compound<'a>(Vec<(&'a [u8], Tag<'a>)>);
 
-fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8], &'static str> {
+pub fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8], &'static str> {
     bytes.split_off(..count).ok_or(CUT_SHORT)
 }
 
@@ -103,9 +103,16 @@ impl<'a> Tag<'a> {
         if self.kind == kind { self.payload } else { &[] }
     }
 
-    /// The bytes that it takes in its file.
-    pub fn length(self) -> usize {
-        self.payload.len()
+    /// Whether it is small enough to be made into a block entity. A few bytes of a file can stand for a whole map.
+    pub fn may_be_entity(self) -> bool {
+        self.payload.len() <= BlockEntity::MOST_BYTES && self.overhead() <= 2 * BlockEntity::MOST_BYTES
+    }
+
+    /// The least memory that its [`value`](Self::value) takes beyond its bytes.
+    fn overhead(self) -> usize {
+        let entries = self.compound().0;
+        let inner = entries.iter().map(|entry| entry.1).chain(self.items());
+        NODE_BYTES * entries.len().min(1) + inner.map(|tag| size_of::<Value>() + tag.overhead()).sum::<usize>()
     }
 
     pub fn integer(self) -> Option<i64> {

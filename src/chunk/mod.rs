@@ -26,6 +26,7 @@ pub use position::{BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, ChunkPos, ColumnPos, 
 pub(crate) use position::{REGION_SIDE, within_limit};
 pub use shard::Shard;
 pub(crate) use underground::CaveSpan;
+pub(crate) use value::NODE_BYTES;
 pub use value::{Value, ValueMap};
 
 /// Columns in a chunk.

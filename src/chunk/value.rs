@@ -11,6 +11,9 @@ pub(crate) const DEEPEST: usize = 48;
 /// The bytes that NBT allows a text. It takes up to twice as many for a character as UTF-8 does.
 const LONGEST_TEXT: usize = u16::MAX as usize;
 
+/// The memory of a map's node, which it takes for its first entry and then for about every sixth.
+pub(crate) const NODE_BYTES: usize = 640;
+
 /// A value of a game's own. The types are those of Minecraft's NBT, so that nothing is lost on the way in or out.
 ///
 /// The items of a list must all be of one type, and no number may be NaN.
@@ -114,7 +117,8 @@ impl Value {
 }
 
 pub(super) fn map_bytes(entries: &ValueMap) -> usize {
-    entries.iter().map(|(key, value)| size_of::<String>() + 2 * key.len() + value.bytes()).sum()
+    NODE_BYTES * entries.len().div_ceil(6)
+        + entries.iter().map(|(key, value)| 2 * key.len() + value.bytes()).sum::<usize>()
 }
 
 pub(super) fn check_map(entries: &ValueMap, depth: usize) -> Result<(), String> {

@@ -30,6 +30,11 @@ impl WorldArgument {
     }
 }
 
+pub fn is_structure(path: &Path) -> bool {
+    let endings = ["schem", "schematic", "litematic", "nbt", "mts", "vox"];
+    !path.is_dir() && path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
 /// A preset's name always means the preset, so a folder of that name is written `./name`.
 pub fn open(path: &Path, options: &Options) -> Outcome<Opened> {
     let name = path.to_string_lossy();
@@ -43,6 +48,9 @@ pub fn open(path: &Path, options: &Options) -> Outcome<Opened> {
     } else if path.is_dir() {
         let saved = SavedWorld::open(path)?;
         options.tell_of_corrections(&saved, path).map(|()| saved.into())
+    } else if is_structure(path) {
+        Err(Failure::usage(format!("{name} is a structure, and not a world"))
+            .help("name it in a world file, as the `file` of a feature with `kind = \"template\"`"))
     } else if name.contains(['.', '/', '\\']) || path.exists() {
         let (world, folder) = (World::load(path)?, path.parent().unwrap_or(path));
         world.warnings().iter().for_each(|warning| options.console.notice(format_args!("warning: {warning}")));

@@ -2,6 +2,7 @@
 
 mod anvil;
 mod claim;
+mod contents;
 mod format;
 mod game;
 mod job;

@@ -1,6 +1,6 @@
 //! A game's counterparts of a world's blocks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
 use indexmap::IndexSet;
@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::game::Facts;
 use crate::chunk::BlockId;
+use crate::games::{Game, counterpart};
 use crate::job::JobError;
 use crate::rules::Block;
 use crate::world::World;
@@ -30,14 +31,32 @@ pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>, sentence: impl FnOn
     (!names.is_empty()).then(|| sentence(&names.join(", ")))
 }
 
-/// The warning about the blocks that have only a counterpart which looks like them.
-pub fn approximations(facts: &Facts, names: &[String]) -> Option<String> {
-    listing(names.iter().map(String::as_str), |names| {
-        format!(
-            "{} lacks these blocks, so they become the nearest that it has, or air: {names}; choose others under `[export.{}.blocks]`",
-            facts.game, facts.table
-        )
-    })
+/// The blocks that have only a counterpart which looks like them, each with the name of that.
+#[derive(Default)]
+pub struct Approximations(Vec<(Block, &'static str)>);
+
+impl Approximations {
+    /// The name of what `game` has for a block that it lacks.
+    pub fn counterpart(&mut self, game: Game, block: &Block) -> &'static str {
+        let (name, is_approximate) = counterpart(game, &block.state, block.traits);
+        self.0.extend(is_approximate.then(|| (block.clone(), name)));
+        name
+    }
+
+    /// It lists all of them that are `used`, since each is a line to add to a mapping.
+    pub fn warning(&self, Facts { game, table, .. }: &Facts, used: impl Fn(BlockId) -> bool) -> Option<String> {
+        let mut by_target: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for (block, target) in
+            self.0.iter().filter(|(block, _)| used(block.id()) && !block.name().starts_with("color:"))
+        {
+            by_target.entry(target).or_default().insert(block.base_name().trim_start_matches("minecraft:"));
+        }
+        let line = |(target, names): (_, BTreeSet<_>)| format!("\n  {target} for {}", Vec::from_iter(names).join(", "));
+        let lines = String::from_iter(by_target.into_iter().map(line));
+        (!lines.is_empty()).then(|| {
+            format!("{game} lacks some blocks, so it gets these. Choose others under `[export.{table}.blocks]`:{lines}")
+        })
+    }
 }
 
 impl<T: Hash + Eq + Serialize> Palette<T> {

@@ -61,6 +61,19 @@ impl Game {
     }
 }
 
+/// Words for what is wooden, and for what is dyed. A block is rather given another colour than another material.
+const MATERIALS: [&str; 2] = [
+    "planks log wood tree stem hyphae table loom lectern composter note jukebox beehive oak spruce birch jungle acacia \
+     mangrove cherry bamboo crimson warped pine aspen junglewood jungletree",
+    "wool concrete terracotta shulker",
+];
+
+fn material(state: &State) -> Option<usize> {
+    MATERIALS
+        .iter()
+        .position(|words| state.name.split([':', '_']).any(|own| words.split_whitespace().any(|word| word == own)))
+}
+
 /// The name of the block that `game` has for one that it lacks, and whether that is only the nearest in looks. Where
 /// it has nothing of the shape, that is air.
 pub fn counterpart(game: Game, state: &State, traits: Traits) -> (&'static str, bool) {
@@ -72,7 +85,8 @@ pub fn counterpart(game: Game, state: &State, traits: Traits) -> (&'static str, 
         shape => other.shape == shape,
     };
     let like = PAIRS.general.iter().map(|pair| &pair[game as usize]).filter(|(_, other)| is_like(other));
-    let nearest = like.min_by_key(|(_, other)| distance(other.color, traits.color));
+    let is_unlike = |other: &State| state.namespace() != Some(COLORS) && material(other) != material(state);
+    let nearest = like.min_by_key(|(name, other)| (is_unlike(name), distance(other.color, traits.color)));
     let fallback = match (game, traits.kind) {
         (Game::Minecraft, BlockKind::Liquid) => "minecraft:water",
         (Game::Luanti, BlockKind::Liquid) => "default:water_source",

@@ -1,6 +1,6 @@
 //! The traits of a block that no world file defines, from its name.
 //!
-//! The kind decides chunks, so it never changes for any name. The rest is only for pictures.
+//! The kind and the shape decide chunks, so they never change for any name. The rest is only for pictures.
 
 use super::colors::color_of;
 use super::minecraft;
@@ -50,5 +50,28 @@ pub fn built_in(state: &State) -> Option<BlockId> {
         "minecraft:water" if state.number("level").unwrap_or(0) == 0 => Some(BlockId::WATER),
         "default:water_source" => Some(BlockId::WATER),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::{luanti, turned};
+    use crate::rules::Turn;
+
+    /// Saved worlds depend on all of this. A later game's blocks can be added, but no name's meaning can change.
+    #[test]
+    fn what_names_decide_about_chunks_is_as_it_was() {
+        let nodes = include_str!("counterparts.txt").split_whitespace().filter(|word| word.contains(':'));
+        let mut hasher = blake3::Hasher::new();
+        for name in minecraft::names().map(minecraft::with_namespace).chain(nodes.map(String::from)) {
+            let state = minecraft::modern_block(State::named(name), minecraft::FIRST_FLAT_VERSION);
+            let full = minecraft::facts(&state)
+                .map_or_else(|| luanti::with_param2(state.clone(), 1), |it| it.completed(&state));
+            let (Traits { kind, shape, .. }, turn) = (guess(&state), Turn { quarters: 1, is_mirrored: true });
+            let facts = (is_container(&state, shape), built_in(&state).map(BlockId::index));
+            hasher.update(format!("{} {kind:?} {shape:?} {facts:?}", turned(&full, turn)).as_bytes());
+        }
+        assert_eq!(&hasher.finalize().to_hex()[..16], "aa6a1f105a8c67ee");
     }
 }

@@ -16,7 +16,8 @@ pub struct FoundFeature {
 
 impl Generator {
     /// The nearest to `center` of the features with this name in the world file. It is `None` if the world has no such
-    /// [name](crate::World::features), or there is none within 256 times the feature's `spacing`.
+    /// [name](crate::World::features), or there is none within 256 times the feature's `spacing`. The search also ends after
+    /// 10,000 tries that have passed its `biomes`, `where` and `chance`, and found no ground to suit them.
     ///
     /// ```
     /// use terrane::{ColumnPos, Generator, Seed, World};

@@ -3,7 +3,7 @@
 use super::cuboids::{self, Cuboid, WHOLE};
 use crate::chunk::BlockId;
 use crate::games::{Direction, luanti};
-use crate::rules::{Block, BlockKind, BlockShape};
+use crate::rules::{Block, BlockKind, BlockShape, Traits};
 use crate::world::World;
 
 pub enum Model {
@@ -16,7 +16,7 @@ pub enum Model {
 }
 
 /// By block id.
-pub struct Models(Vec<(Model, BlockShape, BlockKind)>);
+pub struct Models(Vec<(Model, Traits)>);
 
 impl Model {
     fn of(block: &Block) -> Self {
@@ -46,7 +46,7 @@ impl Model {
 impl Models {
     /// For the blocks that the world has so far.
     pub fn new(world: &World) -> Self {
-        Self(world.blocks().map(|block| (Model::of(block), block.traits.shape, block.kind())).collect())
+        Self(world.blocks().map(|block| (Model::of(block), block.traits)).collect())
     }
 
     #[inline]
@@ -57,25 +57,18 @@ impl Models {
     /// Whether it is glass, which shows what is behind it.
     #[inline]
     pub fn is_clear(&self, block: BlockId) -> bool {
-        matches!(self.0[block.index()].1, BlockShape::Glass | BlockShape::Pane)
+        matches!(self.0[block.index()].1.shape, BlockShape::Glass | BlockShape::Pane)
     }
 
     /// Whether it hides all of its neighbours' faces.
     #[inline]
     pub fn is_opaque(&self, block: BlockId) -> bool {
-        matches!(self.0[block.index()], (Model::Cube, _, BlockKind::Solid | BlockKind::Leaves))
+        matches!(self.0[block.index()], (Model::Cube, Traits { kind: BlockKind::Solid | BlockKind::Leaves, .. }))
     }
 
     /// The boxes of a block that is neither a cube nor a plant.
     pub fn cuboids(&self, block: BlockId, neighbour: impl Fn(Direction) -> BlockId) -> &[Cuboid] {
-        use BlockShape::*;
-        let is_fence = |shape| matches!(shape, Fence | Gate);
-        let joins = |side: &Direction| match self.0[neighbour(*side).index()] {
-            (Model::Cube, _, kind) => kind == BlockKind::Solid,
-            (_, Glass | Gate, _) => true,
-            (_, other @ (Fence | Wall | Pane | Bars), _) => is_fence(other) == is_fence(self.0[block.index()].1),
-            _ => false,
-        };
+        let joins = |side: &Direction| self.0[block.index()].1.shape.joins(self.0[neighbour(*side).index()].1);
         match self.of(block) {
             Model::Boxes(boxes) => boxes,
             Model::Joining(sets) => {

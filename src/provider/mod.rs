@@ -42,7 +42,7 @@ pub use viewer::Viewer;
 
 use crate::chunk::{BlockId, BlockPos, Chunk, ChunkPos, ColumnPos, RangeError};
 use crate::generator::Generator;
-use crate::store::{EditWriter, SavedWorld, StoreError};
+use crate::store::{EditWriter, StoreError};
 use crate::world::World;
 
 const DEFAULT_BUDGET: usize = 256 << 20;
@@ -80,6 +80,7 @@ const DEFAULT_SAVE_DELAY: Duration = Duration::from_secs(1);
 pub struct Provider(Arc<Running>);
 
 struct Running {
+    world: World,
     loader: Arc<Loader>,
     saver: Option<Arc<Saver>>,
     threads: Vec<JoinHandle<()>>,
@@ -104,12 +105,13 @@ impl Provider {
     fn start(generator: &Generator, writer: Option<EditWriter>) -> Self {
         let shared = Arc::<Shared>::default();
         let saved = writer.as_ref().map(|writer| writer.saved().clone());
+        let world = saved.as_ref().map_or_else(|| generator.world().reopened(), |saved| saved.world().clone());
         let loader = Arc::new(Loader::new(shared.clone(), generator.clone(), saved));
         let saver = writer.map(|writer| Arc::new(Saver::new(shared, writer)));
         let mut threads =
             vec![spawn("terrane-load", &loader, Loader::serve), spawn("terrane-urgent", &loader, Loader::serve_urgent)];
         threads.extend(saver.iter().map(|saver| spawn("terrane-save", saver, Saver::serve)));
-        let provider = Self(Arc::new(Running { loader, saver, threads }));
+        let provider = Self(Arc::new(Running { world, loader, saver, threads }));
         provider.set_memory_budget(DEFAULT_BUDGET);
         provider.set_save_delay(DEFAULT_SAVE_DELAY);
         provider
@@ -125,9 +127,10 @@ impl Provider {
     }
 
     /// The world, which knows its blocks and biomes by name. It has all the [blocks](World::with_blocks) that any
-    /// version of the game has added to the folder.
+    /// version of the game has added to the folder, and the [states](Self::block_id) that have come up. The generator's
+    /// world has not, so ask this one about the provider's chunks.
     pub fn world(&self) -> &World {
-        self.0.loader.saved.as_ref().map_or(self.generator().world(), SavedWorld::world)
+        &self.0.world
     }
 
     /// Sets how much memory all its chunks may take. It is 256 MiB at first.

@@ -32,7 +32,7 @@ impl BlockKind {
     }
 }
 
-/// What a block looks like. It decides no chunk.
+/// What a block looks like. In a structure it also decides what joins what, and what takes loot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockShape {
     /// For a plant, this stands for a few blades.
@@ -83,6 +83,19 @@ impl BlockShape {
         ("rod", Self::Rod),
         ("knob", Self::Knob),
     ];
+
+    pub fn has_arms(self) -> bool {
+        matches!(self, Self::Fence | Self::Wall | Self::Pane | Self::Bars)
+    }
+
+    /// Whether a block of this shape has an arm towards its `neighbour`.
+    pub fn joins(self, neighbour: Traits) -> bool {
+        match neighbour.shape {
+            Self::Cube => neighbour.kind == BlockKind::Solid,
+            Self::Glass | Self::Gate => true,
+            other => other.has_arms() && (other == Self::Fence) == (self == Self::Fence),
+        }
+    }
 }
 
 /// What a block is like. A state has the traits of its block unless the world file gives it others.

@@ -32,7 +32,10 @@ impl Layout {
     /// The mark of a position that the structure leaves as it is.
     pub const VOID: u16 = 0;
 
-    /// In all of a world's structures. Each takes six bytes, however small its file is.
+    pub const LONGEST_SIDE: u32 = 1024;
+    pub const MOST_BLOCKS: usize = 1 << 27;
+
+    /// Each takes six bytes, however small its file is.
     pub const MOST_PIECES: usize = 1 << 24;
 
     /// `marks` have y fastest, then x. Each is [`Self::VOID`], or one more than a place in the palette. It is `None` if
@@ -56,6 +59,24 @@ impl Layout {
         pieces.shrink_to_fit();
         let filled = [0, 1, 2].map(|axis| ends[0][axis]..ends[1][axis]);
         Some(Self { size, filled, starts, pieces, entities: BTreeMap::new(), layer_chances: Vec::new() })
+    }
+
+    /// Renumbers its pieces for a palette of only the entries that they use, and says which of the `entries` those are.
+    pub fn drop_unused(&mut self, entries: usize) -> Vec<bool> {
+        let mut used = vec![false; entries];
+        self.pieces.iter().for_each(|piece| used[usize::from(piece.entry)] = true);
+        let places = Vec::from_iter(
+            used.iter().scan(0, |count, &is_used| Some(std::mem::replace(count, *count + u16::from(is_used)))),
+        );
+        self.pieces.iter_mut().for_each(|piece| piece.entry = places[usize::from(piece.entry)]);
+        used
+    }
+
+    /// About the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.starts)
+            + size_of_val(&*self.pieces)
+            + self.entities.values().map(|it| it.bytes()).sum::<usize>()
     }
 
     pub fn pieces(&self) -> &[Piece] {

@@ -14,8 +14,6 @@ mod template;
 mod turn;
 mod weighted;
 
-use std::sync::Arc;
-
 use indexmap::{IndexMap, IndexSet};
 
 pub use biomes::{Biome, BiomeRule, BiomeSet, CAVE_BIOME_DEPTH, CaveBiome, MOST_BIOMES};
@@ -32,7 +30,6 @@ pub use template::{Cell, Choice, Pin, Stamp, Template, Turns};
 pub use turn::Turn;
 pub use weighted::Weighted;
 
-use crate::chunk::BlockEntity;
 use crate::field::{Graph, Id};
 
 #[derive(Clone, Debug)]
@@ -82,14 +79,6 @@ impl Rules {
     /// Whether any plant must see the finished columns beside its own.
     pub fn has_clinging_plants(&self) -> bool {
         self.features.values().any(|feature| feature.form.clings())
-    }
-
-    /// The entities of its structures, without what loot adds to them.
-    pub fn entities(&self) -> impl Iterator<Item = &BlockEntity> {
-        let stamps = self.features.values().filter_map(|it| it.form.template()).flat_map(|it| it.stamps.all());
-        stamps
-            .flat_map(|it| it.layout.entities.values().chain(it.cells.iter().filter_map(|cell| cell.entity.as_ref())))
-            .map(Arc::as_ref)
     }
 
     /// The level of the block above the height `y`. Levels count from 0 at the floor.

@@ -19,6 +19,8 @@ pub struct Template {
     pub turns: Turns,
     pub footing: Footing,
     pub on: BlockList,
+    /// How far the ground at its corners may be above or below that at its middle, if that matters.
+    pub uneven: Option<i32>,
     /// What fills any gap between the lowest layer and the ground.
     pub foundation: Option<BlockId>,
     /// If it levels the ground: the columns around it over which that eases back into the land.

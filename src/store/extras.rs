@@ -3,7 +3,7 @@
 
 use indexmap::IndexSet;
 
-use crate::chunk::{BlockEntity, BlockId, Chunk, Value};
+use crate::chunk::{BlockId, Chunk, Value};
 use crate::nbt::{Compound, Tag};
 use crate::world::World;
 
@@ -52,7 +52,7 @@ impl<'a> Extras<'a> {
 
     pub fn furnish(&self, chunk: Chunk) -> Option<Chunk> {
         let entities = || self.entities.into_iter().flat_map(Tag::items);
-        let all_fit = entities().all(|entity| entity.length() <= BlockEntity::MOST_BYTES);
+        let all_fit = entities().all(Tag::may_be_entity);
         all_fit.then(|| chunk.with_entity_values(entities().map(Tag::value)))?
     }
 }

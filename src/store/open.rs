@@ -64,7 +64,7 @@ impl SavedWorld {
     /// The same folder, whose chunks are read as those of `world` if that has more of a game's blocks.
     pub(crate) fn read_as(mut self, world: &World) -> Self {
         if world.game_blocks().len() > self.world().game_blocks().len() {
-            self.identity.world = world.clone();
+            self.identity.world = world.reopened();
         }
         self
     }

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use super::table::Table;
 use crate::chunk::BlockId;
 use crate::field::{Mistake, Span, Spanned, is_name, nearest};
+use crate::games::minecraft::Facts;
 use crate::games::{built_in, check_directions, guess, minecraft, shape_of};
 use crate::rules::{BUILT_IN, Block, BlockKind, BlockList, BlockShape, BlockTable, State, Traits, Wood};
 
@@ -53,6 +54,16 @@ impl Blocks {
         self.0.borrow().all().filter(|block| block.kind() == kind).map(Block::id).collect()
     }
 
+    pub fn is_defined(&self, state: &State) -> bool {
+        self.0.borrow().traits_for(state).is_some()
+    }
+
+    /// What Minecraft has of a state, unless it is just the name of one of the world's own blocks.
+    pub fn facts(&self, state: &State) -> Option<&'static Facts> {
+        minecraft::facts(state)
+            .filter(|_| state.namespace().is_some() || !state.properties.is_empty() || !self.is_defined(state))
+    }
+
     pub fn traits(&self, state: &State) -> Traits {
         self.0.borrow().traits_for(state).unwrap_or_else(|| guess(state))
     }
@@ -75,22 +86,18 @@ impl Blocks {
         self.check(state).and_then(|()| self.id(&state.value, &state.span))
     }
 
-    /// Refuses what is probably misspelt. A plain name must be defined, and a block of Minecraft's must be as it has it.
+    /// Refuses what is probably misspelt. A plain name must be defined or be Minecraft's, and one of that game's blocks must be as
+    /// it has it.
     pub fn check(&self, Spanned { value: state, span }: &Spanned<State>) -> Result<(), Mistake> {
         let (all, facts) = (self.0.borrow(), minecraft::facts(state));
         let wrong = |why| Mistake::new(span, format!("there is no state `{state}`: {why}"));
         match (state.namespace(), facts) {
             _ if all.traits_for(state).is_some() => check_directions(state).map_err(wrong),
-            (None, Some(_)) if state.properties.is_empty() => {
-                let help = format!("define it under `[blocks]`, or write `minecraft:{state}` for the game's own");
-                Err(Mistake::new(span, format!("unknown block `{state}`")).help(help))
-            }
             (_, Some(facts)) => facts.fault(state).map_or(Ok(()), |(why, help)| Err(Mistake { help, ..wrong(why) })),
             (None | Some("minecraft"), None) => {
-                let own = || nearest(&state.name, all.all().map(Block::name)).filter(|_| state.namespace().is_none());
-                let is_games = state.namespace().is_some() || !state.properties.is_empty();
-                let games = nearest(state.word(), minecraft::names()).filter(|_| is_games);
-                let help = games.or_else(own).unwrap_or("define it under `[blocks]`".into());
+                let own = all.all().map(Block::base_name).filter(|_| state.namespace().is_none());
+                let help = nearest(state.word(), own.chain(minecraft::names().map(|name| -> &str { name })))
+                    .unwrap_or("define it under `[blocks]`".into());
                 Err(Mistake::new(span, format!("unknown block `{}`", state.name)).help(help))
             }
             (Some(_), None) => check_directions(state).map_err(wrong),
@@ -111,12 +118,26 @@ impl Blocks {
         table.some(key, default)?.iter().map(|state| self.find(state)).collect::<Result<_, _>>().map(BlockList)
     }
 
+    /// The same for blocks that a feature looks for. One of Minecraft's that nothing has placed so far is surely a mistake.
+    pub fn sought(&self, table: &Table<'_>, key: &str, default: &[&str]) -> Result<BlockList, Mistake> {
+        let is_absent =
+            |state: &State| state.namespace().is_none() && self.0.borrow().all().all(|it| it.base_name() != state.name);
+        for state in table.unnoted::<Vec<Spanned<State>>>(key)?.unwrap_or_default() {
+            self.check(&state)?;
+            if !self.is_defined(&state.value) && is_absent(&state.value) {
+                let message =
+                    format!("unknown block `{}`: nothing in the world places it before this feature", state.value);
+                return Err(Mistake::new(&state.span, message).help("define it under `[blocks]`"));
+            }
+        }
+        self.list(table, key, default)
+    }
+
     /// A block along each axis, if it is written with one, or is a block of Minecraft's that has one.
     pub fn wood(&self, table: &Table<'_>, key: &str) -> Result<Wood, Mistake> {
         let written: Spanned<State> = table.required(key)?;
         let (state, own) = (&written.value, self.find(&written)?);
-        let is_games_log =
-            state.namespace().is_some() && minecraft::facts(state).is_some_and(|it| it.takes("axis", "y"));
+        let is_games_log = self.facts(state).is_some_and(|it| it.takes("axis", "y"));
         if state.get("axis").is_none() && !is_games_log {
             return Ok(Wood([own; 3]));
         }
@@ -158,6 +179,8 @@ fn define(all: &mut BlockTable, blocks: &Table<'_>, key: &str, written: &Spanned
             .iter()
             .try_for_each(|key| table.forbid(key, "cannot be changed for a built-in block"));
     }
+    // A shape says what takes loot, and which properties a replacement keeps.
+    table.optional::<String>("shape")?;
     traits.shape = table.unnoted_choice("shape", &BlockShape::NAMED)?.unwrap_or(traits.shape);
     table.or("kind", traits.kind.name().to_owned())?;
     traits.kind = table.unnoted_choice("kind", &BlockKind::NAMED)?.unwrap_or(traits.kind);

@@ -3,11 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::cells::Cells;
 use super::contents;
+use super::joinery::joined;
+use super::structure::Entry;
 use super::table::Table;
+use crate::chunk::BlockEntity;
 use crate::field::{Mistake, Spanned};
-use crate::rules::{Cell, Layout};
+use crate::rules::{Cell, Layout, Loot, State};
 
 const LONGEST_SIDE: usize = 47;
 const MOST_LAYERS: usize = 128;
@@ -15,6 +20,13 @@ const MOST_MARKS: usize = 4096;
 
 /// The mark for a block that the template leaves as it is.
 const UNTOUCHED: char = '.';
+
+/// What a mark stands for.
+struct Meaning {
+    state: Spanned<State>,
+    entity: Option<Arc<BlockEntity>>,
+    loot: Option<Loot>,
+}
 
 /// Gives the structure's layout and its palette.
 pub fn read(table: &Table<'_>, cells: &mut Cells<'_>) -> Result<(Arc<Layout>, Vec<Cell>), Mistake> {
@@ -42,36 +54,49 @@ pub fn read(table: &Table<'_>, cells: &mut Cells<'_>) -> Result<(Arc<Layout>, Ve
             return Err(Mistake::new(&drawing.span, format!("the legend does not say what `{mark}` is")));
         }
     }
-    let numbers = BTreeMap::from_iter(legend.keys().zip(1..));
-    let columns = (0..depth).flat_map(|z| (0..width).map(move |x| (x, z)));
-    let marks = columns.flat_map(|(x, z)| layers.iter().map(move |rows| rows[z][x]));
-    let marks = Vec::from_iter(marks.map(|mark| numbers.get(&mark).copied().unwrap_or(Layout::VOID)));
-    let layout = Layout::new([width, layers.len(), depth].map(|side| side as i32), &marks).expect("a drawing is small");
-    Ok((layout.into(), legend.into_values().collect()))
+    let drawn = |[x, y, z]: [i32; 3]| {
+        let [x, y, z] = [x, y, z].map(|at| at as usize);
+        legend.get_key_value(layers.get(y)?.get(z)?.get(x)?)
+    };
+    let (size, mut entries) = ([width, layers.len(), depth].map(|side| side as i32), IndexSet::new());
+    let positions = (0..size[2]).flat_map(|z| (0..size[0]).flat_map(move |x| (0..size[1]).map(move |y| [x, y, z])));
+    let marks = Vec::from_iter(positions.map(|at| {
+        let state = joined(cells.blocks, |offset| Some(&drawn([0, 1, 2].map(|n| at[n] + offset[n]))?.1.state.value));
+        state.map_or(Layout::VOID, |state| {
+            entries.insert_full((drawn(at).map(|it| *it.0), state)).0.min(MOST_MARKS) as u16 + 1
+        })
+    }));
+    if entries.len() > MOST_MARKS {
+        return Err(table.mistake("legend", format!("a drawing can have at most {MOST_MARKS} kinds of block")));
+    }
+    let cell = |(mark, state): (Option<char>, State)| {
+        let (cell, own) = (cells.cell(&Entry::of(state))?, mark.map(|mark| &legend[&mark]));
+        let (entity, loot) = own.map_or((None, None), |own| (own.entity.clone(), own.loot.clone()));
+        Ok(Cell { entity, loot: loot.or(cell.loot), needs_foundation: true, ..cell })
+    };
+    let palette = entries.into_iter().map(cell).collect::<Result<_, Mistake>>()?;
+    Ok((Layout::new(size, &marks).expect("a drawing is small").into(), palette))
 }
 
 /// A mark stands for a block, or for a table with a `block` and what that holds.
-fn legend(table: &Table<'_>, cells: &mut Cells<'_>) -> Result<BTreeMap<char, Cell>, Mistake> {
+fn legend(table: &Table<'_>, cells: &Cells<'_>) -> Result<BTreeMap<char, Meaning>, Mistake> {
     let legend = table.table("legend")?.ok_or_else(|| table.missing("legend"))?;
-    let mut keys = legend.keys();
-    if let Some(key) = keys.get(MOST_MARKS) {
-        return Err(Mistake::new(&key.span, format!("a legend can have at most {MOST_MARKS} marks")));
-    }
-    keys.sort_by(|a, b| a.value.cmp(&b.value));
     let entry = |key: Spanned<String>| {
         let mark = key.value.parse().ok().filter(|&mark| mark != UNTOUCHED);
         let mark =
             mark.ok_or_else(|| Mistake::new(&key.span, "a mark in a legend is one character, other than `.`"))?;
-        let Ok(Some(own)) = legend.table(&key.value) else {
-            return Ok((mark, cells.drawn(&legend.required(&key.value)?)?));
+        let meaning = match legend.table(&key.value) {
+            Ok(Some(own)) => {
+                own.allow(&["block", "loot", "items", "text", "mob", "data"])?;
+                if own.value("loot").is_some() {
+                    own.forbid("items", "cannot be given together with `loot`")?;
+                }
+                let (entity, loot) = (contents::entity(&own)?.map(Arc::new), contents::loot(&own, cells.tables)?);
+                Meaning { state: own.required("block")?, entity, loot }
+            }
+            _ => Meaning { state: legend.required(&key.value)?, entity: None, loot: None },
         };
-        own.allow(&["block", "loot", "items", "text", "mob", "data"])?;
-        if own.value("loot").is_some() {
-            own.forbid("items", "cannot be given together with `loot`")?;
-        }
-        let cell = cells.drawn(&own.required("block")?)?;
-        let loot = contents::loot(&own, cells.tables)?.or(cell.loot);
-        Ok((mark, Cell { entity: contents::entity(&own)?.map(Arc::new), loot, ..cell }))
+        cells.blocks.check(&meaning.state).map(|()| (mark, meaning))
     };
-    keys.into_iter().map(entry).collect()
+    legend.keys().into_iter().map(entry).collect()
 }

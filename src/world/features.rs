@@ -49,16 +49,32 @@ pub fn read(
     Ok(features)
 }
 
-/// A structure wider than this must leave room between its tries.
+/// What other programs call a template's keys.
+const OTHER_WORDS: [(&str, &str); 6] = [
+    ("rotation", "turn"),
+    ("rotate", "turn"),
+    ("position", "at"),
+    ("pos", "at"),
+    ("flip", "mirror"),
+    ("schematic", "file"),
+];
+
+/// A structure wider than this, or one that levels the ground, must leave room between its tries.
 const WIDEST_CROWDED: i32 = 47;
 
 fn spacing(table: &Table<'_>, form: &Form) -> Result<i32, Mistake> {
     let template = form.template();
     let is_pinned = template.is_some_and(|it| it.pin.is_some());
+    if template.is_some() && !is_pinned && table.value("spacing").is_none() {
+        return Err(table.missing("spacing").help("or place it once, with `at = [x, z]`"));
+    }
     let spacing = table.number("spacing", 1..=1_000_000, is_pinned.then_some(1))?;
-    match template.map(Template::widest) {
-        Some(side) if !is_pinned && side > WIDEST_CROWDED && spacing < side / 2 => Err(table
-            .mistake("spacing", format!("a structure {side} blocks wide needs a `spacing` of at least {}", side / 2))),
+    let is_large = |it: &&Template| !is_pinned && (it.widest() > WIDEST_CROWDED || it.soft_edge.is_some());
+    match template.filter(is_large).map(|it| it.widest() + 2 * it.soft_edge.unwrap_or(0)) {
+        Some(side) if spacing < side / 2 => Err(table.mistake(
+            "spacing",
+            format!("a structure that takes {side} blocks needs a `spacing` of at least {}", side / 2),
+        )),
         _ => Ok(spacing),
     }
 }
@@ -79,6 +95,9 @@ fn form(from: &Reader<'_>, templates: &mut Templates<'_>, settings: &mut Setting
         return Err(from.table.missing("kind").help(format!("the choices are `{choices}`")));
     }
     let (own, read) = from.table.choice("kind", &kinds)?;
+    for (key, meant) in OTHER_WORDS.into_iter().filter(|(_, meant)| own.split(' ').any(|own| own == *meant)) {
+        from.table.forbid(key, &format!("is called `{meant}` here"))?;
+    }
     from.table
         .allow(&Vec::from_iter(["kind", "spacing", "biomes", "where", "chance"].into_iter().chain(own.split(' '))))?;
     read(from, templates, settings)

@@ -4,7 +4,6 @@ use super::blocks::Blocks;
 use super::table::Table;
 use crate::chunk::BlockId;
 use crate::field::{Mistake, Spanned};
-use crate::games::minecraft;
 use crate::rules::{
     BiomeSet, BlockKind, BlockList, Boulder, Footing, Form, Habitat, Log, Ore, OreShape, Plant, State, Tip, Tree,
     TreeShape, Within,
@@ -42,9 +41,9 @@ impl Reader<'_> {
         self.blocks.required(self.table, key)
     }
 
-    /// The blocks that `key` lists, or else all.
+    /// The blocks that `key` looks for, or else all.
     fn list(&self, key: &str) -> Result<BlockList, Mistake> {
-        self.blocks.list(self.table, key, &[])
+        self.blocks.sought(self.table, key, &[])
     }
 
     pub fn footing(&self, habitats: &[(&str, Habitat)]) -> Result<Footing, Mistake> {
@@ -106,7 +105,7 @@ impl Reader<'_> {
 
     pub fn plant(&self) -> Result<Form, Mistake> {
         let (BlockList(blocks), footing, mut on) =
-            (self.list("block")?, self.footing(&PLANT_HABITATS)?, self.list("on")?);
+            (self.blocks.list(self.table, "block", &[])?, self.footing(&PLANT_HABITATS)?, self.list("on")?);
         if blocks.is_empty() {
             return Err(self.table.missing("block"));
         }
@@ -144,8 +143,8 @@ impl Reader<'_> {
 
     /// What a plant of this block ends in: its `tip`, its upper half, or the tip that Minecraft has for it.
     fn tip(&self, stem: BlockId, habitat: Habitat) -> Result<Option<Tip>, Mistake> {
-        let (BlockList(listed), state) = (self.list("tip")?, self.blocks.get(stem).state);
-        let facts = |state: &State| minecraft::facts(state).filter(|_| state.namespace().is_some());
+        let (BlockList(listed), state) = (self.blocks.list(self.table, "tip", &[])?, self.blocks.get(stem).state);
+        let facts = |state: &State| self.blocks.facts(state);
         let is_tall = facts(&state).is_some_and(|it| it.takes("half", "lower")) && state.get("half").is_none();
         let is_half = listed.is_empty() && (state.is("half", "lower") || is_tall);
         let end = match state.name.strip_suffix("_plant").map(State::named) {
@@ -154,7 +153,7 @@ impl Reader<'_> {
                 return Err(self.table.mistake("block", format!("`{state}` has two halves, so it must stand")));
             }
             _ if is_half => state.with("half", "upper"),
-            Some(end) if facts(&end).is_some() => end,
+            Some(end) if facts(&state).and(facts(&end)).is_some() => end,
             _ => return Ok(None),
         };
         Ok(Some(Tip { stem, blocks: vec![self.blocks.id(&end, &self.table.span)?], is_half }))
@@ -175,7 +174,7 @@ impl Reader<'_> {
 
     /// An ore is what `becomes` says in the rocks listed there, and its `block` in the others that it `replaces`.
     fn swaps(&self) -> Result<Vec<(BlockId, BlockList)>, Mistake> {
-        let (block, mut others) = (self.block("block")?, self.blocks.list(self.table, "replaces", &["stone"])?);
+        let (block, mut others) = (self.block("block")?, self.blocks.sought(self.table, "replaces", &["stone"])?);
         let Some(becomes) = self.table.table("becomes")? else { return Ok(vec![(block, others)]) };
         let mut swaps = Vec::new();
         // A state comes before the block that it is a state of.

@@ -135,10 +135,11 @@ fn forget_overruled(old: &mut Entries, new: &Entries) {
         ("file", &["layers", "legend", "variants"]),
         ("layers", &["file", "variants"]),
         ("variants", &["file", "layers", "legend", "sink"]),
-        ("at", &["spacing", "biomes", "where", "chance", "on", "y"]),
+        ("at", &["spacing", "biomes", "where", "chance", "on", "y", "uneven"]),
         ("spacing", &["at"]),
     ];
-    if matches!(new.get("at").map(|at| &at.node.value), Some(Data::List(at)) if at.len() == 3) {
+    let has_level = old.contains_key("level") || new.contains_key("level");
+    if matches!(new.get("at").map(|at| &at.node.value), Some(Data::List(at)) if at.len() == 3) && !has_level {
         old.shift_remove("sink");
     }
     old.retain(|key, _| !overruled.iter().any(|(by, keys)| new.contains_key(*by) && keys.contains(&key.as_str())));

@@ -19,11 +19,13 @@ mod forms;
 mod image;
 mod image_file;
 mod inputs;
+mod joinery;
 mod mapping;
 mod merge;
 mod noises;
 mod presets;
 mod raster;
+mod replacements;
 mod seed;
 mod setting;
 mod slips;
@@ -59,10 +61,11 @@ pub use seed::{Seed, SeedError};
 pub(crate) use setting::hex_channels;
 use spec::Spec;
 pub(crate) use structure::StructureFile;
+pub use structure::StructureSummary;
 
 use crate::chunk::{BiomeId, BlockId};
 use crate::field::{Expression, Graph, Id, Tape, check_grouping, nearest};
-use crate::games::{built_in, guess, shape_of};
+use crate::games::{built_in, guess, minecraft, shape_of};
 use crate::rules::{Biome, Block, BlockKind, BlockTable, Rules, State, Traits};
 
 /// What errors call text that is in no file.
@@ -202,6 +205,11 @@ impl World {
         Ok(self.with_table(all))
     }
 
+    /// The same world, with a list of its own for the states that come up from now on.
+    pub(crate) fn reopened(&self) -> Self {
+        self.with_table(self.rules.blocks.reopened())
+    }
+
     fn with_table(&self, blocks: BlockTable) -> Self {
         Self { rules: Arc::new(Rules { blocks, ..Rules::clone(&self.file.rules) }), ..self.clone() }
     }
@@ -321,6 +329,11 @@ impl World {
     pub fn block_id(&self, name: &str) -> Option<BlockId> {
         let (blocks, state) = (&self.rules.blocks, || State::parse(name).ok());
         blocks.fixed.get(name).map(Block::id).or_else(|| blocks.find(&state()?)).or_else(|| built_in(&state()?))
+    }
+
+    /// Whether a name is Minecraft's, and the world has no block of its own by it.
+    pub(crate) fn is_minecrafts(&self, state: &State) -> bool {
+        minecraft::facts(state).is_some() && self.rules.blocks.traits_for(state).is_none()
     }
 
     /// The id of any state, which is added if the world lacks it.

@@ -7,7 +7,7 @@ use super::mapping::Mapping;
 use super::spec::{Data, Entries, Node, line_of};
 use super::table::Table;
 use crate::field::{Mistake, check_grouping};
-use crate::rules::{Form, Rules, Template, Turn};
+use crate::rules::{BlockKind, Form, Loot, Rules, Template, Turn};
 use crate::typed;
 
 /// The keys that are values at the top of a file. After the first `[section]`, TOML takes them for that section's.
@@ -109,6 +109,11 @@ pub fn idle(root: &Table<'_>, rules: &Rules, mapping: &Mapping, own: usize) -> R
         let template = rules.features[&name].form.template()?;
         clipped(&name, template, rules).or_else(|| unturned(&name, template, rules, mapping))
     });
+    let cells = rules.features.values().filter_map(|it| it.form.template()).flat_map(Template::cells);
+    let used = HashSet::<_>::from_iter(
+        cells.filter_map(|cell| if let Some(Loot::Own(table)) = cell.loot { Some(table) } else { None }),
+    );
+    let loot = names("loot")?.filter(|name| rules.loot.get_index_of(name).is_some_and(|it| !used.contains(&it)));
     Ok(fields
         .map(|name| {
             format!("`{name}` under `[fields]` is only a field. To set the water, put it at the top of the file")
@@ -116,6 +121,7 @@ pub fn idle(root: &Table<'_>, rules: &Rules, mapping: &Mapping, own: usize) -> R
         .chain(builders.map(|name| format!("no biome lists the builder `{name}`, and it is not `everywhere`")))
         .chain(ores.map(|name| format!("the `y` of the ore `{name}` is outside the world")))
         .chain(templates)
+        .chain(loot.map(|name| format!("no template has the `loot` `{name}`")))
         .collect())
 }
 
@@ -133,6 +139,13 @@ fn clipped(name: &str, template: &Template, rules: &Rules) -> Option<String> {
 fn unturned(name: &str, template: &Template, rules: &Rules, mapping: &Mapping) -> Option<String> {
     let turn = template.turns.all().find(|&turn| turn != Turn::default())?;
     let mut blocks = template.blocks().into_iter().map(|block| rules.blocks.get(block));
+    if let Some(node) = blocks.clone().find(|it| it.kind() == BlockKind::Solid && it.property("param2").is_some()) {
+        return Some(format!(
+            "`{name}` is turned, but `{}` is not, since its `param2` may mean anything. If that is a direction, `replace` it with `{}[facedir=…]`",
+            node.name(),
+            node.base_name()
+        ));
+    }
     let stuck = blocks.find(|block| block.properties().len() == 0 && mapping.has_direction(block.name(), turn))?.name();
     Some(format!(
         "`{name}` is turned, but `{stuck}` has its direction only in `[export]`. Write it with properties, as in `{stuck}[facing=east]`"

@@ -13,7 +13,7 @@ use super::structure::{Structure, StructureFile};
 use super::table::Table;
 use crate::chunk::{COORDINATE_LIMIT, ColumnPos};
 use crate::field::Mistake;
-use crate::rules::{Habitat, Layout, LootTable, Pin, Stamp, Template, Turns, Weighted};
+use crate::rules::{DEEPEST_UNDERPINNING, Habitat, LootTable, Pin, Stamp, Template, Turns, Weighted};
 
 const HABITATS: [(&str, Habitat); 4] = [
     ("land", Habitat::Land),
@@ -25,7 +25,13 @@ const HABITATS: [(&str, Habitat); 4] = [
 /// The keys of one structure. They stand in its feature, or in one of that feature's `variants`.
 const STRUCTURE_KEYS: [&str; 4] = ["file", "layers", "legend", "sink"];
 
+const MOST_BYTES: usize = 1 << 30;
 const MOST_VARIANTS: usize = 256;
+
+/// Values of `uneven`: the usual one for a file, and the one that asks nothing of the ground.
+const UNEVEN: i32 = 3;
+const ANY_GROUND: i32 = 4096;
+
 const WIDEST_EDGE: i32 = 32;
 
 /// In all of a world's templates: each entry of a structure's palette, once for each block that may replace it.
@@ -37,21 +43,24 @@ pub struct Templates<'a> {
     loot: &'a IndexMap<String, LootTable>,
     /// By the names that the world file gives them.
     pub files: BTreeMap<String, Arc<StructureFile>>,
-    pieces: usize,
+    bytes: usize,
     choices: usize,
 }
 
 impl<'a> Templates<'a> {
     pub const KEYS: &'static str =
-        "file layers legend sink variants at turn mirror replace loot habitat y on foundation level keep_clear";
+        "file layers legend sink variants at turn mirror replace loot habitat y on uneven foundation level keep_clear";
 
     pub fn new(assets: &'a dyn Assets, loot: &'a IndexMap<String, LootTable>) -> Self {
-        Self { assets, loot, files: BTreeMap::new(), pieces: 0, choices: 0 }
+        Self { assets, loot, files: BTreeMap::new(), bytes: 0, choices: 0 }
     }
 
     pub fn read(&mut self, from: &Reader<'_>) -> Result<Template, Mistake> {
         let (table, blocks) = (from.table, from.blocks);
-        let (pin, footing) = (pin(table)?, from.footing(&HABITATS)?);
+        let (pin, mut habitats) = (pin(table)?, HABITATS);
+        // A pinned structure is flooded if it turns out to be in water.
+        habitats.swap(0, pin.is_some().into());
+        let footing = from.footing(&habitats)?;
         match (pin, footing.habitat) {
             (Some(_), Habitat::Buried | Habitat::CaveFloor) => {
                 return Err(table.mistake("habitat", "with `at`, the height says whether a structure is underground"));
@@ -65,14 +74,14 @@ impl<'a> Templates<'a> {
         let turns = turns(table, pin.is_some())?;
         let has_own_height = pin.is_some_and(|pin| pin.y.is_some()) || footing.habitat == Habitat::Buried;
         let mut cells = Cells::new(table, blocks, self.loot, turns, footing.habitat == Habitat::Water)?;
-        let mut stamps = Vec::new();
-        for (weight, variant) in variants(table)? {
-            let (layout, palette) = match self.file(&variant)? {
+        let (variants, mut stamps) = (variants(table)?, Vec::new());
+        for (weight, variant) in &variants {
+            let (layout, palette) = match self.file(variant)? {
                 Some(file) => {
                     let Structure { layout, palette } = &file.structure;
-                    (layout.clone(), palette.iter().map(|entry| cells.imported(entry)).collect::<Result<_, _>>()?)
+                    (layout.clone(), palette.iter().map(|entry| cells.cell(entry)).collect::<Result<_, _>>()?)
                 }
-                None => drawing::read(&variant, &mut cells)?,
+                None => drawing::read(variant, &mut cells)?,
             };
             // Sinking a structure that has its height would only move it. Levelling does ask how much is in the ground.
             if has_own_height && table.value("level").is_none() {
@@ -84,7 +93,7 @@ impl<'a> Templates<'a> {
                 return Err(variant
                     .mistake("file", format!("a world's structures can have {MOST_CHOICES} kinds of block in all")));
             }
-            stamps.push((weight, stamp));
+            stamps.push((*weight, stamp));
         }
         cells.check_all_used()?;
         let soft_edge = table.optional("level")?;
@@ -93,11 +102,25 @@ impl<'a> Templates<'a> {
         if !keeps_clear {
             table.forbid("level", "would move the ground under other features, so it needs `keep_clear`")?;
         }
+        let foundation = blocks.optional(table, "foundation")?;
+        // A drawing is small, but a building would hang off a cliff.
+        let has_files = variants.iter().any(|(_, variant)| variant.value("file").is_some());
+        let usual = if soft_edge.is_some() || foundation.is_some() { DEEPEST_UNDERPINNING } else { UNEVEN };
+        let is_on_surface = pin.is_none() && matches!(footing.habitat, Habitat::Land | Habitat::Water);
+        if !is_on_surface {
+            table.forbid("uneven", "is for structures that are scattered on the surface")?;
+        }
+        let uneven = table.number(
+            "uneven",
+            0..=ANY_GROUND,
+            Some(if has_files && keeps_clear && is_on_surface { usual } else { ANY_GROUND }),
+        )?;
         Ok(Template {
+            uneven: (uneven < ANY_GROUND).then_some(uneven),
             stamps: Weighted::new(stamps)
                 .ok_or_else(|| table.mistake("variants", "no variant has a weight above 0"))?,
-            foundation: blocks.optional(table, "foundation")?,
-            on: blocks.list(table, "on", &[])?,
+            foundation,
+            on: blocks.sought(table, "on", &[])?,
             pin,
             turns,
             footing,
@@ -112,12 +135,11 @@ impl<'a> Templates<'a> {
         if !self.files.contains_key(&name.value) {
             let refusal = |why| Mistake::new(&name.span, format!("cannot read the structure `{}`: {why}", name.value));
             let file = self.assets.structure(&name.value).map_err(|error| refusal(error.to_string()))?;
-            self.pieces += file.structure.layout.pieces().len();
-            if self.pieces > Layout::MOST_PIECES {
-                return Err(refusal(format!(
-                    "a world's structures can have {} runs of blocks in all",
-                    Layout::MOST_PIECES
-                )));
+            let layout = &file.structure.layout;
+            // Each block counts as a byte, for the time that it took.
+            self.bytes += file.bytes.len() + layout.bytes() + layout.size.iter().product::<i32>() as usize;
+            if self.bytes > MOST_BYTES {
+                return Err(refusal("a world's structures can take 1 GiB in all, with a byte for each block".into()));
             }
             self.files.insert(name.value.clone(), file);
         }

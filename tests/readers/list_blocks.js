@@ -1,4 +1,4 @@
-// Prints src/games/minecraft/blocks.txt.
+// Prints src/games/minecraft/blocks.txt, or with the argument `items`, items.txt.
 
 import minecraftData from 'minecraft-data'
 
@@ -15,12 +15,17 @@ function properties (block) {
   }).toReversed()
 }
 
+const ITEMS_HEADER = `# The items of Minecraft Java 1.21.1 under the size of their stacks, and its mobs, from PrismarineJS's minecraft-data (MIT
+# licence). \`tests/readers/list_blocks.js items\` prints this file.`
+
+const [data, wantsItems] = [minecraftData('1.21.1'), process.argv[2] === 'items']
+const facts = (block) => [block.boundingBox === 'empty' ? 'passable' : 'solid', block.emitLight, ...properties(block)].join(' ')
+const listed = wantsItems
+  ? [...data.itemsArray.map((item) => [item.stackSize, item.name]), ...data.entitiesArray.map((mob) => ['mobs', mob.name])]
+  : data.blocksArray.map((block) => [facts(block), block.name])
 const groups = new Map()
-for (const block of minecraftData('1.21.1').blocksArray) {
-  const facts = [block.boundingBox === 'empty' ? 'passable' : 'solid', block.emitLight, ...properties(block)].join(' ')
-  groups.set(facts, [...groups.get(facts) ?? [], block.name])
-}
-console.log(HEADER)
-for (const [facts, names] of groups) {
-  console.log(`${facts}\n${names.join(' ').replace(/(.{1,118})(?: |$)/g, '  $1\n').trimEnd()}`)
+for (const [heading, name] of listed) groups.set(heading, [...groups.get(heading) ?? [], name])
+console.log(wantsItems ? ITEMS_HEADER : HEADER)
+for (const [heading, names] of groups) {
+  console.log(`${heading}\n${names.join(' ').replace(/(.{1,118})(?: |$)/g, '  $1\n').trimEnd()}`)
 }

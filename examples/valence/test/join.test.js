@@ -100,7 +100,10 @@ test('a player sees what Terrane generates, and finds their changes after a rest
   await place(context, first.bot, 'oak_stairs', stairs)
   await place(context, first.bot, 'chest', chest)
   hold(first.bot, 'bread', 5)
+  await until(context, () => first.bot.heldItem?.name === 'bread')
   const window = await first.bot.openContainer(first.bot.blockAt(chest))
+  // Valence sends only the chest's own slots, and mineflayer does not copy the player's into the window.
+  window.updateSlot(window.hotbarStart, first.bot.heldItem)
   await window.deposit(first.bot.registry.itemsByName.bread.id, null, 5)
   // The server takes packets in order, so once it has placed this block it has the bread too.
   window.close()

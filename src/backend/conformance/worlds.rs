@@ -170,8 +170,16 @@ fn template() -> impl Strategy<Value = String> {
         ", mirror = 'random'",
         ", replace.log = { log = 2, sand = 1, structure_void = 1 }",
     ][..];
-    let places =
-        &["", "", "", ", keep_clear = false", ", level = 3", ", habitat = 'water'", ", habitat = 'water', level = 1"];
+    let places = &[
+        "",
+        "",
+        "",
+        ", keep_clear = false",
+        ", level = 3",
+        ", uneven = 2",
+        ", habitat = 'water'",
+        ", habitat = 'water', level = 1",
+    ];
     let hidden = &[", habitat = 'cave_floor'", ", habitat = 'underground'"];
     let variant = (vec(layer, 1..5), mark, 0..3).prop_map(|(layers, mark, sink)| {
         format!("{{ layers = {layers:?}, legend = {{ a = 'log', b = {mark} }}, sink = {sink} }}")

@@ -1,18 +1,18 @@
 //! `terrane check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use terrane::{Biome, Block, ImageInput};
+use terrane::{Biome, Block, ImageInput, StructureSummary};
 
 use crate::console::count;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::options::Options;
 use crate::world;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A preset's name, a .toml file, or a saved world's folder
+    /// A preset's name, a .toml file, a saved world's folder, or a structure file
     world: PathBuf,
     /// Print the world as one file, with all that it extends merged in
     #[arg(long)]
@@ -20,6 +20,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
+    if world::is_structure(&arguments.world) {
+        return list(&arguments.world, options);
+    }
     let world = world::open(&arguments.world, options)?.world;
     let (min_y, max_y) = world.heights().into_inner();
     let fields: Vec<_> = world.fields().collect();
@@ -54,4 +57,18 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         (text, json["text"]) = (world.merged_text().trim_end().into(), world.merged_text().into());
     }
     options.console.result(json, text)
+}
+
+fn list(path: &Path, options: &Options) -> Outcome {
+    let unreadable = |error| Failure::usage(format!("cannot read {}: {error}", path.display()));
+    let StructureSummary { size: size @ [x, y, z], blocks, entities, .. } =
+        StructureSummary::load(path).map_err(unreadable)?;
+    let lines = String::from_iter(blocks.iter().map(|(name, count)| format!("\n{count:9} {name}")));
+    let text = format!(
+        "{} is {x} wide, {y} high and {z} deep, and has entities in {}{lines}",
+        path.display(),
+        count(entities as u64, "block")
+    );
+    let counts = serde_json::Map::from_iter(blocks.into_iter().map(|(name, count)| (name, count.into())));
+    options.console.result(json!({ "size": size, "counts": counts, "entities": entities }), text)
 }

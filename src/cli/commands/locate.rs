@@ -43,7 +43,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         }
         (name, _) => match feature.filter(|&name| world.features().any(|own| own == name)) {
             Some(name) => {
-                let nowhere = || Failure::new(format!("found no `{name}` within 256 times its spacing of {center}"));
+                let nowhere = || {
+                    Failure::new(format!("found no `{name}` around {center}"))
+                        .help("check that its `biomes`, `where`, `habitat`, `on` and `y` can all hold in one place")
+                };
                 let found = generator.locate_feature(name, center)?.ok_or_else(nowhere)?;
                 corners = Some(found.corners.map(|corner| [corner.x, corner.y, corner.z]));
                 found.position

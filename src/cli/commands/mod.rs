@@ -30,7 +30,7 @@ pub enum Command {
     Compare(compare::Arguments),
     /// List the devices, and test each
     Devices,
-    /// Check a world file
+    /// Check a world file, or list what a structure file holds
     Check(check::Arguments),
     /// List the built-in worlds, or print one to start your own from
     Presets(presets::Arguments),
@@ -46,11 +46,11 @@ pub enum Command {
     Mesh(mesh::Arguments),
     /// Draw a 3D field, such as the caves, as a translucent body
     Volume(volume::Arguments),
-    /// Find the spawn or a biome
+    /// Find the spawn, a biome, or a structure or other feature
     Locate(locate::Arguments),
     /// Write the values of fields to a NumPy file
     Sample(sample::Arguments),
-    /// Write an area as a save for Minecraft or Luanti, or as a NumPy array
+    /// Write an area as a save for Minecraft or Luanti, or a box as a structure file or a NumPy array
     Export(export::Arguments),
     /// Print the completion script for a shell
     Completions(completions::Arguments),

@@ -27,7 +27,7 @@ pub struct Arguments {
     /// The camera's block, or X,Z for 50 blocks above the ground there [default: above the spawn]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = place)]
     from: Option<Place>,
-    /// Look through a player's eyes: one who stands at the spawn, on the ground at X,Z, or with their feet at X,Y,Z
+    /// Look through a player's eyes: one who stands at the spawn, on top of all at X,Z, or as near as there is room to X,Y,Z
     #[arg(long)]
     eye: bool,
     /// Where it looks, in degrees clockwise from north
@@ -87,9 +87,8 @@ fn camera(place: Option<Place>, is_player: bool, source: &ChunkSource) -> Outcom
         Generator::new(source.world(), source.seed()).map_err(|error| Failure::from(error).help("give `--from X,Y,Z`"))
     };
     let column = match place {
-        Some(Place::At([x, y, z])) => {
-            return Ok(if is_player { Camera::standing } else { Camera::at }(BlockPos::new(x, y, z)));
-        }
+        Some(Place::At([x, y, z])) if is_player => return Ok(Camera::standing_near(source, BlockPos::new(x, y, z))?),
+        Some(Place::At([x, y, z])) => return Ok(Camera::at(BlockPos::new(x, y, z))),
         Some(Place::Above([x, z])) => ColumnPos::new(x, z),
         None => generator()?.spawn().map_or(ColumnPos::new(0, 0), BlockPos::column),
     };

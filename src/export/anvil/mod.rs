@@ -56,7 +56,7 @@ impl Game for Anvil {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.block_warnings().into_iter().chain(self.biome_warning()).collect()
+        self.block_warnings(|_| true).into_iter().chain(self.item_warnings()).chain(self.biome_warning()).collect()
     }
 
     fn encoder(&self) -> Box<dyn FnMut(&Chunk) -> Encoded + Send + '_> {

@@ -7,9 +7,11 @@ use indexmap::IndexSet;
 
 use crate::chunk::{BlockEntity, BlockId, BlockPos, Chunk, ValueMap};
 use crate::export::game::Facts;
-use crate::export::palette::{Palette, approximations, listing};
-use crate::games::minecraft::{DATA_VERSION, entity_id, facts, modern_block, with_namespace, write_entity};
-use crate::games::{Game, counterpart, luanti};
+use crate::export::palette::{Approximations, Palette, listing};
+use crate::games::minecraft::{
+    DATA_VERSION, entity_id, facts, has_mob, modern_block, stack_size, with_namespace, write_entity,
+};
+use crate::games::{Game, luanti};
 use crate::job::JobError;
 use crate::rules::{Block, State};
 use crate::world::{Mapping, World, as_minecraft};
@@ -24,7 +26,7 @@ pub struct Anvil {
     pub items: BTreeMap<String, String>,
     /// By block id, the kind of entity that it must have.
     entity_ids: Vec<Option<String>>,
-    approximate: Vec<String>,
+    approximate: Approximations,
     unmapped_biomes: Vec<String>,
 }
 
@@ -33,9 +35,9 @@ impl Anvil {
         Facts { game: "Minecraft", table: "anvil", key_file: "level.dat", heights: -64..=319, border: 29_999_984 };
 
     pub fn new(world: &World, mappings @ [first, second]: [&Mapping; 2]) -> Result<Self, JobError> {
-        let (air, mut approximate) = (State::named("minecraft:air"), Vec::new());
+        let (air, mut approximate) = (State::named("minecraft:air"), Approximations::default());
         let blocks = Palette::new(world, &Self::FACTS, air, "minecraft:stone", |block| {
-            target(block, mappings, &mut approximate)
+            target(world, block, mappings, &mut approximate)
         })?;
         let (mut biomes, mut unmapped_biomes) = (Palette { targets: IndexSet::new(), places: Vec::new() }, Vec::new());
         for biome in world.biomes() {
@@ -49,12 +51,34 @@ impl Anvil {
         Ok(Self { world: world.clone(), blocks, biomes, items, entity_ids, approximate, unmapped_biomes })
     }
 
-    pub fn block_warnings(&self) -> Vec<String> {
-        let newer = self.blocks.targets.iter().filter(|it| it.namespace() == Some("minecraft") && facts(it).is_none());
+    pub fn block_warnings(&self, used: impl Fn(BlockId) -> bool) -> Vec<String> {
+        let targets =
+            (0..self.blocks.places.len() as u16).map(BlockId).filter(|&it| used(it)).map(|it| self.blocks.of(it));
+        let newer = targets.filter(|it| it.namespace() == Some("minecraft") && facts(it).is_none());
         let newer = listing(newer.map(State::word), |names| {
             format!("Minecraft 1.21.1 lacks these blocks, so use a version that has them: {names}")
         });
-        approximations(&Self::FACTS, &self.approximate).into_iter().chain(newer).collect()
+        self.approximate.warning(&Self::FACTS, used).into_iter().chain(newer).collect()
+    }
+
+    pub fn item_warnings(&self) -> impl Iterator<Item = String> {
+        let (rules, size) =
+            (&self.world.rules, |name| stack_size(self.item(name).strip_prefix("minecraft:")?).or(Some(0)));
+        let items = rules.items().map(|item| item.0).filter(|&name| size(name) == Some(0));
+        let mobs =
+            rules.mobs().filter(|mob| with_namespace(mob).strip_prefix("minecraft:").is_some_and(|mob| !has_mob(mob)));
+        let unknown = listing(items.chain(mobs), |names| {
+            format!("Minecraft 1.21.1 lacks these items or mobs, and drops them: {names}")
+        });
+        let crowded = rules.items().filter(|&(name, count)| size(name).is_some_and(|size| (1..count).contains(&size)));
+        unknown.into_iter().chain(listing(crowded.map(|item| item.0), |names| {
+            format!("Minecraft stacks fewer of these than their `count`: {names}")
+        }))
+    }
+
+    fn item(&self, name: &str) -> String {
+        let mapped = self.items.get(name).map(String::as_str).or_else(|| Game::Minecraft.item_for(name));
+        with_namespace(mapped.unwrap_or(name))
     }
 
     pub fn biome_warning(&self) -> Option<String> {
@@ -73,21 +97,17 @@ impl Anvil {
                 runs.filter(|(_, run)| needs_one(run.block)).flat_map(|(column, run)| run.y.map(move |y| column.at(y)));
             all.extend(positions.filter(|&at| chunk.entity(at).is_none()).map(|at| (at, &empty)));
         }
-        let rename = |name: &str| {
-            let mapped = self.items.get(name).map(String::as_str).or_else(|| Game::Minecraft.item_for(name));
-            with_namespace(mapped.unwrap_or(name))
-        };
         let write = |(at, entity)| {
             let block = chunk.block(at).filter(|block| self.blocks.places[block.index()] != 0)?;
             let id = self.entity_ids[block.index()].as_ref().unwrap_or(&self.blocks.of(block).name);
-            Some((at, write_entity(entity, id, rename)))
+            Some((at, write_entity(entity, id, |name| self.item(name))))
         };
         all.into_iter().filter_map(write).collect()
     }
 }
 
-/// What a block becomes. Its name goes into `approximate` if that only looks like it.
-fn target(block: &Block, mappings: [&Mapping; 2], approximate: &mut Vec<String>) -> Option<State> {
+/// What a block becomes. It goes into `approximate` if that only looks like it.
+fn target(world: &World, block: &Block, mappings: [&Mapping; 2], approximate: &mut Approximations) -> Option<State> {
     let (state, shape) = (&block.state, block.traits.shape);
     let carried =
         |(target, rest): (&State, State)| with_properties(target.clone(), &luanti::in_common_terms(&rest, shape));
@@ -96,12 +116,10 @@ fn target(block: &Block, mappings: [&Mapping; 2], approximate: &mut Vec<String>)
     }
     // The presets' `snow` and `vine` are not the game's, but `snow[layers=2]` is.
     let is_games = facts(state).is_some_and(|facts| facts.fault(state).is_none());
-    match BUILT_IN.states.get(state).map(carried) {
+    match BUILT_IN.states.get(state).filter(|_| !world.is_minecrafts(state)).map(carried) {
         Some(usual) if !is_games || usual.has_properties_of(state) => Some(usual),
         _ if Game::Minecraft.lacks(state) => {
-            let (name, is_approximate) = counterpart(Game::Minecraft, state, block.traits);
-            approximate
-                .extend(Some(state.name.clone()).filter(|_| is_approximate && !state.name.starts_with("color:")));
+            let name = approximate.counterpart(Game::Minecraft, block);
             let target = carried((&State::named(name), state.clone()));
             // Leaves would decay, since they do not know how far their tree is.
             Some(with_properties(target, &State::named("").with("persistent", true)))

@@ -53,7 +53,7 @@ impl Game for Luanti {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.block_warning().into_iter().chain(self.item_warnings()).collect()
+        self.block_warning(|_| true).into_iter().chain(self.item_warnings()).collect()
     }
 
     fn encoder(&self) -> Box<dyn FnMut(&Chunk) -> Encoded + Send + '_> {

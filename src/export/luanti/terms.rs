@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use crate::chunk::CHUNK_SIDE;
+use crate::chunk::{BlockId, CHUNK_SIDE};
 use crate::export::game::Facts;
-use crate::export::palette::{Palette, approximations, listing};
+use crate::export::palette::{Approximations, Palette, listing};
 use crate::games::luanti::oriented;
-use crate::games::{Game, counterpart, guess, shape_of};
+use crate::games::{Game, guess, shape_of};
 use crate::job::JobError;
-use crate::rules::{Block, BlockKind, BlockShape, Loot, State};
+use crate::rules::{Block, BlockKind, BlockShape, State};
 use crate::world::{Mapping, Node, Passes, World};
 
 /// The light that some of Minetest Game's nodes give, by the starts of their names.
@@ -28,7 +28,7 @@ pub struct Luanti {
     pub world: World,
     pub nodes: Palette<Node>,
     pub items: BTreeMap<String, String>,
-    approximate: Vec<String>,
+    approximate: Approximations,
     /// The lowest map block, and how many there are in a chunk.
     pub lowest: i32,
     pub height: usize,
@@ -41,9 +41,10 @@ impl Luanti {
         Facts { game: "Luanti", table: "luanti", key_file: "world.mt", heights: -30_912..=30_911, border: 30_912 };
 
     pub fn new(world: &World, mappings @ [first, second]: [&Mapping; 2]) -> Result<Self, JobError> {
-        let (air, mut approximate) = (Node::parse("air").expect("it is a name"), Vec::new());
-        let nodes =
-            Palette::new(world, &Self::FACTS, air, "default:stone", |block| target(block, mappings, &mut approximate))?;
+        let (air, mut approximate) = (Node::parse("air").expect("it is a name"), Approximations::default());
+        let nodes = Palette::new(world, &Self::FACTS, air, "default:stone", |block| {
+            target(world, block, mappings, &mut approximate)
+        })?;
         let items = second.luanti_items.clone().into_iter().chain(first.luanti_items.clone()).collect();
         let [lowest, highest] = [world.rules.min_y, world.rules.max_y].map(|y| y.div_euclid(CHUNK_SIDE as i32));
         let above = world.rules.min_y.rem_euclid(CHUNK_SIDE as i32) as usize;
@@ -65,21 +66,17 @@ impl Luanti {
         mapped.or(Some(name).filter(|_| short.contains(':'))).or_else(|| Game::Luanti.item_for(name))
     }
 
-    pub fn block_warning(&self) -> Option<String> {
-        approximations(&Self::FACTS, &self.approximate)
+    pub fn block_warning(&self, used: impl Fn(BlockId) -> bool) -> Option<String> {
+        self.approximate.warning(&Self::FACTS, used)
     }
 
     pub fn item_warnings(&self) -> impl Iterator<Item = String> {
         let rules = &self.world.rules;
-        let drawn = rules.loot.values().flat_map(|table| table.items.all()).map(|item| item.name.as_str());
-        let items = rules.entities().flat_map(|entity| &entity.items).map(|item| item.name.as_str()).chain(drawn);
+        let items = rules.items().map(|item| item.0);
         let unknown = listing(items.filter(|name| self.item(name).is_none()), |names| {
             format!("Luanti will show these as unknown items: {names}; name its own under `[export.luanti.items]`")
         });
-        let cells = rules.features.values().filter_map(|it| it.form.template()).flat_map(|it| it.cells());
-        let named = cells.filter_map(|cell| if let Some(Loot::Game(table)) = &cell.loot { Some(table) } else { None });
-        let tables = rules.entities().filter_map(|entity| Some(&entity.loot.as_ref()?.table)).chain(named);
-        let empty = listing(tables.map(String::as_str), |names| {
+        let empty = listing(rules.game_tables(), |names| {
             format!(
                 "Luanti has no loot tables, so the chests that name these stay empty: {names}; a `[loot.NAME]` fills them"
             )
@@ -88,17 +85,17 @@ impl Luanti {
     }
 }
 
-/// What a block becomes. Its name goes into `approximate` if that only looks like it.
-fn target(block: &Block, mappings: [&Mapping; 2], approximate: &mut Vec<String>) -> Option<Node> {
+/// What a block becomes. It goes into `approximate` if that only looks like it.
+fn target(world: &World, block: &Block, mappings: [&Mapping; 2], approximate: &mut Approximations) -> Option<Node> {
     let state = &block.state;
-    let mapped =
-        mappings.iter().find_map(|mapping| mapping.nodes.get_loosely(state)).or_else(|| BUILT_IN.nodes.get(state));
+    let mapped = mappings
+        .iter()
+        .find_map(|mapping| mapping.nodes.get_loosely(state))
+        .or_else(|| BUILT_IN.nodes.get(state).filter(|_| !world.is_minecrafts(state)));
     let (node, is_directed, kind) = match mapped {
         Some((node, rest)) => (node.clone(), !rest.properties.is_empty(), block.kind()),
         None if Game::Luanti.lacks(state) => {
-            let (name, is_approximate) = counterpart(Game::Luanti, state, block.traits);
-            approximate
-                .extend(Some(state.name.clone()).filter(|_| is_approximate && !state.name.starts_with("color:")));
+            let name = approximate.counterpart(Game::Luanti, block);
             (Node::parse(name)?, true, guess(&State::named(name)).kind)
         }
         None => (Node::parse(&state.name)?, !state.properties.is_empty(), block.kind()),

@@ -13,7 +13,7 @@ use super::anvil::Anvil;
 use super::job::ExportOptions;
 use super::luanti::Luanti;
 use super::warnings::unused_keys;
-use crate::chunk::Grid;
+use crate::chunk::{BlockId, Grid};
 use crate::job::{ChunkSource, JobError, Meter, Progress};
 use crate::store::NewFile;
 use whole::WholeBox;
@@ -63,10 +63,13 @@ pub fn write_structure_with(
 ) -> Result<Vec<String>, JobError> {
     let (world, mappings) = (source.world(), [&options.mapping, source.world().mapping()]);
     let blocks = WholeBox::load(source, grid, &Meter::new(0, &progress))?;
+    let counts = blocks.counts(world.blocks().len());
+    let is_used = |block: BlockId| counts.get(block.index()).is_some_and(|&count| count > 0);
     let (bytes, mut warnings) = match format {
         StructureFormat::Schem => {
             let anvil = Anvil::new(world, mappings)?;
-            (sponge::encode(&blocks, &anvil), anvil.block_warnings())
+            let items = anvil.item_warnings().filter(|_| blocks.entity_count() > 0);
+            (sponge::encode(&blocks, &anvil), anvil.block_warnings(is_used).into_iter().chain(items).collect())
         }
         StructureFormat::Mts => {
             let (luanti, entities) = (Luanti::new(world, mappings)?, blocks.entity_count());
@@ -74,7 +77,7 @@ pub fn write_structure_with(
                 format!("an `.mts` file cannot hold what is in chests or on signs, so {entities} blocks lose that");
             (
                 mts::encode(&blocks, &luanti),
-                luanti.block_warning().into_iter().chain((entities > 0).then_some(lost)).collect(),
+                luanti.block_warning(is_used).into_iter().chain((entities > 0).then_some(lost)).collect(),
             )
         }
         StructureFormat::Vox => (vox::encode(&blocks, world), Vec::new()),

@@ -6,9 +6,10 @@ use parking_lot::Mutex;
 
 use crate::chunk::{AxisOrder, BlockId, BlockPos, Chunk, ChunkPos, Grid};
 use crate::job::{ChunkSource, JobError, Meter};
+use crate::rules::Layout;
 
-const LONGEST_SIDE: u32 = 1024;
-const MOST_BLOCKS: u128 = 1 << 27;
+const LONGEST_SIDE: u32 = Layout::LONGEST_SIDE;
+const MOST_BLOCKS: u128 = Layout::MOST_BLOCKS as u128;
 
 pub struct WholeBox {
     pub grid: Grid,

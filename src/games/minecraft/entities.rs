@@ -96,18 +96,17 @@ pub fn read_entity(mut data: ValueMap, version: i32) -> BlockEntity {
     }
     let mob = take_inner(&mut data, "SpawnData", |spawn| take_inner(spawn, "entity", |mob| mob.remove("id")));
     entity.mob = mob.as_ref().and_then(Value::as_text).map(|mob| modern_name(mob, version));
-    old_data::modernize(&mut data);
+    old_data::modernize(&mut data, version);
     BlockEntity { data, ..entity }
 }
 
-fn read_item(mut stack: ValueMap, version: i32) -> Option<Item> {
-    let count = stack.get("count").or(stack.get("Count")).map_or(Some(1), Value::as_integer)?;
-    let old = stack.remove("tag").map(|tag| old_data::components(tag.into_map()));
+fn read_item(stack: ValueMap, version: i32) -> Option<Item> {
+    let mut stack = old_data::modern_stack(stack, version);
     Some(Item {
         slot: stack.get("Slot")?.as_integer()? as u8,
-        name: modern_name(stack.get("id")?.as_text()?, version),
-        count: count.try_into().ok().filter(|&count| count > 0)?,
-        data: stack.remove("components").map(Value::into_map).or(old).unwrap_or_default(),
+        name: stack.remove("id")?.into_text()?,
+        count: stack.get("count").map_or(Some(1), Value::as_integer)?.try_into().ok().filter(|&count| count > 0)?,
+        data: stack.remove("components").map_or(ValueMap::new(), Value::into_map),
     })
 }
 

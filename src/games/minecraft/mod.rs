@@ -2,12 +2,14 @@
 
 mod blocks;
 mod entities;
+mod items;
 mod old_data;
 mod renames;
 mod text;
 
-pub use blocks::{facts, names};
+pub use blocks::{Facts, facts, names};
 pub use entities::{entity_id, read_entity, write_entity};
+pub use items::{has_mob, stack_size};
 pub use renames::modern_block;
 
 /// The number by which the game's files say that they are of 1.21.1.

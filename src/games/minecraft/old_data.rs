@@ -1,5 +1,6 @@
 //! The data of items, banners and heads from before 1.20.5, which gave them all new forms.
 
+use super::renames::modern_name;
 use crate::chunk::{Value, ValueMap};
 
 const DYES: &str =
@@ -14,10 +15,41 @@ const PATTERNS: &str = "b:base bl:square_bottom_left br:square_bottom_right tl:s
     vhr:half_vertical_right hhb:half_horizontal_bottom bo:border cbo:curly_border gra:gradient gru:gradient_up \
     bri:bricks glb:globe cre:creeper sku:skull flo:flower moj:mojang pig:piglin";
 
+/// A stack of items as the game has it now. `version` is the data version of its file.
+pub fn modern_stack(mut stack: ValueMap, version: i32) -> ValueMap {
+    let name = stack.get("id").and_then(Value::as_text).map(|name| modern_name(name, version).into());
+    let count = stack.remove("Count").and_then(|count| Some(Value::Int(count.as_integer()? as i32)));
+    let components = stack.remove("tag").map(|tag| components(tag.into_map(), version).into());
+    stack.extend(
+        [("id", name), ("count", count), ("components", components)]
+            .into_iter()
+            .filter_map(|(key, it)| Some((key.into(), it?))),
+    );
+    stack
+}
+
 /// An item's components, from its `tag`. What has no component here stays whole, as custom data.
-pub fn components(mut tag: ValueMap) -> ValueMap {
+fn components(mut tag: ValueMap, version: i32) -> ValueMap {
+    let book = if tag.contains_key("title") { "written_book_content" } else { "writable_book_content" };
+    let pages = tag.remove("pages").map(|pages| {
+        let rest =
+            ["title", "author", "generation", "resolved"].into_iter().filter_map(|key| Some((key, tag.remove(key)?)));
+        Value::map(rest.chain([("pages", pages)]))
+    });
+    let mut block = tag.remove("BlockEntityTag").map_or(ValueMap::new(), Value::into_map);
+    modernize(&mut block, version);
+    let slot = |stack: Value| {
+        let mut stack = modern_stack(stack.into_map(), version);
+        Some(Value::map([("slot", Value::Int(stack.remove("Slot")?.as_integer()? as i32)), ("item", stack.into())]))
+    };
+    let contents = block.remove("Items").map(|all| Value::List(all.into_list().into_iter().filter_map(slot).collect()));
     let mut display = tag.remove("display").map_or(ValueMap::new(), Value::into_map);
     let components = [
+        (book, pages),
+        ("container", contents),
+        ("banner_patterns", block.remove("patterns")),
+        ("block_entity_data", block.contains_key("id").then(|| block.into())),
+        ("map_id", tag.remove("map")),
         ("damage", tag.remove("Damage")),
         ("repair_cost", tag.remove("RepairCost")),
         ("enchantments", tag.remove("Enchantments").map(enchantments)),
@@ -38,8 +70,15 @@ fn enchantments(list: Value) -> Value {
     Value::map([("levels", Value::Map(list.into_list().into_iter().map(Value::into_map).filter_map(level).collect()))])
 }
 
-/// Brings the data of a banner or a head up to date.
-pub fn modernize(data: &mut ValueMap) {
+/// Brings the data of a banner, a head, or a block that holds a single item up to date.
+pub fn modernize(data: &mut ValueMap, version: i32) {
+    for key in ["Book", "RecordItem", "item"] {
+        if let Some(Value::Map(stack)) =
+            data.get_mut(key).filter(|it| matches!(it, Value::Map(it) if it.contains_key("Count")))
+        {
+            *stack = modern_stack(std::mem::take(stack), version);
+        }
+    }
     let pattern = |old: ValueMap| {
         let (code, color) = (old.get("Pattern")?.as_text()?, old.get("Color")?.as_integer()?.try_into().ok()?);
         let (_, name) = PATTERNS.split(' ').filter_map(|pair| pair.split_once(':')).find(|pair| pair.0 == code)?;

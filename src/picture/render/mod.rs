@@ -100,6 +100,26 @@ impl Camera {
         Ok(Self::standing(column.at(feet.into_inner().unwrap_or(source.world().sea_level()))))
     }
 
+    /// The same for a player with their `feet` in this block, or, if there is no room, on the nearest floor in its chunk that has.
+    pub fn standing_near(source: &ChunkSource, feet: BlockPos) -> Result<Self, JobError> {
+        let (world, found) = (source.world(), Mutex::new(None));
+        source.for_each([feet.chunk()], |chunk| {
+            let is_free = |at| chunk.block(at).is_none_or(|block| world.block(block).is_gap());
+            let fits = |at: &BlockPos| is_free(*at) && is_free(at.column().at(at.y.saturating_add(1)));
+            let floors = chunk.columns().flat_map(|column| {
+                chunk.runs(column).filter(|run| !world.block(run.block).is_gap()).map(move |run| column.at(run.y.end))
+            });
+            let distance = |at: &BlockPos| {
+                [(at.x, feet.x), (at.y, feet.y), (at.z, feet.z)]
+                    .map(|(a, b)| u64::from(a.abs_diff(b)).pow(2))
+                    .iter()
+                    .sum::<u64>()
+            };
+            *found.lock() = Some(feet).filter(fits).or_else(|| floors.filter(fits).min_by_key(distance));
+        })?;
+        Ok(Self::standing(found.into_inner().unwrap_or(feet)))
+    }
+
     /// The block that it is in.
     pub fn eye(&self) -> BlockPos {
         self.eye

@@ -98,6 +98,8 @@ impl Scene {
             if run.block != BlockId::AIR && !(wades && run.block == BlockId::WATER) {
                 let found = match self.models.of(run.block) {
                     Model::Cube => Some(hit(distance, axis)),
+                    // A player who stands in a bush sees past it.
+                    Model::Blades if crossing.from == 0.0 => None,
                     Model::Blades => {
                         // The lower half of a tall plant reaches up to the upper one.
                         let goes_on = runs

@@ -11,7 +11,7 @@ use crate::chunk::{BiomeId, BlockId, BlockPos, CHUNK_SIDE, Chunk, ChunkPos, Colu
 use crate::profile::{self, Stage};
 use crate::rules::BlockKind;
 use crate::terrain::plugins::ColumnBlocks;
-use crate::terrain::shapes::{Neighbours, furnish};
+use crate::terrain::shapes::Neighbours;
 use crate::terrain::surface::Surface;
 
 impl CompiledTerrain {
@@ -25,7 +25,7 @@ impl CompiledTerrain {
             let mut decorator = spare.take().unwrap_or_else(new);
             decorator.make(&ground, position.origin());
             let mut chunk = decorator.canvas.to_chunk(&ground);
-            furnish(&mut chunk, &mut spare.insert(decorator).furnishings);
+            std::mem::take(&mut spare.insert(decorator).furnishings).furnish(&mut chunk);
             chunk
         })
     }

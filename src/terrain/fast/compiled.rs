@@ -147,6 +147,11 @@ impl CompiledTerrain {
         (self.host)([xs, &self.heights(), zs])
     }
 
+    /// A column's record, without its rock and caves.
+    pub(super) fn settings_at(&self, column: ColumnPos) -> Records {
+        (self.host)([&[column.x], &[self.rules.max_y], &[column.z]])
+    }
+
     /// The records of the columns within `distance` of one.
     pub(super) fn records_around(&self, column: ColumnPos, distance: i32) -> Records {
         let [xs, zs] = [column.x, column.z].map(|middle| Vec::from_iter(middle - distance..=middle + distance));

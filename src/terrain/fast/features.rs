@@ -31,7 +31,7 @@ impl<'a> Decorator<'a> {
         Self {
             canvas,
             neighbours,
-            furnishings: Vec::new(),
+            furnishings: Furnishings::default(),
             left_out: None,
             plots: Plots::default(),
             strokes: Vec::new(),
@@ -41,7 +41,6 @@ impl<'a> Decorator<'a> {
     /// Makes the columns from `corner` on, with their features.
     pub fn make(&mut self, ground: &Ground<'a>, corner: ColumnPos) {
         self.canvas.build(ground, corner);
-        self.furnishings.clear();
         let (scatters, reach) = (&ground.compiled.terrain.scatters, ground.compiled.common_reach);
         if scatters.is_empty() {
             return;

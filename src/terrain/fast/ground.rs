@@ -68,6 +68,14 @@ impl<'a> Ground<'a> {
             && it.dice.chance(record.amount(placement.chance))
     }
 
+    /// The same for a try that may be beyond this ground. Settings do not depend on height, so one layer is enough.
+    pub fn admits_anywhere(&self, index: usize, it: &mut Try) -> bool {
+        if self.records.covers(it.root, 0) {
+            return self.admits(index, it);
+        }
+        Ground::new(self.compiled, self.compiled.settings_at(it.root).grid()).admits(index, it)
+    }
+
     #[inline(always)]
     pub fn biome(&self, column: ColumnPos) -> BiomeId {
         self.compiled.biome_of(&self.records.record(column))

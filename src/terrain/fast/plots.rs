@@ -37,7 +37,7 @@ impl<'a> Known<'a> {
         let place = || {
             let (mut it, scatter) = (it.clone(), &ground.compiled.terrain.scatters[rank.feature]);
             let template = ground.rules.features[rank.feature].form.template()?;
-            let goes_ahead = ground.around(it.root, 0, |ground| ground.admits(rank.feature, &mut it));
+            let goes_ahead = ground.admits_anywhere(rank.feature, &mut it);
             goes_ahead.then(|| template.place(it, scatter.key, &mut FarLand(ground), ground.rules))?.map(Rc::new)
         };
         self.0.entry(rank).or_insert_with(place).as_ref()

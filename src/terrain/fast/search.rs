@@ -11,6 +11,9 @@ use crate::terrain::shapes::{Bounds, Neighbours, Scatter, Try};
 /// A search looks this many cells to each side at most.
 const MOST_CELLS: i32 = 256;
 
+/// It gives up after this many tries that have gone ahead, and have left nothing.
+const MOST_FAILURES: usize = 10_000;
+
 impl CompiledTerrain {
     /// The root of the nearest try that has left something, and the box around that. For a feature other than a
     /// structure, the box has only the root's column.
@@ -22,6 +25,7 @@ impl CompiledTerrain {
         );
         let distance = |it: &Try| i64::from(it.root.x - center.x).pow(2) + i64::from(it.root.z - center.z).pow(2);
         let (mut searched, mut radius) = (-1, scatter.pinned.map_or(scatter.spacing, |_| furthest));
+        let mut left = MOST_FAILURES;
         loop {
             let mut ring = Vec::new();
             let square = [center.x, center.z].map(|at| {
@@ -32,8 +36,9 @@ impl CompiledTerrain {
                 ring.extend(Some(it).filter(|it| (searched + 1..=limit).contains(&distance(it))))
             });
             ring.sort_by_key(distance);
-            let found = ring.into_iter().find_map(|it| self.outcome(&ground, scatter, it));
-            if found.is_some() || radius == furthest {
+            let admitted = ring.into_iter().filter(|it| ground.admits_anywhere(index, &mut it.clone())).take(left);
+            let found = admitted.inspect(|_| left -= 1).find_map(|it| self.outcome(&ground, scatter, it));
+            if found.is_some() || radius == furthest || left == 0 {
                 return found;
             }
             (searched, radius) = (limit, (2 * radius).min(furthest));
@@ -48,7 +53,6 @@ impl CompiledTerrain {
             let [x, z] = [&bounds.x, &bounds.z].map(|span| span.start + (span.end - span.start) / 2);
             return Some((BlockPos::new(x, bounds.y.start, z), bounds));
         }
-        ground.around(root, 0, |ground| ground.admits(scatter.index, &mut it.clone())).then_some(())?;
         // It is there if the root's column would be different without it.
         let [with, without] = ground.around(root, self.sight, |ground| {
             [None, Some(scatter.index)].map(|left_out| {

@@ -31,7 +31,7 @@ pub fn finished(ground: &Ground<'_>, position: ColumnPos, furnishings: &mut Furn
 }
 
 fn decorated(ground: &Ground<'_>, position: ColumnPos, neighbours: Neighbours) -> Blocks {
-    furnished(ground, position, neighbours, &mut Furnishings::new())
+    furnished(ground, position, neighbours, &mut Furnishings::default())
 }
 
 fn furnished(

@@ -17,7 +17,7 @@ mod underground;
 use std::sync::Arc;
 
 use super::seeded::Terrain;
-use super::shapes::furnish;
+use super::shapes::Furnishings;
 use crate::chunk::{Chunk, ChunkPos, PackedRun};
 use crate::field::Program;
 use crate::terrain::plugins::ColumnBlocks;
@@ -38,7 +38,7 @@ impl PlainTerrain {
         let rules = &self.terrain.world.rules;
         let ground = Ground::new(&self.terrain, Fields::new(rules, &self.program));
         let mut chunk = Chunk::without_columns(position, rules.min_y, 0);
-        let mut furnishings = Vec::new();
+        let mut furnishings = Furnishings::default();
         for column in position.columns() {
             let runs = features::finished(&ground, column, &mut furnishings).runs().into_iter();
             let runs = runs.map(|run| PackedRun { block: run.block, end: (run.y.end - rules.min_y) as u16 });
@@ -53,7 +53,7 @@ impl PlainTerrain {
                     .for_each(|biome| chunk.push_cave_biome(column, biome, start..start + span.len() as i32));
             }
         }
-        furnish(&mut chunk, &mut furnishings);
+        furnishings.furnish(&mut chunk);
         chunk
     }
 }

@@ -17,7 +17,7 @@ mod structure;
 mod tree;
 
 pub use bounds::Bounds;
-pub use furnishings::{Furnishings, furnish};
+pub use furnishings::Furnishings;
 pub use scatter::{Neighbours, Rank, Scatter, Try};
 pub use structure::Placed;
 

@@ -13,6 +13,7 @@ use crate::rules::{
 };
 use crate::terrain::dice::Dice;
 use crate::terrain::plugins::Land;
+use crate::terrain::surface::Surface;
 
 /// The ground that is left over a structure that is buried.
 const COVER: i32 = 3;
@@ -96,13 +97,16 @@ impl Template {
     ) -> Option<(i32, i32)> {
         let (footing, height) = (&self.footing, stamp.layout.filled[1].end);
         let waterline = if footing.habitat == Habitat::Water { land.water_level(it.root) + 1 } else { DRY };
+        let corners = [xs.start, xs.end - 1].map(|x| [zs.start, zs.end - 1].map(|z| ColumnPos::new(x, z)));
+        let mut corners = corners.into_iter().flatten();
         let ground = match (self.pin, footing.habitat) {
-            (Some(Pin { y: Some(y), .. }), _) => return Some((y, waterline)),
-            (Some(_), _) => land.surface(it.root)?,
+            (Some(pin), _) => {
+                let ground = land.surface(it.root);
+                let base = pin.y.or(ground.map(|ground| ground.y + 1 - stamp.sink))?;
+                let is_in_water = ground.is_some_and(|bed| bed.cover == BlockId::WATER && base + height > bed.y + 1);
+                return Some((base, if is_in_water { waterline } else { DRY }));
+            }
             (None, Habitat::Buried) => {
-                let corners = [xs.start, xs.end - 1]
-                    .into_iter()
-                    .flat_map(|x| [zs.start, zs.end - 1].map(|z| ColumnPos::new(x, z)));
                 let lowest = corners.chain([it.root]).map(|column| Some(land.surface(column)?.y)).min()??;
                 let heights =
                     (rules.min_y + 1).max(*footing.y.start())..=(lowest + 1 - COVER - height).min(*footing.y.end());
@@ -115,7 +119,10 @@ impl Template {
             })?,
             (None, _) => footing.ground(it, land, rules).filter(|(ground, _)| ground.bears(&self.on))?.0,
         };
-        Some((ground.y + 1 - stamp.sink, waterline))
+        let is_like = |corner: Surface, most| corner.cover == ground.cover && (corner.y - ground.y).abs() <= most;
+        let is_even =
+            self.uneven.is_none_or(|most| corners.all(|at| land.surface(at).is_some_and(|it| is_like(it, most))));
+        is_even.then_some((ground.y + 1 - stamp.sink, waterline))
     }
 
     /// `floor` is the height of the first layer above the ground.
@@ -163,10 +170,15 @@ impl Placed<'_> {
                     (self.waterline.clamp(y.start, y.end), [choice.wet, choice.dry].map(|it| it[self.turn.index()]));
                 let parts = [(y.start..shore, wet), (shore..y.end, dry)].into_iter().filter(|part| !part.0.is_empty());
                 strokes.extend(parts.map(|(y, block)| Stroke::Span { offset: [0, 0], y, block, over }));
+                if !cell.yields {
+                    furnishings.clear_out(column, y);
+                }
                 if holds_things && choice.keeps_entity {
                     let entity = layout.entities.get(&[x, z, layer]).or(cell.entity.as_ref());
                     let entity = filled(entity, cell.loot.as_ref(), &rules.loot, self.dice(at, !self.key));
-                    furnishings.extend(entity.map(|entity| (at, if at.y < shore { wet } else { dry }, entity)));
+                    entity
+                        .into_iter()
+                        .for_each(|entity| furnishings.add(at, if at.y < shore { wet } else { dry }, entity));
                 }
             }
         }

@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use crate::chunk::{BlockEntity, CHUNK_SIDE, Chunk};
 use crate::rules::{Layout, State};
 
-const LONGEST_SIDE: i64 = 1024;
-pub const MOST_BLOCKS: usize = 1 << 27;
+const LONGEST_SIDE: i64 = Layout::LONGEST_SIDE as i64;
+pub const MOST_BLOCKS: usize = Layout::MOST_BLOCKS;
 const MOST_ENTRIES: usize = 16_384;
 const MOST_ENTITY_BYTES: usize = 256 << 20;
 
@@ -96,8 +96,12 @@ impl Draft {
     }
 
     #[inline]
-    pub fn set(&mut self, at: [i32; 3], mark: u16) -> Result<(), String> {
-        self.index(at).map(|index| self.marks[index] = mark)
+    pub fn set(&mut self, at @ [x, y, z]: [i32; 3], mark: u16) -> Result<(), String> {
+        let index = self.index(at)?;
+        if std::mem::replace(&mut self.marks[index], mark) != Layout::VOID {
+            self.entities.remove(&[x, z, y]);
+        }
+        Ok(())
     }
 
     pub fn state(&self, at: [i32; 3]) -> Result<Option<&State>, String> {
@@ -129,7 +133,10 @@ impl Draft {
             return Err("it has no blocks".into());
         }
         (layout.entities, layout.layer_chances) = (self.entities, self.layer_chances);
-        Ok(Structure { layout: layout.into(), palette: self.palette.into_iter().collect() })
+        let used = layout.drop_unused(self.palette.len());
+        let palette =
+            self.palette.into_iter().zip(used).filter_map(|(entry, is_used)| is_used.then_some(entry)).collect();
+        Ok(Structure { layout: layout.into(), palette })
     }
 }
 

@@ -52,7 +52,7 @@ impl Version {
     /// Gives a block its entity. A jigsaw block becomes what it is to turn into.
     pub fn furnish(self, draft: &mut Draft, at: [i32; 3], entity: Tag<'_>, id: Option<Tag<'_>>) -> Result<(), String> {
         let Some(state) = draft.state(at)?.filter(|state| built_in(state).is_none()) else { return Ok(()) };
-        if entity.length() > BlockEntity::MOST_BYTES {
+        if !entity.may_be_entity() {
             return Err(format!("one of its block entities takes more than {} MiB", BlockEntity::MOST_BYTES >> 20));
         }
         let mut data = entity.compound().values();

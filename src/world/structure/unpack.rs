@@ -2,10 +2,10 @@
 
 use std::io::{self, Read};
 
+pub use crate::nbt::{CUT_SHORT, take};
+
 /// Of a file, and of what it inflates to.
 pub const MOST_BYTES: u64 = 256 << 20;
-
-pub const CUT_SHORT: &str = "it is cut short";
 
 /// The stream is first run through without keeping it, so that one without an end takes no memory.
 pub fn inflate<R: Read>(open: impl Fn() -> R) -> Result<Vec<u8>, String> {
@@ -19,10 +19,6 @@ pub fn inflate<R: Read>(open: impl Fn() -> R) -> Result<Vec<u8>, String> {
     }
     let mut bytes = vec![0; length as usize];
     open().read_exact(&mut bytes).map(|()| bytes).map_err(reason)
-}
-
-pub fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [u8], &'static str> {
-    bytes.split_off(..count).ok_or(CUT_SHORT)
 }
 
 pub fn take_array<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], &'static str> {

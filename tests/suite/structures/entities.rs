@@ -46,6 +46,9 @@ fn loot_leaves_a_full_chest_as_it_is_and_an_entity_goes_with_its_block() {
     );
     assert_eq!(entity_at(&generator, [0, 10, 0]).unwrap().items[0].name, "minecraft:bread");
     assert_eq!([1, 2].map(|x| entity_at(&generator, [x, 10, 0])), [None, None]);
+
+    let later = "at = [0, 0]\n[features.later]\nkind = 'template'\nat = [0, 0]\nlayers = ['a']\nlegend.a = 'minecraft:chest[facing=north]'";
+    assert_eq!(entity_at(&placing(&furnished().schem(), later), [0, 10, 0]), None);
 }
 
 #[test]
@@ -110,6 +113,13 @@ fn undeclared_states_and_entities_are_saved_by_name() {
 
     provider.update_entity(AT, |chest| chest.items[0].count += 1).unwrap();
     assert_ne!(Digest::of(provider.world(), &provider.get(AT.chunk()).unwrap()), digest);
+}
+
+#[test]
+fn one_providers_states_are_not_anothers() {
+    let generator = generator(FLAT, 1);
+    Provider::new(&generator).block_id("lever[powered=true]").unwrap();
+    assert_eq!([generator.world(), Provider::new(&generator).world()].map(|world| world.blocks().len()), [3; 2]);
 }
 
 #[test]

@@ -235,10 +235,12 @@ fn what_a_game_lacks_is_warned_of_and_a_mapping_settles_it() {
     );
     let found = warnings("", SaveFormat::Luanti);
     assert!(
-        found.contains("minecraft:future_block, minecraft:sculk_catalyst")
-            && found.contains("unknown items: minecraft:elytra"),
+        found.contains("default:obsidianbrick for sculk_catalyst") && found.contains("unknown items: minecraft:elytra"),
         "{found}"
     );
+    let loot = "[loot.a]\nitems = [{ item = 'dimond' }, { item = 'iron_sword', count = [1, 2] }, { item = 'egg', count = 16 }]";
+    let found = warnings(loot, SaveFormat::Anvil);
+    assert!(found.contains("drops them: dimond\n") && found.ends_with("their `count`: iron_sword"), "{found}");
     let mapping =
         "[export.luanti]\nitems.elytra = 'a:wings'\nblocks = { sculk_catalyst = 'a:b', future_block = 'a:c' }";
     assert_eq!(warnings(mapping, SaveFormat::Luanti), "");
@@ -274,7 +276,19 @@ fn a_chunk_over_a_mebibyte_gets_a_file_of_its_own() {
 
 #[test]
 #[ignore = "needs minecraft-data from tests/readers"]
-fn the_list_of_minecrafts_blocks_is_the_published_one() {
-    let listed = std::process::Command::new("node").arg(project("tests/readers/list_blocks.js")).output().unwrap();
-    assert!(listed.stdout == fs::read(project("src/games/minecraft/blocks.txt")).unwrap());
+fn the_lists_of_minecrafts_blocks_and_items_are_the_published_ones() {
+    for list in ["blocks", "items"] {
+        let listed = std::process::Command::new("node").arg(project("tests/readers/list_blocks.js")).arg(list).output();
+        assert!(listed.unwrap().stdout == fs::read(project(&format!("src/games/minecraft/{list}.txt"))).unwrap());
+    }
+}
+
+#[test]
+fn check_lists_what_a_structure_file_holds_and_other_commands_say_how_to_use_it() {
+    let shell = Shell::new();
+    fs::write(shell.path("a.schem"), Build::row(&["dirt", "oak_log[axis=x]", "oak_log[axis=y]"]).schem()).unwrap();
+    let expected =
+        json!({ "size": [3, 1, 1], "counts": { "minecraft:dirt": 1, "minecraft:oak_log": 2 }, "entities": 0 });
+    assert_eq!(shell.json("check a.schem"), expected);
+    shell.fails("render a.schem --out a.png", 2, "is a structure, and not a world");
 }

@@ -253,7 +253,12 @@ pub fn bombs() -> Vec<(Vec<u8>, &'static str)> {
     let doubling = Vec::from_iter(
         doubling.chain([vox_chunk("nSHP", &[40, 0, 1, 0, 0], None), vox_model([1; 3], &[[0, 0, 0, 1]])]),
     );
+    let maps = Build {
+        entities: vec![([0; 3], nbt!({ "id": "a", "all": vec![nbt!({ "": 0_i8 }); 200_000] }))],
+        ..one.clone()
+    };
     vec![
+        (maps.schem(), "more than 4 MiB"),
         (sides([-1; 3]), "65535 by 65535 by 65535"),
         (sides([1024, 128, 1024]), "cut short"),
         (packed(&with(&one.listed(), [("size", nbt!([2_000_000_000, 9, 9]))])), "1 to 1024 each way"),

@@ -45,6 +45,11 @@ fn between_a_litematics_regions_is_void() {
     let generator = placing(&packed(&file), "at = [0, 5, 0]");
     assert_eq!([0, 1, 2, 3].map(|x| name_at(&generator, [x, 5, 0])), ["dirt", "air", "stone", "stone"]);
     assert_eq!(entity_at(&generator, [4, 6, 0]).unwrap().text, "Keep out\n!");
+
+    // The order of regions means nothing, so either block may be there, but only the chest has an entity.
+    let file = litematic(&[furnished().region([0; 3], false), Build::row(&["dirt"]).region([0; 3], false)]);
+    let generator = placing(&packed(&file), "at = [0, 5, 0]");
+    assert_eq!(entity_at(&generator, [0, 5, 0]).is_some(), name_at(&generator, [0, 5, 0]) != "dirt");
 }
 
 #[test]
@@ -65,6 +70,31 @@ fn an_old_file_gets_todays_names_and_its_jigsaw_blocks_become_what_they_say() {
     assert_eq!(
         (&*item.name, item.count, &item.data["minecraft:damage"]),
         ("minecraft:turtle_scute", 2, &Value::Int(7))
+    );
+}
+
+#[test]
+fn an_old_book_keeps_its_pages_also_in_a_shulker_box_or_on_a_lectern() {
+    let book =
+        nbt!({ "Slot": 2_i8, "id": "minecraft:written_book", "Count": 1_i8, "tag": { "title": "T", "pages": ["p"] } });
+    let shulker = nbt!({ "Slot": 0_i8, "id": "minecraft:shulker_box", "Count": 1_i8, "tag": { "BlockEntityTag": { "Items": [book.clone()] } } });
+    let entities = vec![
+        ([0; 3], nbt!({ "id": "chest", "Items": [shulker] })),
+        ([1, 0, 0], nbt!({ "id": "lectern", "Book": book })),
+    ];
+    let generator =
+        placing(&Build { entities, version: 3465, ..Build::row(&["chest", "lectern"]) }.schem(), "at = [0, 0]");
+    let content = Value::map([("title", "T".into()), ("pages", vec!["p".into()].into())]);
+    let book = [
+        ("id", "minecraft:written_book".into()),
+        ("count", 1.into()),
+        ("components", Value::map([("minecraft:written_book_content", content)])),
+    ];
+    let slot = Value::map([("slot", 2.into()), ("item", Value::map(book.clone()))]);
+    assert_eq!(entity_at(&generator, [0, 10, 0]).unwrap().items[0].data["minecraft:container"], vec![slot].into());
+    assert_eq!(
+        entity_at(&generator, [1, 10, 0]).unwrap().data["Book"],
+        Value::map(book.into_iter().chain([("Slot", 2_i8.into())]))
     );
 }
 
@@ -145,7 +175,7 @@ fn what_is_no_structure_is_refused_with_what_to_do() {
         (&ancient, "before Minecraft 1.13"),
         (b"\x0a\0\0\x03\x0e\0format_version", "Bedrock"),
         (b"PK\x03\x04", "unpack it"),
-        (b"<!DOCTYPE html>", "is not a `.schem`"),
+        (b"<!DOCTYPE html>", "is no `.schem`"),
         (b"", "empty"),
         (&Build::row(&["stone\n[x"]).schem(), "it has the block"),
     ];

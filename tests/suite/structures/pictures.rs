@@ -58,3 +58,13 @@ fn a_player_sees_over_a_slab_and_through_glass() {
     ];
     assert_eq!(states.map(sees_red), [true, true, true, false, false, false]);
 }
+
+#[test]
+fn a_player_whose_place_is_taken_stands_on_the_nearest_floor() {
+    let source = ChunkSource::from(placing(
+        &Build::new([3, 5, 3], |[x, y, z]| if [x, z] == [1, 1] && y % 4 > 0 { "air" } else { "bricks" }.into()).schem(),
+        "at = [4, 4]",
+    ));
+    let eye = |y| Camera::standing_near(&source, BlockPos::new(5, y, 5)).unwrap().eye();
+    assert_eq!([eye(10), eye(30)], [BlockPos::new(5, 12, 5), BlockPos::new(5, 31, 5)]);
+}

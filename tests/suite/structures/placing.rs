@@ -74,6 +74,37 @@ fn a_structure_under_water_is_covered_and_flooded() {
 }
 
 #[test]
+fn a_pinned_structure_in_the_sea_is_flooded_unless_it_is_buried_or_said_to_be_dry() {
+    let inside = |keys: &str, y| {
+        let sea = FLAT.replace("sea_level = -1", "sea_level = 30");
+        name_at(
+            &generator(
+                &format!("{sea}features.a = {{ kind = 'template', layers = ['a'], legend.a = 'air', {keys} }}"),
+                1,
+            ),
+            [0, y, 0],
+        )
+    };
+    assert_eq!(
+        [inside("at = [0, 0]", 10), inside("at = [0, 0], habitat = 'land'", 10), inside("at = [0, 5, 0]", 5)],
+        ["water", "air", "air"]
+    );
+}
+
+#[test]
+fn a_scattered_file_keeps_off_cliffs_and_shores_unless_told_otherwise() {
+    let file = Build::new([9, 1, 9], |[x, _, z]| if x % 8 == 0 && z % 8 == 0 { "gold_block" } else { "bricks" }.into())
+        .schem();
+    let drops = |keys: &str| {
+        let text = format!("{HILLS}features.a = {{ kind = 'template', file = 'it.dat', spacing = 14{keys} }}");
+        let generator = Generator::new(&load(&text, &file).unwrap(), Seed::new(1)).unwrap();
+        let corners = Vec::from_iter(Blocks::of(&generator, square(0, 0, 128)).of_name("minecraft:gold_block"));
+        corners.iter().map(|at| generator.height(at.column()).unwrap().unwrap().abs_diff(at.y - 1)).max().unwrap()
+    };
+    assert!(drops("") == 3 && drops(", uneven = 1") == 1 && drops(", uneven = 4096") > 4);
+}
+
+#[test]
 fn a_structure_underground_is_within_its_heights_and_under_cover() {
     let keys = "habitat = 'underground', y = [15, 90], layers = ['m', 'a', 'a'], legend = { m = 'mark', a = 'air' }";
     let generator = generator(&format!("{HILLS}features.a = {{ kind = 'template', spacing = 6, {keys} }}"), 1);
@@ -154,6 +185,8 @@ fn keys_that_cannot_take_effect_are_refused() {
     for (keys, message) in [
         ("", "needs `spacing`"),
         ("spacing = 20", "at least 30"),
+        ("spacing = 40\nlevel = 20", "at least 50"),
+        ("at = [0, 0]\nrotation = 90", "is called `turn`"),
         ("at = [1]", "`[x, y, z]`"),
         ("at = [0, 0]\nchance = 0.5", "placed with `at`"),
         ("at = [0, 9, 0]\nsink = 1", "height is given"),

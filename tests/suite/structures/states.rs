@@ -36,7 +36,7 @@ fn a_misspelt_state_is_refused_with_the_nearest() {
         ("oak_stairs[faceing=east]", "did you mean `facing`?"),
         ("oak_stair[facing=east]", "did you mean `oak_stairs`?"),
         ("minecraft:glas", "did you mean `glass`?"),
-        ("cobblestone", "write `minecraft:cobblestone`"),
+        ("cobblston", "did you mean `cobblestone`?"),
         ("stone[facing=sideways]", "`facing` is one of"),
         ("oak_stairs[facing=east", "must end with `]`"),
         ("oak_stairs[half=top,half=bottom]", "twice"),
@@ -124,10 +124,10 @@ fn replacements_keep_the_properties_that_fit_and_are_drawn_by_weight() {
     let blocks = Blocks::of(&placing(&file, keys), square(24, 24, 24));
     let layer =
         |y| Vec::from_iter((0..1600).map(|n| blocks.name_at(BlockPos::new(n % 40, y, n / 40), [0; 3]).unwrap()));
-    let counts = ["minecraft:mossy_cobblestone", "air", "stone"]
-        .map(|name| layer(9).into_iter().filter(|&it| it == name).count());
+    let counts =
+        ["mossy_cobblestone", "air", "stone"].map(|name| layer(9).into_iter().filter(|&it| it == name).count());
     assert!(counts.iter().zip([800, 400, 400]).all(|(count, expected)| count.abs_diff(expected) < 70), "{counts:?}");
-    assert!(layer(10).iter().all(|&name| name == "minecraft:brick_stairs[facing=west,half=top]"));
+    assert!(layer(10).iter().all(|&name| name == "brick_stairs[facing=west,half=top]"));
     assert!(
         layer(11).contains(&"air")
             && layer(11).iter().zip(layer(12)).all(|(lower, upper)| lower.replace("lower", "upper") == upper)
@@ -207,4 +207,38 @@ fn a_block_that_a_feature_looks_for_stands_for_all_its_states() {
         )
     };
     assert_eq!(["turf", "turf[wet=true]", "turf[wet=false]"].map(top), ["herb", "herb", "air"]);
+}
+
+#[test]
+fn drawn_fences_and_panes_join_and_doors_and_beds_get_their_halves() {
+    let legend =
+        "f = 'oak_fence', p = 'glass_pane', S = 'stone', d = 'oak_door[facing=east]', b = 'red_bed[facing=east]'";
+    let template =
+        format!("kind = 'template', at = [0, 0], layers = ['ffSp.ddbb', '......d..'], legend = {{ {legend} }}");
+    let generator = generator(&format!("{FLAT}features.a = {{ {template} }}"), 1);
+    assert_eq!(
+        [0, 1, 3].map(|x| name_at(&generator, [x, 10, 0])),
+        ["oak_fence[east=true]", "oak_fence[east=true,west=true]", "glass_pane[west=true]"]
+    );
+    assert_eq!([5, 6].map(|x| name_at(&generator, [x, 11, 0])), ["oak_door[facing=east,half=upper]"; 2]);
+    assert_eq!(
+        [7, 8].map(|x| name_at(&generator, [x, 10, 0])),
+        ["red_bed[facing=east]", "red_bed[facing=east,part=head]"]
+    );
+}
+
+#[test]
+fn a_block_that_the_world_defines_is_its_own_whatever_a_game_means_by_the_name() {
+    let blocks = "blocks = { structure_void = {}, oak_fence = {}, oak_door = {} }";
+    let template = "kind = 'template', at = [0, 0], layers = ['vffd', '....'], legend = { v = 'structure_void', f = 'oak_fence', d = 'oak_door' }";
+    let generator = generator(&format!("{FLAT}{blocks}\nfeatures.a = {{ {template} }}"), 1);
+    assert_eq!((name_at(&generator, [0, 10, 0]).as_str(), generator.world().blocks().len()), ("structure_void", 6));
+}
+
+#[test]
+fn a_shape_is_part_of_what_a_saved_world_is() {
+    let (folder, crates) =
+        (tempfile::tempdir().unwrap(), |shape| generator(&format!("{FLAT}blocks.crate.shape = '{shape}'"), 1));
+    drop(terrane::Provider::open(&crates("cube"), &folder).unwrap());
+    assert!(terrane::Provider::open(&crates("chest"), &folder).unwrap_err().to_string().contains("blocks.crate.shape"));
 }
