@@ -43,11 +43,9 @@ const PLAIN_WORDS: [&str; 11] =
     ["stairs", "slab", "gate", "fence", "trapdoor", "door", "pane", "glass", "ladder", "torch", "chest"];
 
 pub fn shape_of(state: &State) -> BlockShape {
-    let is_games = state.namespace().is_some() || minecraft::facts(state).is_some();
     let words = Vec::from_iter(state.word().split('_'));
     let last = words[words.len() - 1];
-    match (state.namespace(), state.word()) {
-        _ if !is_games && !PLAIN_WORDS.contains(&last) => BlockShape::Cube,
+    let shape = match (state.namespace(), state.word()) {
         (Some("walls"), _) => BlockShape::Wall,
         (Some("doors"), "hidden") => BlockShape::Door,
         (Some("xpanes"), "bar" | "bar_flat") => BlockShape::Bars,
@@ -57,5 +55,7 @@ pub fn shape_of(state: &State) -> BlockShape {
         (_, "flower_pot" | "tripwire_hook") => BlockShape::Knob,
         _ if last == "wall" && !words.contains(&"torch") => BlockShape::Wall,
         _ => WORDS.iter().find(|known| words.contains(&known.0)).map_or(BlockShape::Cube, |known| known.1),
-    }
+    };
+    let is_meant = || PLAIN_WORDS.contains(&last) || state.namespace().is_some() || minecraft::facts(state).is_some();
+    if shape != BlockShape::Cube && is_meant() { shape } else { BlockShape::Cube }
 }

@@ -42,7 +42,7 @@ impl GridContents {
     fn add(&mut self, world: &World, grid: Grid, chunk: &Chunk) -> ControlFlow<()> {
         chunk.spans(grid).try_for_each(|span| {
             self.is_mixed |= *self.first.get_or_insert(span.block) != span.block;
-            self.is_solid &= world.rules.blocks.kind(span.block) == BlockKind::Solid;
+            self.is_solid &= world.block(span.block).kind() == BlockKind::Solid;
             if self.is_mixed && !self.is_solid { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     }

@@ -25,9 +25,19 @@ pub struct BlockTable {
     /// Those whose ids a saved world keeps: the built-in ones; the file's, by name, so that their order there changes no
     /// id; the other states that it uses, as they come up; and a game's in its own order.
     pub fixed: IndexMap<String, Block>,
+    /// For each of them, the little that building columns asks at every run.
+    natures: Vec<Nature>,
     /// Those of them that a file or a game has defined, by their names without properties.
     defined: HashMap<String, Vec<BlockId>>,
     late: Arc<Late>,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(4))]
+struct Nature {
+    kind: BlockKind,
+    falls: bool,
+    is_gap: bool,
 }
 
 /// The states that have come up while the program runs. Clones of a table share them, and chunks save them by name.
@@ -57,7 +67,9 @@ impl BlockTable {
 
     pub fn add(&mut self, name: String, state: State, traits: Traits) -> BlockId {
         let id = BlockId(self.fixed.len() as u16);
-        self.fixed.insert(name.clone(), Block { id, name, state, traits });
+        let block = Block { id, name, state, traits };
+        self.natures.push(Nature { kind: traits.kind, falls: traits.falls, is_gap: block.is_gap() });
+        self.fixed.insert(block.name.clone(), block);
         id
     }
 
@@ -135,19 +147,20 @@ impl BlockTable {
         assert!(block.index() < self.fixed.len(), "{block:?} is not a block of this world");
     }
 
+    /// This and the next two are only for fixed blocks, which are all that is generated.
     #[inline]
     pub fn kind(&self, block: BlockId) -> BlockKind {
-        self.get(block).kind()
+        self.natures[block.index()].kind
     }
 
     #[inline]
     pub fn falls(&self, block: BlockId) -> bool {
-        self.get(block).falls()
+        self.natures[block.index()].falls
     }
 
     #[inline]
     pub fn is_gap(&self, block: BlockId) -> bool {
-        self.get(block).is_gap()
+        self.natures[block.index()].is_gap
     }
 }
 

@@ -36,7 +36,9 @@ const CORRECTIONS: [Correction; 4] = [
         version: 2,
         summary: "sand and gravel no longer lie over a gap",
         concerns: |rules| rules.blocks.fixed.values().any(|block| block.falls()),
-        explains: |rules, old| rules.blocks.falls(old.block) && old.below.is_none_or(|it| rules.blocks.is_gap(it)),
+        explains: |rules, old| {
+            rules.blocks.get(old.block).falls() && old.below.is_none_or(|it| rules.blocks.get(it).is_gap())
+        },
     },
     Correction {
         kind: "sealing",
@@ -108,7 +110,7 @@ impl CompiledTerrain {
             [ores, others].map(|forms| Vec::from_iter(forms.iter().flat_map(|it| it.blocks()).flatten()));
         let is_explained = |old: OldBlock| {
             // An ore moves only where what it replaces has changed.
-            let may_have_moved = has_template || old.below.is_none_or(|below| rules.blocks.is_gap(below));
+            let may_have_moved = has_template || old.below.is_none_or(|below| rules.blocks.get(below).is_gap());
             others.contains(&old.block)
                 || (ores.contains(&old.block) && may_have_moved)
                 || edition.lacks(rules).any(|correction| (correction.explains)(rules, old))

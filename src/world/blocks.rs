@@ -60,8 +60,8 @@ impl Blocks {
 
     /// What Minecraft has of a state, unless it is just the name of one of the world's own blocks.
     pub fn facts(&self, state: &State) -> Option<&'static Facts> {
-        minecraft::facts(state)
-            .filter(|_| state.namespace().is_some() || !state.properties.is_empty() || !self.is_defined(state))
+        let may_be_games = state.namespace().is_some() || !state.properties.is_empty() || !self.is_defined(state);
+        may_be_games.then(|| minecraft::facts(state))?
     }
 
     pub fn traits(&self, state: &State) -> Traits {
@@ -89,7 +89,7 @@ impl Blocks {
     /// Refuses what is probably misspelt. A plain name must be defined or be Minecraft's, and one of that game's blocks must be as
     /// it has it.
     pub fn check(&self, Spanned { value: state, span }: &Spanned<State>) -> Result<(), Mistake> {
-        let (all, facts) = (self.0.borrow(), minecraft::facts(state));
+        let (all, facts) = (self.0.borrow(), self.facts(state));
         let wrong = |why| Mistake::new(span, format!("there is no state `{state}`: {why}"));
         match (state.namespace(), facts) {
             _ if all.traits_for(state).is_some() => check_directions(state).map_err(wrong),
@@ -160,34 +160,36 @@ fn define(all: &mut BlockTable, blocks: &Table<'_>, key: &str, written: &Spanned
     check_directions(state).map_err(|why| refusal(&why))?;
     let plain = Traits { shape: shape_of(state), falls: falls_by_default(state), ..BUILT_IN[1].1 };
     let inherited = all.traits_for(state).or_else(|| state.namespace().map(|_| guess(state)));
-    let is_built_in = all.fixed.contains_key(&name);
-    if !is_built_in {
-        all.define(&name, inherited.unwrap_or(plain));
+    let (usual, is_built_in) = (inherited.unwrap_or(plain), all.fixed.contains_key(&name));
+    let traits = match blocks.table(key) {
+        Ok(Some(table)) => read_traits(&table.noted_as(key, &name), usual, is_built_in)?,
+        _ => Traits { color: blocks.unnoted(key)?.unwrap_or(usual.color), ..usual },
+    };
+    if is_built_in {
+        all.fixed[&name].traits = traits;
+    } else {
+        all.define(&name, traits);
         blocks.note(&name, "block".into());
     }
-    let traits = &mut all.fixed[&name].traits;
-    let Ok(Some(table)) = blocks.table(key) else {
-        traits.color = blocks.unnoted(key)?.unwrap_or(traits.color);
-        return Ok(());
-    };
-    let table = table.noted_as(key, &name);
+    Ok(())
+}
+
+fn read_traits(table: &Table<'_>, mut traits: Traits, is_built_in: bool) -> Result<Traits, Mistake> {
     table.allow(&["color", "kind", "shape", "glows", "falls"])?;
     traits.color = table.unnoted("color")?.unwrap_or(traits.color);
     traits.glows = table.unnoted("glows")?.unwrap_or(traits.glows);
     if is_built_in {
-        return ["kind", "shape", "falls"]
-            .iter()
-            .try_for_each(|key| table.forbid(key, "cannot be changed for a built-in block"));
+        let fixed = |key| table.forbid(key, "cannot be changed for a built-in block");
+        return ["kind", "shape", "falls"].into_iter().try_for_each(fixed).map(|()| traits);
     }
     // A shape says what takes loot, and which properties a replacement keeps.
     table.optional::<String>("shape")?;
     traits.shape = table.unnoted_choice("shape", &BlockShape::NAMED)?.unwrap_or(traits.shape);
     table.or("kind", traits.kind.name().to_owned())?;
     traits.kind = table.unnoted_choice("kind", &BlockKind::NAMED)?.unwrap_or(traits.kind);
-    if traits.kind != BlockKind::Solid {
-        traits.falls = false;
-        return table.forbid("falls", "is for solid blocks");
-    }
-    traits.falls = table.or("falls", traits.falls)?;
-    Ok(())
+    traits.falls = match traits.kind {
+        BlockKind::Solid => table.or("falls", traits.falls)?,
+        _ => table.forbid("falls", "is for solid blocks").map(|()| false)?,
+    };
+    Ok(traits)
 }

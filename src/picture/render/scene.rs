@@ -96,7 +96,7 @@ impl Scene {
     /// Whether a point has rock above it and below.
     pub fn is_in_cave(&self, point: Vec3) -> bool {
         let runs = unpack(self.runs([point.x, point.z].map(|at| at.floor() as i32)), 0);
-        let rock = runs.filter(|run| self.world.rules.blocks.kind(run.block) == BlockKind::Solid);
+        let rock = runs.filter(|run| self.world.block(run.block).kind() == BlockKind::Solid);
         let (has_floor, roof) = rock.fold((false, 0), |(has_floor, roof), run| match (run.y.start as f32) < point.y {
             true => (true, roof),
             false => (has_floor, roof + run.y.len()),

@@ -1,5 +1,6 @@
 //! Adds features to a canvas. It replays every try that can reach it, and keeps the part inside.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::canvas::Canvas;
@@ -42,12 +43,11 @@ impl<'a> Decorator<'a> {
     pub fn make(&mut self, ground: &Ground<'a>, corner: ColumnPos) {
         self.canvas.build(ground, corner);
         let (scatters, reach) = (&ground.compiled.terrain.scatters, ground.compiled.common_reach);
-        if scatters.is_empty() {
-            return;
-        }
         // A claim reaches as far from its root as that can be from the canvas.
         self.plots.look_around(scatters, self.canvas.around(2 * reach));
-        let [here, near] = [0, reach].map(|distance| ground.nearby.within(self.canvas.around(distance)));
+        let [here, near] = [0, reach]
+            .map(|distance| self.canvas.around(distance))
+            .map(|it| LazyCell::new(|| ground.nearby.within(it)));
         let mut is_unsettled = false;
         for (scatter, placement) in scatters.iter().zip(&ground.compiled.placements) {
             let may_occur =
