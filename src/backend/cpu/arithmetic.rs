@@ -22,7 +22,8 @@ macro_rules! specialise {
 }
 
 #[inline(always)]
-fn map<S: Simd>(simd: S, a: View<'_>, mut out: Slab<'_>, apply: impl Fn(f32x16<S>) -> f32x16<S>) {
+fn map<S: Simd>(simd: S, a: View<'_>, out: Slab<'_>, apply: impl Fn(f32x16<S>) -> f32x16<S>) {
+    let mut out = out.joined_for(&[a]);
     for layer in 0..out.layers {
         match (a.layer(layer).packs(out.per_layer), out.layer(layer)) {
             (&[a], out) => {
@@ -53,8 +54,9 @@ pub fn unary<S: Simd>(simd: S, op: Unary, a: View<'_>, out: Slab<'_>) {
 }
 
 #[inline(always)]
-pub fn binary<S: Simd>(simd: S, op: Binary, [a, b]: [View<'_>; 2], mut out: Slab<'_>) {
+pub fn binary<S: Simd>(simd: S, op: Binary, [a, b]: [View<'_>; 2], out: Slab<'_>) {
     use Binary::*;
+    let mut out = out.joined_for(&[a, b]);
     specialise!(op in Add, Subtract, Multiply, Divide, Min, Max, Less, AtMost, Equal => {
         for layer in 0..out.layers {
             let [a, b] = [a.layer(layer).packs(out.per_layer), b.layer(layer).packs(out.per_layer)];
@@ -87,7 +89,8 @@ fn zip<S: Simd>(simd: S, op: Binary, operands: [&[Pack]; 2], out: &mut [Pack]) {
 }
 
 #[inline(always)]
-pub fn choose<S: Simd>(simd: S, operands: [View<'_>; 3], mut out: Slab<'_>) {
+pub fn choose<S: Simd>(simd: S, operands: [View<'_>; 3], out: Slab<'_>) {
+    let mut out = out.joined_for(&operands);
     for layer in 0..out.layers {
         let packs = |n: usize| operands[n].layer(layer).packs(out.per_layer);
         let (condition, branches) = (packs(0), [packs(1), packs(2)]);

@@ -182,6 +182,18 @@ pub struct Slab<'a> {
 }
 
 impl Slab<'_> {
+    /// The same as one long layer, if each of its `operands` is laid out like it or is one value. A loop over that
+    /// starts only once.
+    #[inline(always)]
+    pub fn joined_for(self, operands: &[View<'_>]) -> Self {
+        let fits = |view: &View<'_>| view.per_layer == self.per_layer & view.mask;
+        if operands.iter().all(fits) {
+            Self { per_layer: self.per_layer * self.layers, layers: 1, ..self }
+        } else {
+            self
+        }
+    }
+
     #[inline(always)]
     pub fn layer(&mut self, layer: usize) -> &mut [Pack] {
         &mut self.packs[layer * self.per_layer..][..self.per_layer]

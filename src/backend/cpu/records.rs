@@ -81,16 +81,18 @@ fn write_records(program: &Program, evaluator: &Evaluator, masks: &Masks, out: &
     let _stage = profile::enter(|| Stage::Records);
     let (plane, values) = (&evaluator.plane, program.values());
     let (Tile { xs, zs }, words) = (&plane.tile, values + masks.certain.len());
+    let (outputs, length) = (&program.tape.outputs[..values], xs.len() * words);
+    let view = |id| evaluator.registers.view(plane, id);
+    // What all columns have in common is written once, and copied.
+    outputs.iter().zip(&mut *out).for_each(|(&id, word)| *word = view(id).columns(0, 1)[0].to_bits());
+    out[values..words].copy_from_slice(&masks.certain);
+    (1..xs.len()).for_each(|column| out.copy_within(..words, column * words));
+    (1..zs.len()).for_each(|row| out.copy_within(..length, row * stride));
     for row in 0..zs.len() {
-        let (records, first) = (&mut out[row * stride..][..xs.len() * words], row * xs.len());
-        records.chunks_exact_mut(words).for_each(|record| record[values..].copy_from_slice(&masks.certain));
-        for (word, &id) in program.tape.outputs[..values].iter().enumerate() {
-            match evaluator.registers.view(plane, id).columns(first, xs.len()) {
-                &[all] => records.chunks_exact_mut(words).for_each(|record| record[word] = all.to_bits()),
-                each => {
-                    records.chunks_exact_mut(words).zip(each).for_each(|(record, own)| record[word] = own.to_bits())
-                }
-            }
+        let (records, first) = (&mut out[row * stride..][..length], row * xs.len());
+        for (word, &id) in outputs.iter().enumerate() {
+            let each = view(id).columns(first, xs.len());
+            records.chunks_exact_mut(words).zip(each).for_each(|(record, own)| record[word] = own.to_bits());
         }
         for (word, bits) in &masks.sampled {
             let (word, each) = (values + word, &bits.as_flattened()[first..]);
