@@ -112,7 +112,7 @@ pub use pregen::{
     Comparison, Digest, Mismatch, MismatchSubject, Pregen, PregenReport, RebuildReport, Repair, SetAsideEdits,
     Verification, Verifier, compare,
 };
-pub use profile::StageTime;
+pub use profile::{Profile, StageTime};
 #[cfg(feature = "bevy")]
 pub use provider::ecs;
 pub use provider::{ChunkRequest, GridContents, Provider, ProviderError, ProviderEvent, ProviderStatus, Viewer};

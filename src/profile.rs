@@ -1,7 +1,7 @@
 //! Where a job's time goes.
 //!
-//! A thread that is [`recording`] has a stopwatch, which runs for the stage that was entered last and not yet left. On
-//! any other thread, entering a stage costs one test.
+//! A thread that [records](Profile::record) has a stopwatch, which runs for the stage that was entered last and not yet
+//! left. On any other thread, entering a stage costs one test.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -18,7 +18,8 @@ const HOST: &str = "host";
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Noise(Arc<str>),
-    Arithmetic,
+    /// The key in the world file that it comes from, or nothing.
+    Arithmetic(Arc<str>),
     Interpolation,
     Pruning,
     Records,
@@ -29,18 +30,28 @@ pub enum Stage {
     Kernels(Arc<str>),
     Download,
     Columns,
+    Builder(Arc<str>),
     Feature(Arc<str>),
+    Decoding,
+    Digesting,
     Encoding,
+    Converting,
+    Drawing,
+    Meshing,
     Writing,
     WaitingForDisk,
     WaitingForWork,
+    Other,
+    /// This is not counted.
+    Idle,
 }
 
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Noise(name) => return write!(f, "noise {name}"),
-            Self::Arithmetic => "arithmetic",
+            Self::Arithmetic(key) if key.is_empty() => "arithmetic",
+            Self::Arithmetic(key) => return write!(f, "arithmetic of {key}"),
             Self::Interpolation => "interpolation",
             Self::Pruning => "pruning",
             Self::Records => "gathering results",
@@ -50,16 +61,24 @@ impl fmt::Display for Stage {
             Self::Kernels(what) => return write!(f, "fields {what}"),
             Self::Download => "download",
             Self::Columns => "builders and caves",
+            Self::Builder(name) => return write!(f, "builder {name}"),
             Self::Feature(name) => return write!(f, "feature {name}"),
+            Self::Decoding => "reading saved chunks",
+            Self::Digesting => "digests",
             Self::Encoding => "compressing",
+            Self::Converting => "converting for the game",
+            Self::Drawing => "drawing",
+            Self::Meshing => "meshing",
             Self::Writing => "writing and syncing",
             Self::WaitingForDisk => "waiting for the disk",
             Self::WaitingForWork => "waiting for work",
+            Self::Other => "other work",
+            Self::Idle => "idle",
         })
     }
 }
 
-/// The time that one stage of a job took on one device. See [`Pregen::profiled`](crate::Pregen::profiled).
+/// The time that one stage of a job took on one device. See [`Profile`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StageTime {
@@ -74,12 +93,22 @@ pub struct StageTime {
 /// By device, where `None` is the host, and by stage.
 type Times = BTreeMap<(Option<String>, Stage), Duration>;
 
-/// The times of a job's threads and devices.
-#[derive(Debug, Default)]
-pub struct Profile(Mutex<Times>);
+/// Where the time of some jobs went. Clones share their times.
+#[derive(Clone, Debug, Default)]
+pub struct Profile(Arc<Mutex<Times>>);
 
 impl Profile {
+    /// Does `work`, and adds the times of the jobs that it runs, on all their threads and devices. That slows them a
+    /// little. A [`Provider`](crate::Provider) works on threads of its own, which are not timed.
+    pub fn record<T>(&self, work: impl FnOnce() -> T) -> T {
+        let own = Stopwatch { profile: self.clone(), entered: Vec::new(), since: Instant::now(), times: Times::new() };
+        let _outer = Resume(set_stopwatch(Some(own)));
+        during(|| Stage::Other, work)
+    }
+
+    /// The times so far, by device. Those of a job that is still running on other threads are not among them.
     pub fn stages(&self) -> Vec<StageTime> {
+        STOPWATCH.with_borrow_mut(|watch| watch.iter_mut().for_each(Stopwatch::hand_in));
         let entry = |((device, stage), &time): (&(Option<String>, Stage), _)| StageTime {
             device: device.as_deref().unwrap_or(HOST).into(),
             stage: stage.to_string(),
@@ -92,27 +121,63 @@ impl Profile {
 }
 
 struct Stopwatch {
+    profile: Profile,
     entered: Vec<Stage>,
-    since: Option<Instant>,
+    since: Instant,
     times: Times,
 }
 
-thread_local! {
-    static IS_ON: Cell<bool> = const { Cell::new(false) };
-    static STOPWATCH: RefCell<Stopwatch> =
-        const { RefCell::new(Stopwatch { entered: Vec::new(), since: None, times: Times::new() }) };
+impl Stopwatch {
+    /// Gives the time since the last lap to the present stage.
+    fn lap(&mut self) {
+        let now = Instant::now();
+        if let Some(stage) = self.entered.last().filter(|&stage| *stage != Stage::Idle) {
+            *self.times.entry((None, stage.clone())).or_default() += now - self.since;
+        }
+        self.since = now;
+    }
+
+    fn hand_in(&mut self) {
+        self.lap();
+        let mut all = self.profile.0.lock();
+        std::mem::take(&mut self.times).into_iter().for_each(|(stage, time)| *all.entry(stage).or_default() += time);
+    }
 }
 
-/// Does `work`, and adds the stages that it enters on this thread to `profile`.
-pub fn recording<T>(profile: Option<&Profile>, work: impl FnOnce() -> T) -> T {
-    let Some(profile) = profile else { return work() };
-    IS_ON.set(true);
-    let result = work();
-    IS_ON.set(false);
-    for (stage, time) in STOPWATCH.with_borrow_mut(|watch| std::mem::take(&mut watch.times)) {
-        *profile.0.lock().entry(stage).or_default() += time;
+thread_local! {
+    /// Whether there is a stopwatch. This is quicker to ask.
+    static IS_ON: Cell<bool> = const { Cell::new(false) };
+    static STOPWATCH: RefCell<Option<Stopwatch>> = const { RefCell::new(None) };
+}
+
+fn set_stopwatch(watch: Option<Stopwatch>) -> Option<Stopwatch> {
+    IS_ON.set(watch.is_some());
+    STOPWATCH.replace(watch)
+}
+
+/// Ends a recording when it is dropped, and goes back to any that was under way before.
+struct Resume(Option<Stopwatch>);
+
+impl Drop for Resume {
+    fn drop(&mut self) {
+        set_stopwatch(self.0.take()).iter_mut().for_each(Stopwatch::hand_in);
     }
-    result
+}
+
+/// What a thread is recording, for those that help it.
+pub struct Recording(Option<(Profile, Stage)>);
+
+impl Recording {
+    pub fn of_this_thread() -> Self {
+        let present = |watch: &Stopwatch| Some((watch.profile.clone(), watch.entered.last()?.clone()));
+        Self(is_on().then(|| STOPWATCH.with_borrow(|watch| present(watch.as_ref()?))).flatten())
+    }
+
+    /// Does `work` on another thread, as part of the stage that the first was in.
+    pub fn join<T>(&self, work: impl FnOnce() -> T) -> T {
+        let Some((profile, stage)) = &self.0 else { return work() };
+        profile.record(|| during(|| stage.clone(), work))
+    }
 }
 
 #[inline]
@@ -132,6 +197,12 @@ pub fn enter(stage: impl FnOnce() -> Stage) -> Entered {
     Entered(is_on())
 }
 
+/// Does `work` as a `stage`.
+pub fn during<T>(stage: impl FnOnce() -> Stage, work: impl FnOnce() -> T) -> T {
+    let _stage = enter(stage);
+    work()
+}
+
 impl Drop for Entered {
     #[inline]
     fn drop(&mut self) {
@@ -144,21 +215,20 @@ impl Drop for Entered {
 /// Enters a stage, or leaves the last.
 #[cold]
 fn switch(next: Option<Stage>) {
-    STOPWATCH.with_borrow_mut(|Stopwatch { entered, since, times }| {
-        let now = Instant::now();
-        if let (Some(since), Some(stage)) = (since.replace(now), entered.last()) {
-            *times.entry((None, stage.clone())).or_default() += now - since;
-        }
+    STOPWATCH.with_borrow_mut(|watch| {
+        let Some(watch) = watch else { return };
+        watch.lap();
         match next {
-            Some(stage) => entered.push(stage),
-            None => drop(entered.pop()),
+            Some(stage) => watch.entered.push(stage),
+            None => drop(watch.entered.pop()),
         }
     });
 }
 
 /// Notes a time that a `device` took.
 pub fn add(device: &str, stage: Stage, time: Duration) {
-    if is_on() {
-        STOPWATCH.with_borrow_mut(|watch| *watch.times.entry((Some(device.into()), stage)).or_default() += time);
-    }
+    STOPWATCH.with_borrow_mut(|watch| {
+        let Some(watch) = watch else { return };
+        *watch.times.entry((Some(device.into()), stage)).or_default() += time;
+    });
 }

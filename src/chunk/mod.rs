@@ -75,7 +75,7 @@ pub struct Run {
 
 /// A run as it is held: it starts where the one below it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
+#[repr(C, align(4))]
 pub(crate) struct PackedRun {
     pub block: BlockId,
     /// The height of the first block above the run, counted from the world's floor.
@@ -83,6 +83,12 @@ pub(crate) struct PackedRun {
 }
 
 impl PackedRun {
+    /// With the block in the lower half, as [`Self::from_word`] takes it.
+    #[inline(always)]
+    pub fn word(self) -> u32 {
+        u32::from(self.block.0) | u32::from(self.end) << 16
+    }
+
     /// A run as a kernel writes it.
     #[inline(always)]
     pub fn from_word(word: u32) -> Self {
@@ -125,8 +131,22 @@ impl Chunk {
     pub(crate) fn without_columns(position: ChunkPos, min_y: i32, expected_runs: usize) -> Self {
         let mut starts = Vec::with_capacity(COLUMNS + 1);
         starts.push(0);
-        let (runs, biomes) = (Vec::with_capacity(expected_runs), Vec::with_capacity(COLUMNS));
+        Self::of_columns(position, min_y, Vec::with_capacity(expected_runs), starts, Vec::with_capacity(COLUMNS))
+    }
+
+    /// `starts` are where each column's `runs` start, and where the last one's end.
+    pub(crate) fn of_columns(
+        position: ChunkPos,
+        min_y: i32,
+        runs: Vec<PackedRun>,
+        starts: Vec<u32>,
+        biomes: Vec<BiomeId>,
+    ) -> Self {
         Self { position, min_y, runs, starts, biomes, cave_spans: Vec::new(), entities: Vec::new() }
+    }
+
+    pub(crate) fn starts(&self) -> &[u32] {
+        &self.starts
     }
 
     /// `add` appends the column's runs to those that it is given.

@@ -10,6 +10,7 @@ use terrane::Progress;
 
 use crate::failure::{Failure, Outcome};
 use crate::interrupt;
+use crate::profile::{self, PROFILE};
 
 /// What a bar shows for a job that counts chunks.
 pub const CHUNK_FIGURES: &str = "{human_pos}/{human_len} chunks, {rate}/s";
@@ -24,6 +25,9 @@ pub struct Console {
     /// Print no progress or notices
     #[arg(long, short, global = true)]
     quiet: bool,
+    /// Show where the time went, by device and stage
+    #[arg(long, global = true)]
+    pub profile: bool,
 }
 
 impl Console {
@@ -37,7 +41,13 @@ impl Console {
         }
     }
 
-    pub fn result(&self, json: serde_json::Value, text: impl Display) -> Outcome {
+    pub fn result(&self, mut json: serde_json::Value, text: impl Display) -> Outcome {
+        let mut text = text.to_string();
+        if self.profile {
+            let stages = PROFILE.stages();
+            text += &profile::table(&stages, &json);
+            json["profile"] = profile::to_json(&stages);
+        }
         let printed = if self.json { writeln!(io::stdout(), "{json}") } else { writeln!(io::stdout(), "{text}") };
         match printed {
             // A reader such as `head` may stop when it has seen enough.

@@ -34,7 +34,10 @@ struct Arguments {
 fn main() {
     interrupt::survive_large_files();
     let code = match Arguments::try_parse() {
-        Ok(Arguments { command, options }) => command.run(&options).map_or_else(failure::Failure::report, |()| 0),
+        Ok(Arguments { command, options }) => {
+            let run = || command.run(&options).map_or_else(failure::Failure::report, |()| 0);
+            if options.console.profile { profile::PROFILE.record(run) } else { run() }
+        }
         Err(refusal) => {
             let _ = refusal.print();
             refusal.exit_code() as u8

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use terrane::{COORDINATE_LIMIT, typed};
+use terrane::{COORDINATE_LIMIT, Shard, typed};
 
 /// A number of blocks, or of chunks, regions or thousands with a suffix.
 pub fn length(text: &str) -> Result<u32, String> {
@@ -76,4 +76,12 @@ fn list<T: FromStr, const N: usize>(text: &str, what: &str) -> Result<[T; N], St
     let numbers: Option<Vec<T>> = words.iter().map(|word| word.parse().ok()).collect();
     let usage = || words.iter().find_map(refusal).unwrap_or(format!("write {N} {what} with commas between them"));
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(usage)
+}
+
+pub fn shard(text: &str) -> Result<Shard, String> {
+    let numbers = typed::tidy(text)
+        .split_once('/')
+        .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+    let (index, count) = numbers.ok_or("write two numbers such as 0/8, for the first of eight")?;
+    Shard::new(index, count).map_err(|error| error.to_string())
 }

@@ -15,6 +15,7 @@ use crate::backend::Pool;
 use crate::chunk::{Area, BlockPos, Chunk, RegionPos};
 use crate::generator::Generator;
 use crate::job::{ChunkSource, JobError, Meter, Progress};
+use crate::profile::{self, Stage};
 use crate::store::{RegionKind, StoreError, check_room};
 use crate::terrain::Edition;
 use crate::world::{Seed, World};
@@ -215,6 +216,7 @@ impl Export {
         meter.expect(missing);
         let (encoders, bytes) = (Pool::default(), AtomicU64::new(0));
         let encode = |chunk| {
+            let _stage = profile::enter(|| Stage::Converting);
             let (world, mappings) = (self.source.world(), [&self.mapping, self.source.world().mapping()]);
             let encoded: Encoded = match has_new_states(world, &*self.game, &chunk) {
                 true => self.format.game(world, mappings)?.encoder()(&chunk),
@@ -226,7 +228,7 @@ impl Export {
         self.source.for_each_region(self.area, &finished, encode, |region, mut chunks| {
             chunks.sort_by_key(|chunk| chunk.position.slot());
             claim.check()?;
-            write(region, &chunks)
+            profile::during(|| Stage::Writing, || write(region, &chunks))
         })?;
         Ok((missing, bytes.into_inner()))
     }

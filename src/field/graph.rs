@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::BitOr;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -64,6 +65,8 @@ pub struct Graph {
     nodes: IndexMap<Op<Resample>, Node>,
     /// What each node that [`gradient`](Self::gradient) has returned stands for.
     rises: HashMap<Id, Rise>,
+    /// For a profile: the key of the world file that first needed each node. The last nodes may have none.
+    owners: Vec<Arc<str>>,
     pub noises: Vec<Noise>,
     pub calls: IndexSet<Call>,
 }
@@ -72,7 +75,8 @@ impl Graph {
     /// `neighbour` is the distance between the columns that will be looked at. Nothing is interpolated, and no slope
     /// measured, on a finer scale than that.
     pub fn new(neighbour: i32) -> Self {
-        Self { neighbour, nodes: IndexMap::new(), rises: HashMap::new(), noises: Vec::new(), calls: IndexSet::new() }
+        let (nodes, rises, owners, noises, calls) = Default::default();
+        Self { neighbour, nodes, rises, owners, noises, calls }
     }
 
     /// The same fields for columns that are `neighbour` apart, and the new node for each of this graph's. Slopes are
@@ -83,14 +87,24 @@ impl Graph {
         let mut ids: Vec<Id> = Vec::with_capacity(self.size());
         for (&op, id) in self.nodes.keys().zip((0..).map(Id)) {
             let new = |old: Id| ids[old.index()];
-            let id = match (self.rises.get(&id), op) {
+            let coarser = match (self.rises.get(&id), op) {
                 (Some(rise), _) => coarse.gradient(new(rise.field), rise.reach)[rise.axis],
                 (None, Op::Lookup(Resample { field, cell, offset })) => coarse.resample(new(field), cell, offset),
                 (None, _) => coarse.add(op.map(new, |lookup| lookup)),
             };
-            ids.push(id);
+            ids.push(coarser);
+            coarse.credit(self.owner(id));
         }
         (coarse, ids)
+    }
+
+    /// Gives the nodes that have no owner yet to this one.
+    pub fn credit(&mut self, owner: impl Into<Arc<str>>) {
+        self.owners.resize(self.size(), owner.into());
+    }
+
+    pub fn owner(&self, id: Id) -> Arc<str> {
+        self.owners.get(id.index()).cloned().unwrap_or_default()
     }
 
     pub fn op(&self, id: Id) -> Op<Resample> {

@@ -97,6 +97,7 @@ impl Scope {
                     if let Some((name, expression)) = fields.get_index(field) {
                         let value = self.value(expression, &Frame::default())?;
                         self.values.insert(name.clone(), value);
+                        self.graph.credit(format!("fields.{name}"));
                     }
                     is_done[field] = true;
                     path.pop();

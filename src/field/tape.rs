@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -38,6 +39,8 @@ pub struct Lattice {
 pub struct Tape {
     pub ops: Vec<Op<Lookup>>,
     pub varies: Vec<Varies>,
+    /// The key of the world file behind each operation.
+    pub owners: Vec<Arc<str>>,
     /// Bounds on each operation that hold everywhere.
     pub bounds: Vec<Interval>,
     pub outputs: Vec<Id>,
@@ -116,6 +119,7 @@ impl Tape {
         let [columns, blocks] = [(false, true), (true, true)].map(|first| order.partition_point(|id| rank(id) < first));
         Some(Self {
             varies: order.iter().map(|&id| graph.varies(id)).collect(),
+            owners: order.iter().map(|&id| graph.owner(id)).collect(),
             outputs: outputs.iter().map(|id| places[id]).collect(),
             per_column: columns..blocks,
             per_block: blocks..ops.len(),

@@ -8,7 +8,6 @@ use std::sync::{Arc, OnceLock};
 
 use crate::backend::{Device, DeviceError, DeviceSelection, Maker, Sampler, Trust, host_sampler};
 use crate::chunk::{Area, BlockPos, Chunk, ChunkPos, RangeError};
-use crate::profile::Profile;
 use crate::scheduler::{
     Backlog, Batch, Client, Deliver, Demand, Devices, Job, Listed, MOST_THREADS, Scheduler, all_cores, batch,
 };
@@ -171,7 +170,7 @@ impl Generator {
     ) -> Result<Vec<DeviceShare>, GenerateError> {
         let (side, stopped) = (self.batch_side(area.chunk_count()), AtomicBool::new(false));
         let batches = area.regions().flat_map(|region| batch::group(area.chunks_in(region), side));
-        self.run(batches.take_while(|_| !stopped.load(Relaxed)), area.chunk_count(), None, &|_, chunks| {
+        self.run(batches.take_while(|_| !stopped.load(Relaxed)), area.chunk_count(), &|_, chunks| {
             for chunk in chunks.take_while(|_| !stopped.load(Relaxed)) {
                 stopped.fetch_or(take(chunk).is_break(), Relaxed);
             }
@@ -188,7 +187,7 @@ impl Generator {
         };
         loop {
             let batches = self.batches(chunks.iter().copied(), chunks.len() as u64).into_iter();
-            match self.run(batches, chunks.len() as u64, None, deliver) {
+            match self.run(batches, chunks.len() as u64, deliver) {
                 Err(error) if error.is_wrong_result() && self.has_devices() => {}
                 ended => return ended.map(drop),
             }
@@ -215,10 +214,9 @@ impl Generator {
         &self,
         batches: impl Iterator<Item = Batch> + Send,
         chunks: u64,
-        profile: Option<&Profile>,
         deliver: &Deliver<'_, E>,
     ) -> Result<Vec<DeviceShare>, E> {
-        self.serve(Listed::new(batches, chunks), &deliver, profile)
+        self.serve(Listed::new(batches, chunks), &deliver)
     }
 
     /// Makes batches for `client` until none is under way and `backlog` is empty.
@@ -226,11 +224,10 @@ impl Generator {
         &self,
         backlog: impl Backlog,
         client: &dyn Client<E>,
-        profile: Option<&Profile>,
     ) -> Result<Vec<DeviceShare>, E> {
         let Self { scheduler, threads, .. } = self;
         let listed = Vec::from_iter(scheduler.in_service().filter(|&it| !scheduler.devices.slots[it].is_on_demand()));
-        let delivered = Job { scheduler, threads: *threads, client, profile }.run(backlog)?;
+        let delivered = Job { scheduler, threads: *threads, client }.run(backlog)?;
         let shares = delivered.into_iter().enumerate().filter(|&(slot, chunks)| chunks > 0 || listed.contains(&slot));
         let share = |(slot, chunks): (usize, u64)| {
             Some(DeviceShare { name: scheduler.devices.slots[slot].device()?.name().into(), chunks })

@@ -43,7 +43,7 @@ impl ChunkSource {
             open.begin(region, batches.len());
             batches
         });
-        let shares = generator.run(batches, chunks, None, &|batch, made| {
+        let shares = generator.run(batches, chunks, &|batch, made| {
             let (region, converted) = (batch[0].region(), made.map(&convert).collect::<Result<_, _>>()?);
             open.add(region, converted).map_or(Ok(()), |whole| take(region, whole))
         });

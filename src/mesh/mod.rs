@@ -20,6 +20,7 @@ use crate::field::brick::{CELLS, VALUE_LIMIT};
 use crate::generator::{Fields, Generator};
 use crate::job::{ChunkSource, JobError, Meter, Progress};
 use crate::picture::{Ramp, check_box};
+use crate::profile::{self, Stage};
 use crate::scheduler::in_order;
 use crate::store::check_room;
 use glb::GlbFile;
@@ -193,11 +194,11 @@ impl Mesher {
             let work = |cells: Grid| {
                 let mut part = spare.lock().pop().unwrap_or_default();
                 part.start(grid, cells);
-                make(cells, &mut part)?;
+                profile::during(|| Stage::Meshing, || make(cells, &mut part))?;
                 meter.add(cells.count() as u64).map(|()| part)
             };
             in_order(threads, parts, work, |mut part| {
-                (!part.is_empty()).then(|| take(&mut part)).transpose()?;
+                (!part.is_empty()).then(|| profile::during(|| Stage::Writing, || take(&mut part))).transpose()?;
                 spare.lock().extend((part.vertices.capacity() > 0).then_some(part));
                 Ok(())
             })

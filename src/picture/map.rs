@@ -8,6 +8,7 @@ use super::{Picture, SIDES, STEPS, slice};
 use crate::chunk::{BlockPos, CHUNK_SIDE, ColumnPos, Grid, RangeError};
 use crate::generator::FarTerrain;
 use crate::job::{ChunkSource, JobError};
+use crate::profile::{self, Stage};
 use crate::scheduler::in_parallel;
 
 /// Up to this many blocks a pixel, a map is drawn from whole chunks, with their trees, caves and structures.
@@ -126,6 +127,7 @@ impl Map {
             Tint::Biome => encode(linear(source.world().biome(spot.biome).color()) * (0.6 + 0.4 * shade)),
         };
         let (rows, mut pixels) = (Vec::from_iter(spots.chunks(width as usize)), vec![[0; 3]; spots.len()]);
+        let _stage = profile::enter(|| Stage::Drawing);
         in_parallel(source.threads(), pixels.chunks_mut(width as usize).enumerate(), |(z, pixels)| {
             let around = [z.saturating_sub(1), z, (z + 1).min(rows.len() - 1)].map(|z| rows[z]);
             for ((pixel, spot), shade) in pixels.iter_mut().zip(rows[z]).zip(shades(around, self.grid.step())) {

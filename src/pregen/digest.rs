@@ -6,6 +6,7 @@ use std::ops::{Add, AddAssign};
 
 use crate::chunk::{BlockId, COLUMNS, Chunk, Value};
 use crate::nbt;
+use crate::profile::{self, Stage};
 use crate::world::World;
 
 const ROOM_FOR_NAMES: usize = 1024;
@@ -21,6 +22,7 @@ pub struct Digest(u128);
 impl Digest {
     /// The digest of one chunk of `world`.
     pub fn of(world: &World, chunk: &Chunk) -> Self {
+        let _stage = profile::enter(|| Stage::Digesting);
         let mut biomes = Palette::new(world.biomes().len());
         let mut blocks = Palette::new(world.blocks().len());
         let start = [chunk.position().x, chunk.position().z, *world.heights().start()];

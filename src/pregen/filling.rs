@@ -14,7 +14,7 @@ use super::{Pregen, PregenReport};
 use crate::chunk::{Chunk, REGION_SIDE, RegionPos};
 use crate::generator::DeviceShare;
 use crate::job::{Gathering, JobError, Meter, Progress};
-use crate::profile::{self, Profile, Stage};
+use crate::profile::{self, Stage};
 use crate::scheduler::{Batch, Client, Listed, in_parallel, try_spawn};
 use crate::store::{Chunks, Encoded, Encoder, SavedWorld, StoreError, stored_bytes};
 
@@ -26,7 +26,6 @@ struct Filling<'a> {
     plan: &'a Pregen,
     saved: &'a SavedWorld,
     meter: &'a Meter<'a>,
-    profile: Option<&'a Profile>,
     open: Gathering<Chunks>,
     /// The regions that it has begun to save, and its slots in those that it has not filled whole.
     written: Mutex<Vec<(RegionPos, Option<Vec<u16>>)>>,
@@ -48,12 +47,10 @@ pub fn fill(
     started: Instant,
     progress: &(dyn Fn(Progress) -> ControlFlow<()> + Sync),
 ) -> Result<PregenReport, JobError> {
-    let (meter, profile) = (&Meter::new(plan.missing(), progress), plan.is_profiled.then(Profile::default));
-    let stopping = &AtomicBool::new(false);
+    let (meter, stopping) = (&Meter::new(plan.missing(), progress), &AtomicBool::new(false));
     loop {
         let (open, written, generated, bytes) = Default::default();
-        let filling =
-            Filling { plan, saved, meter, profile: profile.as_ref(), open, written, generated, bytes, stopping };
+        let filling = Filling { plan, saved, meter, open, written, generated, bytes, stopping };
         match filling.run() {
             Err(error) if error.is_wrong_result() => {
                 filling.retract()?;
@@ -70,7 +67,7 @@ pub fn fill(
                     elapsed: started.elapsed(),
                     devices,
                     finished,
-                    profile: profile.as_ref().map_or(Vec::new(), Profile::stages),
+                    profile: Vec::new(),
                 });
             }
         }
@@ -86,9 +83,11 @@ impl Filling<'_> {
         let write_all =
             || in_parallel(writers, from_workers.into_iter(), |(region, chunks)| self.write(region, chunks));
         thread::scope(|scope| {
-            let writing = try_spawn(scope, write_all).ok();
+            // Writers are idle most of the time, which says nothing about the job.
+            let writing = profile::during(|| Stage::Idle, || try_spawn(scope, write_all)).ok();
             let made =
                 self.make(&self.plan.needs, Workers { filling: self, to_disk: writing.is_some().then_some(to_disk) });
+            let _stage = profile::enter(|| Stage::WaitingForDisk);
             let written = writing.map_or(Ok(()), |it| it.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
             made.and_then(|made| Ok(written.map(|()| made)?))
         })
@@ -108,17 +107,14 @@ impl Filling<'_> {
             self.open.begin(region, batches.len());
             batches
         });
-        let devices = generator.serve(Listed::new(batches, needs.to_make), &workers, self.profile)?;
+        let devices = generator.serve(Listed::new(batches, needs.to_make), &workers)?;
         Ok((devices, whole))
     }
 
     fn write(&self, region: RegionPos, chunks: Chunks) -> Result<(), StoreError> {
         let slots = (chunks.len() < REGION_SIDE.pow(2) as usize).then(|| chunks.keys().copied().collect());
         self.written.lock().push((region, slots));
-        profile::recording(self.profile, || {
-            let _stage = profile::enter(|| Stage::Writing);
-            self.saved.add_chunks(region, chunks)
-        })
+        profile::during(|| Stage::Writing, || self.saved.add_chunks(region, chunks))
     }
 
     /// Takes out every chunk that it may have saved.

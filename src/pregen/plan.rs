@@ -140,7 +140,7 @@ impl Pregen {
 pub(crate) fn sample_size(generator: &Generator, area: Area) -> Result<u64, DeviceError> {
     let samples = Vec::from_iter(area.samples().into_iter().map(|chunk| vec![chunk]));
     let (count, bytes) = (samples.len() as u64, AtomicU64::new(0));
-    generator.on(Device::cpu()).run::<DeviceError>(samples.into_iter(), count, None, &|_, chunks| {
+    generator.on(Device::cpu()).run::<DeviceError>(samples.into_iter(), count, &|_, chunks| {
         bytes.fetch_add(
             chunks.map(|chunk| stored_bytes(&Encoder::new(generator.world()).encode(&chunk))).sum(),
             Relaxed,

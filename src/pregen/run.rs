@@ -7,6 +7,7 @@ use super::filling;
 use super::needs::Redo;
 use super::plan::{Pregen, PregenReport};
 use crate::job::{JobError, Progress};
+use crate::profile::Profile;
 use crate::store::{RegionKind, SavedWorld, StoreError};
 
 impl Pregen {
@@ -37,7 +38,9 @@ impl Pregen {
         if is_repair {
             saved.mark_suspect()?;
         }
-        let report = filling::fill(self, &saved, started, &progress)?;
+        let (fill, profile) = (|| filling::fill(self, &saved, started, &progress), Profile::default());
+        let report = if self.is_profiled { profile.record(fill) } else { fill() }?;
+        let report = PregenReport { profile: profile.stages(), ..report };
         if is_repair && report.finished {
             saved.clear_suspicion()?;
         }

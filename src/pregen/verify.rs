@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::Digest;
 use super::needs::{Order, Redo};
-use crate::chunk::{Areas, ChunkPos, RegionPos, Shard};
+use crate::chunk::{Area, Areas, ChunkPos, RegionPos, Shard};
 use crate::generator::Generator;
 use crate::job::{JobError, Meter, Progress};
 use crate::scheduler::{all_cores, in_parallel};
@@ -61,13 +61,14 @@ pub struct Verifier {
     saved: SavedWorld,
     generator: Option<Generator>,
     threads: usize,
+    shard: Option<Shard>,
 }
 
 impl Verifier {
     /// A verifier of `saved`, on all cores.
     pub fn new(saved: &SavedWorld) -> Self {
         let generator = Generator::new(saved.world(), saved.seed()).ok();
-        Self { saved: saved.clone(), generator, threads: all_cores() }
+        Self { saved: saved.clone(), generator, threads: all_cores(), shard: None }
     }
 
     /// The same, with a generator that has the world's plug-ins. Without one, no chunk of such a world is compared.
@@ -81,6 +82,13 @@ impl Verifier {
         Self { threads, ..self }
     }
 
+    /// The same for only the regions of one shard, which are those that the same shard of a [`Pregen`](crate::Pregen) makes.
+    /// The counts and digests of all the shards add up to the world's.
+    #[must_use]
+    pub fn with_shard(self, shard: Shard) -> Self {
+        Self { shard: Some(shard), ..self }
+    }
+
     /// Reads the world, and changes nothing. Damage is part of the result. A file that the system will not read is an
     /// error, since it may be sound.
     pub fn run(&self) -> Result<Verification, JobError> {
@@ -89,16 +97,19 @@ impl Verifier {
 
     /// Like [`run`](Self::run), but calls `progress` from its threads after each region, and stops if that breaks.
     pub fn run_with(&self, progress: impl Fn(Progress) -> ControlFlow<()> + Sync) -> Result<Verification, JobError> {
-        let areas = Areas::new(self.saved.areas()?);
-        let mut total = Verification { missing: areas.chunk_count(), ..Default::default() };
+        let (areas, mut regions) = (Areas::new(self.saved.areas()?), BTreeSet::new());
+        for kind in RegionKind::ALL {
+            regions.extend(self.saved.regions(kind)?);
+        }
+        let missing = match self.shard {
+            Some(shard) => self.narrow(shard, &areas, &mut regions)?,
+            None => areas.chunk_count(),
+        };
+        let mut total = Verification { missing, ..Default::default() };
         total.note(self.saved.check_edits_folder())?;
         total.note(self.saved.check_areas_folder())?;
         total.problems.extend(self.saved.check_not_suspect().err());
         let (total, is_current) = (Mutex::new(total), self.saved.newer_corrections()?.is_empty());
-        let mut regions = BTreeSet::new();
-        for kind in RegionKind::ALL {
-            regions.extend(self.saved.regions(kind)?);
-        }
         let meter = Meter::new(regions.len() as u64, &progress);
         let check =
             RegionCheck { verifier: self, areas, is_current, sample: LEAST_SAMPLE.div_ceil(regions.len().max(1)) };
@@ -116,11 +127,31 @@ impl Verifier {
         })?;
         let mut total = total.into_inner();
         if total.missing > 0 {
-            total.unfinished_shards = self.unfinished_shards()?;
+            total.unfinished_shards = self.shard.map_or_else(|| self.unfinished_shards(), |own| Ok(vec![own]))?;
         }
         total.damaged.sort();
         total.problems.sort_by_cached_key(ToString::to_string);
         Ok(total)
+    }
+
+    /// Keeps a shard's own among some `regions`, and returns how many chunks of the `areas` it should have. A region goes by
+    /// the first area that touches it, and an area that was made in this many shards is first.
+    fn narrow(&self, shard: Shard, areas: &Areas, regions: &mut BTreeSet<RegionPos>) -> Result<u64, JobError> {
+        let sharded = self.saved.shardings()?.into_iter().filter(|it| it.1 == shard.count()).map(|it| it.0);
+        let (order, mut own, mut chunks) = (Vec::from_iter(sharded.chain(self.saved.areas()?)), BTreeSet::new(), 0);
+        let is_in_any = |areas: &[Area], region| areas.iter().any(|area| area.chunk_count_in(region) > 0);
+        for (place, &area) in order.iter().enumerate() {
+            for region in shard.regions(area)?.filter(|&region| !is_in_any(&order[..place], region)) {
+                chunks += areas.chunks_in(region).len() as u64;
+                own.extend(regions.take(&region));
+            }
+        }
+        // A game can have edited anywhere.
+        regions.retain(|&it| {
+            !is_in_any(&order, it) && (it.x + it.z).rem_euclid(shard.count() as i32) == shard.index() as i32
+        });
+        regions.append(&mut own);
+        Ok(chunks)
     }
 
     fn unfinished_shards(&self) -> Result<Vec<Shard>, StoreError> {

@@ -37,7 +37,7 @@ impl Loader {
         while self.await_work(&self.shared.wanted, u32::MAX) {
             // A job that ends early has lost its last device, found one wrong, or met a panic in an input. Going on
             // here finds out which chunks that fails, and still gets the others.
-            if !matches!(catch(|| self.generator.serve(self, self, None)), Ok(Ok(_))) {
+            if !matches!(catch(|| self.generator.serve(self, self)), Ok(Ok(_))) {
                 let stranded = self.shared.lock().cache.claimed_by_job();
                 stranded.into_iter().for_each(|chunk| self.load(vec![chunk]));
                 self.load_next(u32::MAX);

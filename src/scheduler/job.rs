@@ -11,7 +11,7 @@ use super::dispatch::Scheduler;
 use super::pool::{all_cores, together};
 use super::queue::{Own, Queue, Started, Step};
 use crate::backend::{DeviceError, Maker, Status};
-use crate::profile::{self, Profile, Stage};
+use crate::profile::{self, Stage};
 
 /// How long the host must have worked on a batch for that to say anything about its speed.
 const TELLING: Duration = Duration::from_millis(10);
@@ -20,7 +20,6 @@ pub struct Job<'a, E> {
     pub scheduler: &'a Scheduler<dyn Maker>,
     pub threads: usize,
     pub client: &'a dyn Client<E>,
-    pub profile: Option<&'a Profile>,
 }
 
 struct Workers<'a, E> {
@@ -37,7 +36,7 @@ impl<E: From<DeviceError> + Send> Job<'_, E> {
     /// If a device turns out to be wrong after any of its chunks were delivered, the job ends with that error, even if
     /// other devices are left. The client then has to take back what it was given.
     pub fn run(self, mut backlog: impl Backlog) -> Result<Vec<u64>, E> {
-        let (Self { scheduler, threads, client, profile }, began) = (self, Instant::now());
+        let (Self { scheduler, threads, client }, began) = (self, Instant::now());
         scheduler.first()?;
         let workers = Workers {
             scheduler,
@@ -46,7 +45,7 @@ impl<E: From<DeviceError> + Send> Job<'_, E> {
             ending: Condvar::new(),
         };
         let last_core = (all_cores() - 1).max(1);
-        together(threads, |worker| profile::recording(profile, || workers.work(worker >= last_core)));
+        together(threads, |worker| workers.work(worker >= last_core));
 
         let queue = workers.queue.into_inner();
         for (device, lane) in queue.lanes.iter().enumerate().filter(|(_, lane)| lane.delivered > 0) {
@@ -56,7 +55,7 @@ impl<E: From<DeviceError> + Send> Job<'_, E> {
                 scheduler.program(device).and_then(Maker::trial).unwrap_or_else(|error| scheduler.fail(device, error));
             }
             if let Some((opened, first)) = scheduler.devices.slots[device].device().zip(lane.first_launch) {
-                profile::recording(profile, || profile::add(opened.name(), Stage::Starting, first - began));
+                profile::add(opened.name(), Stage::Starting, first - began);
             }
         }
         queue.check_trust()?;

@@ -3,6 +3,7 @@
 use parking_lot::Mutex;
 
 use super::pool::together;
+use crate::profile::{self, Stage};
 
 /// Does `work` on each of `items`, on this thread and up to `threads − 1` more, until the first error.
 pub fn in_parallel<T, E: Send>(
@@ -40,7 +41,7 @@ pub fn in_order<T, U, E: Send>(
     });
     in_parallel(threads, linked, |(item, turn, next)| {
         let result = work(item)?;
-        if let Ok(mut take) = turn.recv() {
+        if let Ok(mut take) = profile::during(|| Stage::WaitingForWork, || turn.recv()) {
             take(result)?;
             drop(next.send(take));
         }

@@ -13,6 +13,8 @@ use std::{hint, io, mem};
 use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
+use crate::profile::{self, Recording, Stage};
+
 /// The most threads for one job.
 pub const MOST_THREADS: usize = 1024;
 
@@ -33,10 +35,12 @@ pub fn all_cores() -> usize {
 #[allow(unsafe_code, reason = "the standard library's scoped threads do not outlive their scope")]
 pub fn together(threads: usize, work: impl Fn(usize) + Sync) {
     let caught = |number: usize| panic::catch_unwind(AssertUnwindSafe(|| work(number)));
+    let recording = Recording::of_this_thread();
+    let helping = |number: usize| recording.join(|| caught(number));
     type Caught<'a> = &'a (dyn Fn(usize) -> thread::Result<()> + Sync);
     // SAFETY: each task is done with it before it drops its sender. This function waits until all those have been
     // dropped, and nothing in between can unwind.
-    let lent = unsafe { mem::transmute::<Caught<'_>, Caught<'static>>(&caught) };
+    let lent = unsafe { mem::transmute::<Caught<'_>, Caught<'static>>(&helping) };
     let (done, ends) = crossbeam_channel::unbounded();
     let borrowed = Vec::from_iter((1..threads).map_while(|number| {
         let (idle, done) = (IDLE.lock().pop(), done.clone());
@@ -45,6 +49,7 @@ pub fn together(threads: usize, work: impl Fn(usize) + Sync) {
     }));
     drop(done.send(caught(0)));
     drop(done);
+    let _stage = profile::enter(|| Stage::Idle);
     let ends = Vec::from_iter(ends);
     IDLE.lock().extend(borrowed);
     ends.into_iter().for_each(|end| end.unwrap_or_else(|panic| panic::resume_unwind(panic)));
@@ -64,7 +69,8 @@ pub fn try_spawn<'scope, T: Send + 'scope>(
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> io::Result<ScopedJoinHandle<'scope, T>> {
     if has_room(THREAD_BYTES) {
-        thread::Builder::new().spawn_scoped(scope, work)
+        let recording = Recording::of_this_thread();
+        thread::Builder::new().spawn_scoped(scope, move || recording.join(work))
     } else {
         Err(io::ErrorKind::OutOfMemory.into())
     }

@@ -7,7 +7,6 @@ mod codec;
 mod durable;
 mod edits;
 mod error;
-mod extras;
 mod game_blocks;
 mod inventory;
 mod kind;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::codec::{Decoder, Encoded, ZSTD_COLUMNS};
+use super::codec::{CODEC, Decoder, Encoded};
 use super::durable::{NewFile, if_present};
 use super::error::FOREIGN;
 use super::manifest::{FORMAT, Fingerprint};
@@ -89,7 +89,7 @@ impl RegionFile {
         let edition = Edition(header.edition);
         if header.format > FORMAT
             || edition > Edition::CURRENT
-            || header.entries.iter().any(|entry| entry.codec > ZSTD_COLUMNS)
+            || header.entries.iter().any(|entry| entry.codec > CODEC)
         {
             return Err(StoreError::TooNew { path });
         }

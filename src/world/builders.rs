@@ -81,7 +81,7 @@ pub fn plugin_fields(table: &Table<'_>, settings: &mut Settings) -> Result<Plugi
             );
         }
         let expression = Expression::parse(&name, |_| span.clone())?;
-        Ok((name, settings.lower(&Spanned { value: expression, span })?))
+        Ok((name, settings.lower(table, &Spanned { value: expression, span })?))
     };
     table.or("fields", Vec::new())?.into_iter().map(field).collect()
 }

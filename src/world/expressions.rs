@@ -34,14 +34,15 @@ impl Settings {
         Ok(id)
     }
 
-    /// Lowers an expression that must not depend on y.
-    pub fn lower(&mut self, expression: &Spanned<Expression>) -> Result<Id, Mistake> {
-        self.lower_or(expression, USE_A_FIELD)
+    /// Lowers an expression of `table` that must not depend on y.
+    pub fn lower(&mut self, table: &Table<'_>, expression: &Spanned<Expression>) -> Result<Id, Mistake> {
+        self.lower_or(table, expression, USE_A_FIELD)
     }
 
     /// `advice` is for an expression that does depend on y.
-    fn lower_or(&mut self, expression: &Spanned<Expression>, advice: &str) -> Result<Id, Mistake> {
+    fn lower_or(&mut self, table: &Table<'_>, expression: &Spanned<Expression>, advice: &str) -> Result<Id, Mistake> {
         let id = self.scope.lower(&expression.value)?;
+        self.scope.graph.credit(&*table.path);
         if self.scope.graph.varies(id).up {
             return Err(Mistake::new(&expression.span, "this is decided once per column, so it cannot depend on `y`")
                 .help(advice));
@@ -52,9 +53,9 @@ impl Settings {
 
     /// The expression at `key`. It is required if there is no `default`.
     pub fn read(&mut self, table: &Table<'_>, key: &str, default: Option<i32>) -> Result<Id, Mistake> {
-        let Some(number) = default else { return self.lower(&table.required(key)?) };
+        let Some(number) = default else { return self.lower(table, &table.required(key)?) };
         let default = Spanned { value: Expression::parse(&number.to_string(), Clone::clone)?, span: 0..0 };
-        self.lower(&table.or(key, default)?)
+        self.lower(table, &table.or(key, default)?)
     }
 
     /// The table's `where`.
@@ -64,7 +65,7 @@ impl Settings {
 
     pub fn condition_or(&mut self, table: &Table<'_>, advice: &str) -> Result<Id, Mistake> {
         match table.optional("where")? {
-            Some(expression) => self.lower_or(&expression, advice),
+            Some(expression) => self.lower_or(table, &expression, advice),
             None => Ok(self.always()),
         }
     }

@@ -97,6 +97,7 @@ impl WorldFile {
         let mut settings = Settings::new(scope);
         let water = Water::read(&root, &mut settings, heights)?;
         let (density, caves) = water.banked(&mut settings.scope.graph, density, fields.get("caves").copied());
+        settings.scope.graph.credit("water_level");
         let blocks = Blocks::read(&root)?;
         let lakes = builders::read_lakes(&root, &blocks, &mut settings)?;
         let builders = builders::read(&root, &blocks, &mut settings, [min_y, max_y])?;

@@ -21,7 +21,7 @@ pub struct Table<'a> {
     definition: &'a RefCell<Definition>,
     entries: &'a Entries,
     /// The dotted key that leads here.
-    path: String,
+    pub path: String,
     /// Where to point at if a key is missing.
     pub span: Span,
 }

@@ -273,24 +273,6 @@ fn a_picture_never_replaces_the_image_that_its_world_is_drawn_from() {
 }
 
 #[test]
-fn a_profile_names_the_worlds_noises_and_features_and_changes_no_chunk() {
-    let (shell, job) = (Shell::new(), "--seed 1 --radius 32");
-    let report = shell.json(&format!("generate --out timed {job} --profile"));
-    for stage in
-        ["noise hills", "arithmetic", "builders and caves", "feature coal", "compressing", "writing and syncing"]
-    {
-        let entry = report["profile"].as_array().unwrap().iter().find(|entry| entry["stage"] == stage);
-        assert!(
-            entry.is_some_and(|it| it["device"] == "host" && it["seconds"].as_f64() > Some(0.0)),
-            "{stage} in {report}"
-        );
-    }
-    assert_eq!(shell.digest("timed"), shell.digest_of("plain", job));
-    assert!(shell.run(&format!("generate --out table {job} --profile")).stdout.contains("  arithmetic"));
-    assert_eq!(shell.json(&format!("generate --out none {job}")).get("profile"), None);
-}
-
-#[test]
 #[ignore = "needs bash"]
 fn bash_completes_commands_flags_and_choices() {
     let shell = Shell::new();

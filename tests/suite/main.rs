@@ -6,6 +6,7 @@ mod builders;
 mod cave_biomes;
 #[cfg(feature = "cli")]
 mod cli;
+mod codec;
 #[cfg(all(feature = "cli", feature = "opencl", target_os = "linux"))]
 mod drivers;
 mod extending;
@@ -29,6 +30,7 @@ mod patterns;
 #[cfg(feature = "picture")]
 mod pictures;
 mod presets;
+mod profiles;
 mod promises;
 mod provider;
 #[cfg(feature = "cli")]

@@ -53,3 +53,30 @@ fn a_shard_needs_a_seed_and_sensible_numbers_and_may_be_empty() {
     assert!(!shell.path("w").exists());
     assert_eq!(shell.json(&format!("generate {JOB} --out w --shard 98/99"))["generated"], 0);
 }
+
+#[test]
+fn each_shard_verifies_what_it_made_and_their_digests_add_up() {
+    let (shell, job) = (Shell::new(), "generate small.toml --seed 1 --center 500,0 --radius 32");
+    shell.json(&format!("{job} --out own --shard 1/3"));
+    assert_eq!(shell.json("verify own --shard 1/3")["missing"], 0);
+    shell.fails("verify own --shard 2/3", 1, "in shard 2/3");
+
+    shell.json(&format!("{job} --out all"));
+    shell.json("generate --out all --center 1000,0 --radius 48");
+    let provider =
+        terrane::Provider::open(&crate::support::generator(crate::support::SMALL, 1), shell.path("all")).unwrap();
+    provider
+        .set_block(terrane::BlockPos::new(-9000, 39, 0), terrane::BlockId::STONE)
+        .and_then(|_| provider.flush())
+        .unwrap();
+    let totals = |line: String| {
+        let found = shell.json(&line);
+        [u128::from_str_radix(found["digest"].as_str().unwrap(), 16).unwrap(), found["chunks"].as_u64().unwrap().into()]
+    };
+    let shares = [0, 1, 2].map(|index| totals(format!("verify all --shard {index}/3")));
+    assert!(shares.iter().all(|share| share[1] > 0));
+    assert_eq!(
+        [0, 1].map(|n| shares.iter().map(|share| share[n]).fold(0, u128::wrapping_add)),
+        totals("verify all".into())
+    );
+}

@@ -169,7 +169,6 @@ impl Evaluator {
     }
 
     /// Runs `steps` at the heights `ys[slab]`. Any lattice that they read must have been sampled there.
-    #[inline(never)]
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
@@ -179,7 +178,25 @@ impl Evaluator {
         ys: &[i32],
         slab: Range<usize>,
     ) {
-        let _stage = profile::enter(|| Stage::Arithmetic);
+        if !profile::is_on() {
+            return self.compute(simd, program, tape, steps, ys, slab);
+        }
+        for steps in steps.chunk_by(|a, b| tape.owners[a.0] == tape.owners[b.0]) {
+            let _stage = profile::enter(|| Stage::Arithmetic(tape.owners[steps[0].0].clone()));
+            self.compute(simd, program, tape, steps, ys, slab.clone());
+        }
+    }
+
+    #[inline(never)]
+    fn compute<S: Simd>(
+        &mut self,
+        simd: S,
+        program: &Program,
+        tape: &Tape,
+        steps: &[Step],
+        ys: &[i32],
+        slab: Range<usize>,
+    ) {
         simd.vectorize(
             #[inline(always)]
             || {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::json;
-use terrane::{Generator, Pregen, PregenReport, SavedWorld, Seed, Shard, typed};
+use terrane::{Generator, Pregen, PregenReport, SavedWorld, Seed, Shard};
 
 use crate::area::{AreaFlags, describe};
 use crate::console::{CHUNK_FIGURES, count};
@@ -12,7 +12,7 @@ use crate::failure::{Failure, Outcome};
 use crate::interrupt;
 use crate::opened::Opened;
 use crate::options::Options;
-use crate::profile;
+use crate::values::shard;
 use crate::world::WorldArgument;
 
 #[derive(clap::Args)]
@@ -33,17 +33,6 @@ pub struct Arguments {
     /// Show the bounds, chunk count and estimated size, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Show where the time went, by device and stage
-    #[arg(long, conflicts_with = "dry_run")]
-    profile: bool,
-}
-
-fn shard(text: &str) -> Result<Shard, String> {
-    let numbers = typed::tidy(text)
-        .split_once('/')
-        .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-    let (index, count) = numbers.ok_or("write two numbers such as 0/8, for the first of eight")?;
-    Shard::new(index, count).map_err(|error| error.to_string())
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
@@ -81,7 +70,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
             None => Pregen::resume(generator, &arguments.out)?,
         };
         let plan = if is_refreshing { plan.refreshing()? } else { plan };
-        let plan = if arguments.profile { plan.profiled() } else { plan };
         plan.areas().iter().for_each(|&area| console.notice(format_args!("The area is {}", describe(area))));
         let to_do = format!("{}, about {}", count(plan.missing(), "chunk"), DecimalBytes(plan.estimated_bytes()));
         let whole = arguments.shard.map_or("all".into(), |shard| format!("shard {shard}"));
@@ -117,7 +105,7 @@ pub fn fill(plan: &Pregen, generator: &Generator, options: &Options) -> Outcome<
 fn to_json(plan: &Pregen, report: Option<&PregenReport>, seed: Seed) -> serde_json::Value {
     let generated = report.map_or(0, |report| report.generated);
     let shares = report.iter().flat_map(|report| &report.devices);
-    let mut json = json!({
+    json!({
         "seed": seed.to_string(),
         "chunks": plan.chunks(),
         "missing": plan.missing().saturating_sub(generated),
@@ -126,11 +114,7 @@ fn to_json(plan: &Pregen, report: Option<&PregenReport>, seed: Seed) -> serde_js
         "seconds": report.map_or(0.0, |report| report.elapsed.as_secs_f64()),
         "bytes": report.map_or(0, |report| report.bytes),
         "devices": shares.map(|share| json!({ "name": share.name, "chunks": share.chunks })).collect::<Vec<_>>(),
-    });
-    if let Some(report) = report.filter(|report| !report.profile.is_empty()) {
-        json["profile"] = profile::to_json(report);
-    }
-    json
+    })
 }
 
 fn summary(report: &PregenReport, seed: Seed) -> String {
@@ -146,5 +130,5 @@ fn summary(report: &PregenReport, seed: Seed) -> String {
             report.devices.iter().map(|share| format!("\n  {} on {}", count(share.chunks, "chunk"), share.name)),
         );
     }
-    text + &profile::table(report)
+    text
 }

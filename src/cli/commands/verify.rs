@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use serde_json::{Value, json};
-use terrane::{ChunkPos, RegionPos, Repair, SavedWorld, Verification, Verifier};
+use terrane::{ChunkPos, RegionPos, Repair, SavedWorld, Shard, Verification, Verifier};
 
 use super::generate;
 use crate::console::{count, quoted};
 use crate::failure::{Failure, Outcome, remedy};
 use crate::options::Options;
+use crate::values::shard;
 
 /// The most problems and shards that a message lists. `--json` has them all.
 const MOST_LISTED: usize = 20;
@@ -25,6 +26,9 @@ pub struct Arguments {
     /// Generate what is damaged, wrong or missing. Damaged edits are taken out, and kept in DIR/damaged
     #[arg(long)]
     repair: bool,
+    /// Check only the regions that `generate --shard` makes for this shard. The shards' digests add up to the world's
+    #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "repair")]
+    shard: Option<Shard>,
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
@@ -32,6 +36,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
     options.check_seed(&saved)?;
     options.tell_of_corrections(&saved, &arguments.folder)?;
     let verifier = options.threads().into_iter().fold(Verifier::new(&saved), Verifier::with_threads);
+    let verifier = arguments.shard.into_iter().fold(verifier, Verifier::with_shard);
     let verify = || options.console.follow(|progress| verifier.run_with(progress));
     let (mut found, mut repaired) = (verify()?, None);
     if arguments.repair && !found.is_whole() {

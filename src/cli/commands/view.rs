@@ -27,6 +27,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
+    if options.console.profile {
+        return Err(Failure::usage("`view` never ends, so it has no profile")
+            .help("`terrane map --profile` does the same work"));
+    }
     let (map, seed) = match &arguments.world.world {
         // A mistake in a file is for the page to show.
         Some(path) if path.is_file() && !is_preset(path) => (LiveMap::of_file(path), options.seed_or(None)?),

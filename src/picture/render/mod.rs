@@ -14,6 +14,7 @@ use super::{Picture, SIDES, direction};
 use crate::chunk::{BlockPos, CHUNK_SIDE, ChunkPos, ColumnPos, RangeError, Run};
 use crate::generator::Generator;
 use crate::job::{ChunkSource, JobError};
+use crate::profile::{self, Stage};
 use crate::rules::BlockKind;
 use crate::scheduler::in_parallel;
 use light::Light;
@@ -187,6 +188,7 @@ impl Camera {
 
         let (size, mut pixels) =
             (Vec2::from(self.size.map(|side| side as f32)), vec![[0; 3]; (self.size[0] * self.size[1]) as usize]);
+        let _stage = profile::enter(|| Stage::Drawing);
         in_parallel(source.threads(), pixels.chunks_mut(self.size[0] as usize).zip(0..), |(row, y)| {
             for (pixel, x) in row.iter_mut().zip(0..) {
                 let sum = (0..self.samples).map(|sample| {

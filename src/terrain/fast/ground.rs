@@ -12,6 +12,7 @@ use super::record::{Record, RecordGrid};
 use super::runs::RunList;
 use super::strata::lay_strata;
 use crate::chunk::{BiomeId, BlockId, BlockPos, ColumnPos};
+use crate::profile::{self, Stage};
 use crate::rules::Rules;
 use crate::terrain::plugins::Column;
 use crate::terrain::shapes::Try;
@@ -208,6 +209,7 @@ impl<'a> Ground<'a> {
     fn run_plugins(&self, recipe: &Recipe, record: &Record<'_>, biome: BiomeId, runs: &mut RunList) {
         let (terrain, position) = (&self.compiled.terrain, record.position);
         for (index, step) in recipe.plugins.iter().filter(|(_, step)| record.holds(step.condition)) {
+            let _stage = profile::enter(|| Stage::Builder(self.rules.builders.keys()[*index].as_str().into()));
             let field = &|name: &str| record.field(&step.fields, name);
             let mut column = Column { world: &terrain.world, position, biome, field, blocks: runs };
             terrain.plugins.builders[index].build(&mut column);

@@ -72,20 +72,21 @@ static SAVED: LazyLock<(TempDir, SavedWorld, Vec<u8>)> = LazyLock::new(|| {
     (folder, saved, file)
 });
 
-/// A region file is refused, or gives valid chunks. The first byte picks the index, the compressed chunk or the plain
-/// one, and the rest are changes to that. Checksums are then set right, or they would hide all that lies behind them.
+/// A region file is refused, or gives valid chunks. The first byte picks the index, the chunk or its plain
+/// extras, and the rest are changes to that. Checksums are then set right, or they would hide all that lies behind them.
 pub fn region(bytes: &[u8]) -> bool {
     let ((folder, saved, sound), Some((&part, changes))) = (&*SAVED, bytes.split_first()) else { return false };
     let (mut index, mut chunk) = (sound[..INDEX_END].to_vec(), sound[INDEX_END + 4..].to_vec());
     match part % 3 {
         0 => change(&mut index, changes),
         part => {
+            let extras = chunk.windows(4).position(|start| start == [0x28, 0xb5, 0x2f, 0xfd]).unwrap();
             if part == 1 {
                 change(&mut chunk, changes);
             } else {
-                let mut plain = zstd::decode_all(&chunk[..]).unwrap();
+                let mut plain = zstd::decode_all(&chunk.split_off(extras)[..]).unwrap();
                 change(&mut plain, changes);
-                chunk = zstd::bulk::compress(&plain, 1).unwrap();
+                chunk.extend(zstd::bulk::compress(&plain, 1).unwrap());
             }
             index[LENGTH..]
                 .copy_from_slice(&[chunk.len() as u32, crc32fast::hash(&chunk)].map(u32::to_le_bytes).concat());

@@ -1,0 +1,145 @@
+//! The prefix codes, and what their symbols stand for. Saves depend on all of this, so it never changes.
+
+use std::sync::LazyLock;
+
+use crate::chunk::{CHUNK_SIDE, PackedRun};
+
+/// A step below [`PASS`] takes the guide's run, with its end moved by the step less this.
+pub const SAME: usize = 5;
+/// Goes on to the guide's next run.
+pub const PASS: usize = 11;
+/// These three insert a run before the guide's: of its block, of another, or of the north column's.
+pub const SPLIT: usize = 12;
+pub const OTHER: usize = 13;
+pub const NORTH: usize = 14;
+/// Takes many of the guide's runs as they are.
+pub const REPEAT: usize = 15;
+
+/// A writer repeats this many runs or more.
+pub const LEAST_REPEATED: usize = 12;
+
+/// How far from the north column's end a run that takes its block can end.
+pub const NORTH_REACH: i32 = 7;
+
+/// The symbols for a block. Those before the first are `air`, `stone` and `water`, and those between are widths.
+pub const TWO_BELOW: usize = 3;
+pub const ANY_BLOCK: usize = 15;
+
+/// The symbol for a length that reaches the end of the column.
+pub const TO_THE_TOP: usize = 15;
+
+const SYMBOLS: usize = 16;
+pub const LONGEST: u32 = 8;
+
+/// The length of each symbol's code. For steps, it depends on the kind of the step before, on the north column, and on
+/// whether the guide's run leaves room for more than three blocks.
+const STEP_LENGTHS: [[[&str; 2]; 6]; 5] = [
+    [
+        ["8882135686868688", "5553324788855728"],
+        ["8885214688858684", "8764214788865677"],
+        ["8887312788858685", "7766313678854477"],
+        ["8887521477858684", "8877421478855688"],
+        ["8887523344528588", "8876522455625788"],
+        ["8886414688828558", "8876313688844558"],
+    ],
+    [
+        ["7881236787858686", "6554225778866726"],
+        ["8885125667858584", "7774125888865575"],
+        ["8885313777868583", "8887313788865573"],
+        ["8887521467878584", "8888421488865685"],
+        ["8884532345528788", "8677523345525786"],
+        ["8884223578838455", "8776223688854345"],
+    ],
+    [
+        ["8882224588858584", "6553324778855726"],
+        ["8885213788868785", "8874124888865775"],
+        ["8886412588858684", "8876412688865684"],
+        ["8887521477848685", "8877421488865785"],
+        ["7887533244528686", "8776523345525786"],
+        ["8887322477828877", "7765313578855655"],
+    ],
+    [
+        ["8883336885818586", "7775414677735545"],
+        ["8888127888838486", "8775124788855675"],
+        ["8887514677828485", "8876413688855483"],
+        ["8888632588618686", "7787521478855685"],
+        ["8887633454618588", "8887533455516687"],
+        ["8888434688818436", "8887525777815546"],
+    ],
+    [
+        ["8882235558838388", "6665435888856136"],
+        ["8885215777848486", "7664225888855275"],
+        ["8887513677838385", "8877414788865285"],
+        ["8887621678738586", "7677422578855275"],
+        ["8888633445518687", "8777533455625286"],
+        ["8887434778818436", "8886525788855416"],
+    ],
+];
+
+pub static CODES: LazyLock<Codes> = LazyLock::new(|| Codes {
+    steps: std::array::from_fn(|n| Code::new(STEP_LENGTHS.as_flattened().as_flattened()[n % 60])),
+    block: Code::new("3454322666668888"),
+    split_length: Code::new("4545332257888888"),
+    other_length: Code::new("1245456688888888"),
+    repeat_count: Code::new("7777823488888881"),
+    north_end: Code::new("5567643135677777"),
+});
+
+pub struct Codes {
+    /// With a few spare ones, an index needs no check.
+    steps: [Code; 64],
+    pub block: Code,
+    pub split_length: Code,
+    pub other_length: Code,
+    pub repeat_count: Code,
+    pub north_end: Code,
+}
+
+pub struct Code {
+    /// By symbol: its bits, with the first as the lowest, and how many they are.
+    pub bits: [[u8; 2]; SYMBOLS],
+    /// By the next byte of the input: the symbol that it starts with in the upper half, and that one's length.
+    pub symbols: [u8; 1 << LONGEST],
+}
+
+impl Code {
+    /// The canonical code, as in RFC 1951: shorter codes come first, and then lower symbols.
+    fn new(lengths: &str) -> Self {
+        let mut order = Vec::from_iter(lengths.bytes().map(|digit| digit - b'0').zip(0..SYMBOLS as u8));
+        order.sort_unstable();
+        let (mut code, mut start) = (Self { bits: [[0; 2]; SYMBOLS], symbols: [0; 1 << LONGEST] }, 0_u8);
+        for (length, symbol) in order {
+            let bits = start.reverse_bits();
+            code.bits[usize::from(symbol)] = [bits, length];
+            code.symbols[bits.into()..].iter_mut().step_by(1 << length).for_each(|entry| *entry = symbol << 4 | length);
+            start = start.wrapping_add(1 << (LONGEST - u32::from(length)));
+        }
+        code
+    }
+}
+
+impl Codes {
+    /// The code for the step after `last`, in a column that is written up to `level`. `guide` and `north` are the runs
+    /// that the two other columns are at.
+    #[inline(always)]
+    pub fn step(&self, last: usize, level: u16, guide: PackedRun, north: PackedRun) -> &Code {
+        const KINDS: [u8; SYMBOLS] = [12, 12, 12, 12, 12, 0, 24, 24, 24, 24, 24, 36, 48, 48, 48, 0];
+        let difference = north.word().wrapping_sub(guide.word()) as i32;
+        let beside = std::hint::select_unpredictable(difference as u16 == 0, (difference >> 16).clamp(-2, 2) + 2, 5);
+        &self.steps
+            [(usize::from(KINDS[last % SYMBOLS]) + 2 * beside as usize + usize::from(guide.end > level + 3)) % 64]
+    }
+}
+
+/// How many bits follow the symbol of a length. Each symbol from 4 on is for twice as many lengths as the last.
+#[inline(always)]
+pub fn extra_bits(symbol: usize) -> u32 {
+    if symbol < 4 { 0 } else { symbol as u32 - 2 }
+}
+
+/// The places of a column's guide and of its north column, for any column but the first.
+#[inline(always)]
+pub fn neighbours(column: usize) -> [usize; 2] {
+    let guide = column - if column.is_multiple_of(CHUNK_SIDE) { CHUNK_SIDE } else { 1 };
+    [guide, column.checked_sub(CHUNK_SIDE).unwrap_or(guide)]
+}
