@@ -99,7 +99,8 @@ pub struct Profile(Arc<Mutex<Times>>);
 
 impl Profile {
     /// Does `work`, and adds the times of the jobs that it runs, on all their threads and devices. That slows them a
-    /// little. A [`Provider`](crate::Provider) works on threads of its own, which are not timed.
+    /// little. A [`Provider`](crate::Provider) works on threads of its own, which are not timed, and a recording within
+    /// this one keeps its times to itself.
     pub fn record<T>(&self, work: impl FnOnce() -> T) -> T {
         let own = Stopwatch { profile: self.clone(), entered: Vec::new(), since: Instant::now(), times: Times::new() };
         let _outer = Resume(set_stopwatch(Some(own)));

@@ -42,11 +42,11 @@ impl Console {
     }
 
     pub fn result(&self, mut json: serde_json::Value, text: impl Display) -> Outcome {
-        let mut text = text.to_string();
-        if self.profile {
-            let stages = PROFILE.stages();
-            text += &profile::table(&stages, &json);
+        let stages = PROFILE.stages();
+        if self.profile && self.json {
             json["profile"] = profile::to_json(&stages);
+        } else if self.profile {
+            let _ = write!(io::stderr(), "{}", profile::table(&stages, &json));
         }
         let printed = if self.json { writeln!(io::stdout(), "{json}") } else { writeln!(io::stdout(), "{text}") };
         match printed {

@@ -31,12 +31,13 @@ pub fn table(stages: &[StageTime], result: &serde_json::Value) -> String {
         if !small.is_empty() {
             rows.push((small.iter().map(|&(time, _)| time).sum(), format!("{} more, in `--json`", small.len())));
         }
-        text += &format!("\n\n{device}\n  seconds  share{}", chunks.map_or("", |_| "  µs a chunk"));
+        text += &format!("\n{device}\n  seconds  share{}", chunks.map_or("", |_| "  µs a chunk"));
         for (time, stage) in rows {
             let (seconds, percent) = (time.as_secs_f64(), 100.0 * time.div_duration_f64(total));
             let each = chunks.map(|chunks| format!(" {:>11.2}", seconds * 1e6 / chunks)).unwrap_or_default();
             text += &format!("\n{seconds:>9.3} {percent:>5.1}%{each}  {stage}");
         }
+        text += "\n\n";
     }
     text
 }

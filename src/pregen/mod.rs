@@ -7,6 +7,7 @@ mod needs;
 mod plan;
 mod repair;
 mod run;
+mod share;
 mod verify;
 
 pub use compare::{Comparison, Mismatch, MismatchSubject, compare};

@@ -7,7 +7,8 @@ use parking_lot::Mutex;
 
 use super::Digest;
 use super::needs::{Order, Redo};
-use crate::chunk::{Area, Areas, ChunkPos, RegionPos, Shard};
+use super::share::Share;
+use crate::chunk::{Areas, ChunkPos, RegionPos, Shard};
 use crate::generator::Generator;
 use crate::job::{JobError, Meter, Progress};
 use crate::scheduler::{all_cores, in_parallel};
@@ -82,7 +83,7 @@ impl Verifier {
         Self { threads, ..self }
     }
 
-    /// The same for only the regions of one shard, which are those that the same shard of a [`Pregen`](crate::Pregen) makes.
+    /// The same for only the chunks of one shard, which are those that the same shard of a [`Pregen`](crate::Pregen) makes.
     /// The counts and digests of all the shards add up to the world's.
     #[must_use]
     pub fn with_shard(self, shard: Shard) -> Self {
@@ -101,18 +102,22 @@ impl Verifier {
         for kind in RegionKind::ALL {
             regions.extend(self.saved.regions(kind)?);
         }
-        let missing = match self.shard {
-            Some(shard) => self.narrow(shard, &areas, &mut regions)?,
-            None => areas.chunk_count(),
-        };
+        let share = self.shard.map(|shard| Share::new(&self.saved, shard)).transpose()?;
+        regions.retain(|&region| share.as_ref().is_none_or(|share| share.touches(region)));
+        let missing = share.as_ref().map_or_else(|| areas.chunk_count(), Share::chunk_count);
         let mut total = Verification { missing, ..Default::default() };
         total.note(self.saved.check_edits_folder())?;
         total.note(self.saved.check_areas_folder())?;
         total.problems.extend(self.saved.check_not_suspect().err());
         let (total, is_current) = (Mutex::new(total), self.saved.newer_corrections()?.is_empty());
         let meter = Meter::new(regions.len() as u64, &progress);
-        let check =
-            RegionCheck { verifier: self, areas, is_current, sample: LEAST_SAMPLE.div_ceil(regions.len().max(1)) };
+        let check = RegionCheck {
+            verifier: self,
+            areas,
+            share,
+            is_current,
+            sample: LEAST_SAMPLE.div_ceil(regions.len().max(1)),
+        };
         in_parallel(self.threads, regions.into_iter(), |region| {
             let (part, accounted_for) = check.run(region)?;
             let mut total = total.lock();
@@ -132,26 +137,6 @@ impl Verifier {
         total.damaged.sort();
         total.problems.sort_by_cached_key(ToString::to_string);
         Ok(total)
-    }
-
-    /// Keeps a shard's own among some `regions`, and returns how many chunks of the `areas` it should have. A region goes by
-    /// the first area that touches it, and an area that was made in this many shards is first.
-    fn narrow(&self, shard: Shard, areas: &Areas, regions: &mut BTreeSet<RegionPos>) -> Result<u64, JobError> {
-        let sharded = self.saved.shardings()?.into_iter().filter(|it| it.1 == shard.count()).map(|it| it.0);
-        let (order, mut own, mut chunks) = (Vec::from_iter(sharded.chain(self.saved.areas()?)), BTreeSet::new(), 0);
-        let is_in_any = |areas: &[Area], region| areas.iter().any(|area| area.chunk_count_in(region) > 0);
-        for (place, &area) in order.iter().enumerate() {
-            for region in shard.regions(area)?.filter(|&region| !is_in_any(&order[..place], region)) {
-                chunks += areas.chunks_in(region).len() as u64;
-                own.extend(regions.take(&region));
-            }
-        }
-        // A game can have edited anywhere.
-        regions.retain(|&it| {
-            !is_in_any(&order, it) && (it.x + it.z).rem_euclid(shard.count() as i32) == shard.index() as i32
-        });
-        regions.append(&mut own);
-        Ok(chunks)
     }
 
     fn unfinished_shards(&self) -> Result<Vec<Shard>, StoreError> {
@@ -178,6 +163,7 @@ impl Verifier {
 struct RegionCheck<'a> {
     verifier: &'a Verifier,
     areas: Areas,
+    share: Option<Share>,
     /// Whether the folder says that it lacks no correction.
     is_current: bool,
     /// How many of a region's chunks are generated again.
@@ -211,12 +197,14 @@ impl RegionCheck<'_> {
         let Some(file) = found.note(saved.region(kind, region))? else {
             // Without its index, a file could hold any chunk.
             read.values_mut().for_each(|digest| *digest = None);
-            read.extend(self.areas.chunks_in(region).into_iter().map(|position| (position, None)));
-            return Ok(self.areas.chunks_in(region));
+            let chunks = self.own(self.areas.chunks_in(region));
+            read.extend(chunks.iter().map(|&position| (position, None)));
+            return Ok(chunks);
         };
         let Some(mut file) = file else { return Ok(Vec::new()) };
         let (mut decoder, earlier_problems) = (Decoder::new(saved.world()), found.problems.len());
-        for position in file.chunks() {
+        let chunks = self.own(file.chunks());
+        for &position in &chunks {
             let chunk = found.note(file.chunk(position, &mut decoder))?.flatten();
             read.insert(position, chunk.map(|chunk| Digest::of(saved.world(), &chunk)));
         }
@@ -225,7 +213,12 @@ impl RegionCheck<'_> {
         if let RegionKind::Generated = kind {
             self.compare(region, &mut file, &mut decoder, found);
         }
-        Ok(file.chunks())
+        Ok(chunks)
+    }
+
+    fn own(&self, mut chunks: Vec<ChunkPos>) -> Vec<ChunkPos> {
+        chunks.retain(|&chunk| self.share.as_ref().is_none_or(|share| share.contains(chunk)));
+        chunks
     }
 
     /// Holds a sample of a file's sound chunks to the CPU's.

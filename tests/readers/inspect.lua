@@ -3,7 +3,9 @@
 
 local folder = minetest.get_worldpath()
 local expected = minetest.parse_json(io.open(folder .. "/expected.json"):read("*a"))
-local SIDES = { north = vector.new(0, 0, 1), east = vector.new(1, 0, 0), south = vector.new(0, 0, -1), west = vector.new(-1, 0, 0) }
+local SIDES = {
+  north = vector.new(0, 0, 1), east = vector.new(1, 0, 0), south = vector.new(0, 0, -1), west = vector.new(-1, 0, 0),
+}
 
 -- Whether a short ray through a point of the node meets it.
 local function is_filled(pos, offset, way)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use indicatif::HumanCount;
 use serde_json::{Value, json};
@@ -26,7 +26,7 @@ pub struct Arguments {
     /// Generate what is damaged, wrong or missing. Damaged edits are taken out, and kept in DIR/damaged
     #[arg(long)]
     repair: bool,
-    /// Check only the regions that `generate --shard` makes for this shard. The shards' digests add up to the world's
+    /// Check only the chunks that `generate --shard` makes for this shard. The shards' digests add up to the world's
     #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "repair")]
     shard: Option<Shard>,
 }
@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
         counts += &format!("; {}", count(found.problems.len() as u64, "faulty file"));
     }
     options.console.result(json, format_args!("{done}{counts}\nSeed {}\nDigest {}", saved.seed(), found.digest))?;
-    if found.is_whole() { Ok(()) } else { Err(failure(&found, &arguments.folder)) }
+    if found.is_whole() { Ok(()) } else { Err(failure(&found, arguments)) }
 }
 
 fn positions(chunks: &[ChunkPos]) -> Value {
@@ -127,7 +127,7 @@ fn warn_of_loss(text: impl Display) {
     let _ = writeln!(io::stderr(), "warning: {text}");
 }
 
-fn failure(found: &Verification, folder: &Path) -> Failure {
+fn failure(found: &Verification, Arguments { folder, shard, .. }: &Arguments) -> Failure {
     let mut lines = listed(&found.problems);
     let mut remedies: BTreeSet<_> = found.problems.iter().filter_map(remedy).map(String::from).collect();
     if found.missing > 0 {
@@ -138,6 +138,10 @@ fn failure(found: &Verification, folder: &Path) -> Failure {
         };
         lines.push(format!("the world lacks {}{shards}", count(found.missing, "chunk")));
         remedies.insert(format!("`terrane generate --out {}` makes the chunks that are missing", quoted(folder)));
+    }
+    if let Some(shard) = shard {
+        // Those commands would make every other shard's chunks too.
+        remedies = [format!("delete any region file that is named, and run `generate` for shard {shard} again")].into();
     }
     remedies.iter().map(String::as_str).fold(Failure::new(lines.join("\n       ")), Failure::help)
 }

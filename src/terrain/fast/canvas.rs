@@ -44,6 +44,9 @@ impl Canvas {
         self.corner = corner;
         self.biomes.clear();
         self.surfaces.clear();
+        for z in corner.z..corner.z + self.side {
+            ground.records.fetch(ColumnPos::new(corner.x, z), self.side as usize);
+        }
         for (row, z) in self.columns.chunks_exact_mut(self.side as usize).zip(corner.z..) {
             for (runs, x) in row.iter_mut().zip(corner.x..) {
                 self.biomes.push(ground.build(&ground.records.record(ColumnPos::new(x, z)), &mut self.scratch, runs));

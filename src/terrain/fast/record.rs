@@ -112,6 +112,15 @@ impl<'a> RecordGrid<'a> {
         self.nth(z * self.size[0] + x, position)
     }
 
+    /// Brings the records of `count` columns from `first` eastwards into the cache. A device has left them in main
+    /// memory, and these reads can all wait at once.
+    #[inline(always)]
+    pub fn fetch(&self, first: ColumnPos, count: usize) {
+        let place = (first.z - self.corner.z) as usize * self.size[0] + (first.x - self.corner.x) as usize;
+        let lines = self.all[place * self.record_words..][..count * self.record_words].as_chunks::<16>().0;
+        std::hint::black_box(lines.iter().fold(0, |all, line| all ^ line[0]));
+    }
+
     /// The records on the four sides of one.
     #[inline(always)]
     pub fn neighbours(&self, record: &Record<'_>) -> [Record<'a>; 4] {
