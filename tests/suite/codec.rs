@@ -74,7 +74,7 @@ impl Bits {
                 if n.0 == g.0 { (n.1 - g.1).clamp(-2, 2).to_string().replace('-', "−") } else { "other".into() };
             let equal = own[done..].iter().zip(&guide[led..]).take_while(|(a, b)| a == b).count();
             step = match () {
-                () if equal >= 12 => 15,
+                () if equal >= 5 => 15,
                 () if block == g.0 && (end - g.1).abs() <= 5 => end - g.1 + 5,
                 () if g.1 < end => 11,
                 () if block == n.0 && (end - n.1).abs() <= 7 => 14,

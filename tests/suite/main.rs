@@ -30,6 +30,7 @@ mod patterns;
 #[cfg(feature = "picture")]
 mod pictures;
 mod presets;
+#[cfg(feature = "cli")]
 mod profiles;
 mod promises;
 mod provider;

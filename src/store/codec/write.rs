@@ -13,16 +13,16 @@ pub fn write_layer<'a>(mut out: BitWriter<'a>, runs: &[PackedRun], starts: &[u32
     let is_uniform =
         runs.len() == COLUMNS * column(0).len() && runs[column(0).len()..] == runs[..starts[COLUMNS - 1] as usize];
     out.write(Bits::default().number(is_uniform.into(), 1));
-    write_column(&mut out, codes, [column(0), &empty, &empty]);
+    out = write_column(out, codes, [column(0), &empty, &empty]);
     for index in 1..if is_uniform { 1 } else { COLUMNS } {
         let [guide, north] = neighbours(index);
-        write_column(&mut out, codes, [column(index), column(guide), column(north)]);
+        out = write_column(out, codes, [column(index), column(guide), column(north)]);
     }
     out
 }
 
 #[inline(always)]
-fn write_column(out: &mut BitWriter<'_>, codes: &Codes, [own, guide, north]: [&[PackedRun]; 3]) {
+fn write_column<'a>(mut out: BitWriter<'a>, codes: &Codes, [own, guide, north]: [&[PackedRun]; 3]) -> BitWriter<'a> {
     let (mut at, mut led, mut beside, mut level, mut step) = (0, 0, 0, 0, SAME);
     let repeats_before = own.len().saturating_sub(LEAST_REPEATED - 1);
     while let Some(&run) = own.get(at) {
@@ -52,6 +52,7 @@ fn write_column(out: &mut BitWriter<'_>, codes: &Codes, [own, guide, north]: [&[
             (step, at, level) = (OTHER, at + 1, run.end);
         }
     }
+    out
 }
 
 /// Whether enough of the first runs are the same for a repeat.
