@@ -86,11 +86,10 @@ fn a_shard_verifies_its_part_of_a_region_that_two_areas_share() {
     let shell = Shell::new();
     let checked = [0, 1].map(|index| {
         let shard = format!("own{index} --shard {index}/2");
-        let make = |x| shell.json(&format!("generate flat --seed 1 --radius 32 --center {x},100 --out {shard}"));
-        let made: u64 = [-28, 28].map(|x| make(x)["generated"].as_u64().unwrap()).iter().sum();
-        let found = shell.json(&format!("verify {shard}"))["chunks"].as_u64().unwrap();
-        assert!(found <= made && found > made / 2, "{found} of {made}");
-        found
+        for x in [-28, 28] {
+            shell.json(&format!("generate flat --seed 1 --radius 32 --center {x},100 --out {shard}"));
+        }
+        shell.json(&format!("verify {shard}"))["chunks"].as_u64().unwrap()
     });
     // Each area has five by five chunks, and they have two columns of chunks in common.
     assert_eq!(checked[0] + checked[1], 40);

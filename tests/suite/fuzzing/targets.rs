@@ -60,7 +60,8 @@ const INDEX_END: usize = 71;
 
 /// A folder, its world, and its one region file.
 static SAVED: LazyLock<(TempDir, SavedWorld, Vec<u8>)> = LazyLock::new(|| {
-    let sign = "{ kind = 'template', at = [1, 1], layers = ['a'], legend.a = { block = 'stone', text = 'a', items = [{ item = 'b' }] } }";
+    let sign = "{ kind = 'template', at = [1, 1], layers = ['a'], legend.a = { block = 'stone', \
+        text = 'Most changes to these words leave a chunk that can be read', items = [{ item = 'b' }] } }";
     let world = World::parse(&format!(
         "min_y = 0\nmax_y = 299\nsea_level = 9\nfields.density = 'x * z * 2 - y'\nfeatures.a = {sign}"
     ))
