@@ -31,7 +31,16 @@ impl Plugin for Game {
     fn build(&self, app: &mut App) {
         app.insert_resource(self.clone()).init_resource::<Chests>().add_systems(Startup, set_up).add_systems(
             Update,
-            (welcome, despawn_disconnected_clients, follow, save_chests, dig, interact, apply_events).chain(),
+            (
+                welcome,
+                despawn_disconnected_clients,
+                follow,
+                save_chests,
+                dig,
+                interact,
+                apply_events.run_if(nobody_leaves),
+            )
+                .chain(),
         );
     }
 }
@@ -74,6 +83,11 @@ fn follow(mut players: Query<(&mut Client, &mut Sight, &Position, &ViewDistance)
             client.send_action_bar_message(error.to_string());
         }
     }
+}
+
+/// Valence counts a chunk's viewers, and would count a leaving player off a chunk that came too late to count them on.
+fn nobody_leaves(leaving: Query<(), (With<Sight>, Without<Client>)>) -> bool {
+    leaving.is_empty()
 }
 
 fn save_chests(chests: ChangedChests, game: Res<Game>) {
