@@ -55,7 +55,7 @@ impl Chunk {
         }
     }
 
-    /// As `docs/format.md` has them.
+    /// As `docs/codec.md` has them.
     pub(crate) fn entity_values(&self) -> Value {
         let value = |(at, entity): (BlockPos, &BlockEntity)| {
             let mut entries = entity.to_map();

@@ -145,7 +145,7 @@ impl BlockEntity {
         }
     }
 
-    /// As `docs/format.md` has it. A part that is empty is left out.
+    /// As `docs/codec.md` has it. A part that is empty is left out.
     pub(crate) fn to_map(&self) -> ValueMap {
         let text = |text: &String| (!text.is_empty()).then(|| text.as_str().into());
         let parts = [

@@ -63,7 +63,8 @@ pub fn entity(table: &Table<'_>) -> Result<Option<BlockEntity>, Mistake> {
     Ok(Some(entity).filter(|entity| *entity != BlockEntity::default()))
 }
 
-fn name(table: &Table<'_>, key: &str) -> Result<String, Mistake> {
+/// The name of an item, a mob or a game's loot table.
+pub fn name(table: &Table<'_>, key: &str) -> Result<String, Mistake> {
     let name: String = table.required(key)?;
     check_name(&name).map(|()| name).map_err(|why| table.mistake(key, why))
 }

@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use super::contents;
 use super::disk::{plain, read_text};
 use super::error::WorldError;
 use super::setting::{Setting, Value};
 use super::spec::{self, Spec};
 use super::table::Table;
-use crate::chunk::check_name;
 use crate::field::Mistake;
 use crate::games::{luanti, minecraft, turned};
 use crate::rules::{State, Turn};
@@ -119,11 +119,6 @@ fn read_biome(biomes: &Table<'_>, key: &str) -> Result<State, Mistake> {
     if biome.properties.is_empty() { Ok(biome) } else { Err(biomes.mistake(key, "a biome has no properties")) }
 }
 
-fn read_item(items: &Table<'_>, key: &str) -> Result<String, Mistake> {
-    let name: String = items.required(key)?;
-    check_name(&name).map(|()| name).map_err(|why| items.mistake(key, why))
-}
-
 impl Node {
     /// Reads `mod:name` or `air`.
     pub fn parse(text: &str) -> Option<Self> {
@@ -195,8 +190,8 @@ impl Mapping {
             states: ByState::new(entries(&anvil, "blocks", read_state)?),
             biomes: entries(&anvil, "biomes", read_biome)?,
             nodes: ByState::new(entries(&luanti, "blocks", Node::of)?),
-            minecraft_items: entries(&anvil, "items", read_item)?,
-            luanti_items: entries(&luanti, "items", read_item)?,
+            minecraft_items: entries(&anvil, "items", contents::name)?,
+            luanti_items: entries(&luanti, "items", contents::name)?,
         })
     }
 

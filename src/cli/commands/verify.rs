@@ -141,7 +141,8 @@ fn failure(found: &Verification, Arguments { folder, shard, .. }: &Arguments) ->
     }
     if let Some(shard) = shard {
         // Those commands would make every other shard's chunks too.
-        remedies = [format!("delete any region file that is named, and run `generate` for shard {shard} again")].into();
+        remedies =
+            [format!("delete any `.region` file that is named, and run `generate` for shard {shard} again")].into();
     }
     remedies.iter().map(String::as_str).fold(Failure::new(lines.join("\n       ")), Failure::help)
 }

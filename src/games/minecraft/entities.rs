@@ -1,6 +1,6 @@
 //! Block entities, from the game's NBT and back to it.
 
-use super::renames::modern_name;
+use super::renames::{modern_name, with_namespace};
 use super::{old_data, text};
 use crate::chunk::{BlockEntity, GameLoot, Item, Value, ValueMap};
 use crate::rules::State;
@@ -137,8 +137,7 @@ pub fn write_entity(entity: &BlockEntity, id: &str, rename: impl Fn(&str) -> Str
         }
     }
     if let Some(mob) = &entity.mob {
-        let name = if mob.contains(':') { mob.clone() } else { format!("minecraft:{mob}") };
-        inner(inner(&mut data, "SpawnData"), "entity").insert("id".into(), name.into());
+        inner(inner(&mut data, "SpawnData"), "entity").insert("id".into(), with_namespace(mob).into());
     }
     data
 }

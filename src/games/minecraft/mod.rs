@@ -10,15 +10,10 @@ mod text;
 pub use blocks::{Facts, facts, names};
 pub use entities::{entity_id, read_entity, write_entity};
 pub use items::{has_mob, stack_size};
-pub use renames::modern_block;
+pub use renames::{modern_block, with_namespace};
 
 /// The number by which the game's files say that they are of 1.21.1.
 pub const DATA_VERSION: i32 = 3955;
 
 /// That of 1.13, since which blocks have had names and states.
 pub const FIRST_FLAT_VERSION: i32 = 1451;
-
-/// A name with its namespace, which is the game's own if it has none.
-pub fn with_namespace(name: &str) -> String {
-    if name.contains(':') { name.into() } else { format!("minecraft:{name}") }
-}

@@ -20,6 +20,11 @@ const RENAMED: [(&str, &str); 11] = [
 /// Before this version, `stone_slab` was the slab of smooth stone.
 const PLAIN_STONE_SLABS: i32 = 1802;
 
+/// A name with its namespace, which is the game's own if it has none.
+pub fn with_namespace(name: &str) -> String {
+    if name.contains(':') { name.into() } else { format!("minecraft:{name}") }
+}
+
 /// `version` is the data version of the file that has the name.
 pub fn modern_name(name: &str, version: i32) -> String {
     let renamed = name.strip_prefix("minecraft:").and_then(|word| match word {
