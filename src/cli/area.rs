@@ -4,7 +4,7 @@ use terrane::{Area, CHUNK_SIDE, COORDINATE_LIMIT, ColumnPos, Shape};
 
 use crate::failure::Outcome;
 use crate::opened::Opened;
-use crate::values::{coordinates, length};
+use crate::values::{column, length};
 
 const DEFAULT_RADIUS: u32 = 256;
 
@@ -12,7 +12,7 @@ const DEFAULT_RADIUS: u32 = 256;
 #[group(id = "area")]
 pub struct AreaFlags {
     /// The middle of the area, in blocks. Without it, a world that was saved elsewhere is read there [default: 0,0]
-    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = column)]
     center: Option<[i32; 2]>,
     /// How far the area reaches from there, in blocks; 8c is in chunks, 2r in regions, 5k in thousands [default: 256]
     #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = length)]

@@ -37,6 +37,14 @@ pub fn coordinates<const N: usize>(text: &str) -> Result<[i32; N], String> {
     }
 }
 
+/// Three numbers may be a block as `locate` prints it, or two with a comma between thousands.
+pub fn column(text: &str) -> Result<[i32; 2], String> {
+    match coordinates(text) {
+        Ok([x, _, z]) => Err(format!("write only x and z; if that is a block's position, they are {x},{z}")),
+        Err(_) => coordinates(text),
+    }
+}
+
 pub fn sizes<const N: usize>(text: &str) -> Result<[u32; N], String> {
     list(text, "whole numbers above 0")
 }

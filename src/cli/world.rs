@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use terrane::{SavedWorld, World};
+use terrane::{SavedWorld, World, WorldError};
 
 use crate::failure::{Failure, Outcome};
 use crate::opened::Opened;
@@ -61,6 +61,10 @@ pub fn open(path: &Path, options: &Options) -> Outcome<Opened> {
         Err(Failure::usage(format!("there is no preset or folder called `{name}`"))
             .help(&format!("did you mean `{name}.toml`?")))
     } else {
-        Opened::preset(&name)
+        let error = |error: WorldError| {
+            let failure = Failure::usage(format!("there is no preset, file or folder called `{name}`"));
+            error.help().into_iter().fold(failure, Failure::help)
+        };
+        Ok(World::preset(&name).map_err(error)?.into())
     }
 }

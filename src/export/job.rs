@@ -121,7 +121,8 @@ impl Export {
             is_corrected_preset: world.is_corrected_preset(),
         };
         record.iter().try_for_each(|record| record.check(&to.folder, &note, options.edge))?;
-        let mut warnings = source.saved.as_ref().map_or(Ok(Vec::new()), |saved| warnings::left_out(saved, area))?;
+        let new_from = source.saved.as_ref().filter(|_| record.is_none());
+        let mut warnings = new_from.map_or(Ok(Vec::new()), |saved| warnings::left_out(saved, area))?;
         warnings.extend(game.warnings().into_iter().chain(warnings::unused_keys(world, mappings)));
         let task =
             Task { source: source.clone(), format, mapping: options.mapping.clone(), game, to, area, edge, note };

@@ -80,7 +80,8 @@ fn bad_input_names_its_cause() {
         ("generate --out w --radius 0", 2, "at least 1"),
         ("generate --out w --radius -5", 2, "at least 1"),
         ("generate --out w --radius 5m", 2, "64c"),
-        ("generate --out w --center 1,2,3", 2, "2 whole numbers"),
+        ("generate --out w --center 1,2,3", 2, "they are 1,3"),
+        ("generate --out w --center 1", 2, "2 whole numbers"),
         ("generate --out w --center 999999999,0", 2, "past the limit"),
         ("generate --out w --center 4294967296,0", 2, "past the limit"),
         ("generate --out w --seed 18446744073709551616", 2, "64 bits"),
@@ -249,12 +250,17 @@ fn numpy_reads_the_arrays() {
 fn locate_finds_the_spawn_and_biomes() {
     let shell = Shell::new();
     let feet = crate::support::preset("overworld", 1).spawn().unwrap();
-    assert_eq!(shell.run("locate spawn --seed 1").stdout.trim(), feet.to_string());
+    assert_eq!(shell.run("locate overworld spawn --seed 1").stdout.trim(), feet.to_string());
     let found = shell.json("locate overworld desert --seed 1 --center 100000,0");
     assert!(found["biome"] == "desert" && found["x"].as_i64() > Some(80_000), "{found}");
     shell.fails("locate dessert", 2, "desert");
     fs::write(shell.path("sea.toml"), "fields.density = 0\n[biomes]\nland.where = 0\nsea = {}").unwrap();
     shell.fails("locate sea.toml spawn", 1, "no dry ground");
+
+    shell.run("generate overworld --seed 1 --radius 16 --center 9000,0 --out far");
+    assert!(shell.run("locate far spawn").stderr.contains("outside the areas"));
+    shell.run(&format!("generate far --radius 16 --center {},{} --out far", feet.x, feet.z));
+    assert!(!shell.run("locate far spawn").stderr.contains("outside the areas"));
     shell.fails("locate sea.toml land", 1, "found no `land`");
 }
 

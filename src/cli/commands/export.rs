@@ -7,7 +7,7 @@ use serde_json::json;
 use terrane::export::{
     Edge, Export, ExportOptions, Mapping, SaveFormat, StructureFormat, write_blocks_npy_with, write_structure_with,
 };
-use terrane::{Area, Block, ChunkSource, SavedWorld};
+use terrane::{Area, Block, ChunkSource, JobError, SavedWorld, StoreError};
 
 use crate::area::describe;
 use crate::console::{CHUNK_FIGURES, count};
@@ -103,7 +103,12 @@ fn write_save(format: SaveFormat, opened: Opened, arguments: &Arguments, options
     let seed = opened.seed.or(Export::unfinished_seed(&arguments.out)).or(Export::finished_seed(&arguments.out));
     let (opened, console) = (Opened { seed, ..opened }, options.console);
     options.with_chunks(&opened, |source| {
-        let plan = Export::plan_with_options(source, format, &arguments.out, area, &choices)?;
+        let plan = Export::plan_with_options(source, format, &arguments.out, area, &choices).map_err(|error| match error {
+            JobError::Store(StoreError::Taken { .. }) if format == SaveFormat::Bedrock => {
+                Failure::from(error).help("a Bedrock world cannot grow, so export the whole area to a new file")
+            }
+            _ => error.into(),
+        })?;
         let to_do = format!("{}, about {}", count(plan.missing(), "chunk"), DecimalBytes(plan.estimated_bytes()));
         console.notice(format_args!("The area is {}", describe(area)));
         console.notice(format_args!("{} in all; to export: {to_do}", count(area.chunk_count(), "chunk")));
@@ -112,7 +117,7 @@ fn write_save(format: SaveFormat, opened: Opened, arguments: &Arguments, options
         interrupt::watch(console.is_quiet(), "Stopping");
         let run = || console.with_bar(CHUNK_FIGURES, |_, progress| plan.run_with(progress));
         let report = (!arguments.dry_run).then(run).transpose().map_err(|error| match error {
-            terrane::JobError::Stopped => Failure::from(error).help("run the same command again to resume"),
+            JobError::Stopped => Failure::from(error).help("run the same command again to resume"),
             _ => error.into(),
         })?;
         let (spawn, seconds) = (plan.spawn(), report.as_ref().map_or(0.0, |report| report.elapsed.as_secs_f64()));
@@ -121,7 +126,7 @@ fn write_save(format: SaveFormat, opened: Opened, arguments: &Arguments, options
                 (count(report.exported, "chunk"), HumanCount((report.exported as f64 / seconds) as u64));
             let (seed, size, path) = (source.seed(), DecimalBytes(report.bytes), arguments.out.display());
             format!(
-                "Exported {chunks} with seed {seed} in {seconds:.2} s: {rate} a second, {size}\n{path} is ready to play"
+                "Exported {chunks} with seed {seed} in {seconds:.2} s: {rate} a second, {size}\n{path} is ready to play, and its spawn is at {spawn}"
             )
         });
         let left = format!("\nThe game's own land stays in {} of the area", count(plan.left(), "chunk"));

@@ -7,7 +7,7 @@ use terrane::{ColumnPos, Landmark};
 
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
-use crate::values::coordinates;
+use crate::values::column;
 use crate::world::WorldArgument;
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Arguments {
     #[arg(value_name = "WORLD AND TARGET", required = true, num_args = 1..=2)]
     words: Vec<String>,
     /// Where to start looking [default: 0,0]
-    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = column)]
     center: Option<[i32; 2]>,
 }
 
@@ -28,7 +28,8 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
             "say what to find in {target}: `spawn`, or the name of a biome or feature"
         )));
     }
-    let generator = options.cpu_generator(&WorldArgument { world: world.first().map(Into::into) }.open(options)?)?;
+    let opened = WorldArgument { world: world.first().map(Into::into) }.open(options)?;
+    let generator = options.cpu_generator(&opened)?;
     let (world, [x, z]) = (generator.world(), arguments.center.unwrap_or([0, 0]));
     let (center, mut corners) = (ColumnPos::new(x, z), None);
     let place = match (target.as_str(), arguments.center) {
@@ -55,6 +56,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Outcome {
             }
         },
     };
+    if let Some(saved) = &opened.saved
+        && !saved.areas()?.iter().any(|area| area.contains(place.chunk()))
+    {
+        options.console.notice("It lies outside the areas that have been generated");
+    }
     let biome = world.biome(generator.biome_at(place)?).name();
     let mut json =
         json!({ "seed": generator.seed().to_string(), "x": place.x, "y": place.y, "z": place.z, "biome": biome });

@@ -10,7 +10,7 @@ use terrane::picture::{Along, Map};
 use crate::console::count;
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
-use crate::values::{coordinates, count_to, length};
+use crate::values::{column, count_to, length};
 use crate::world::WorldArgument;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -34,7 +34,7 @@ pub struct Arguments {
     #[arg(long, default_value = "relief")]
     layer: MapLayer,
     /// The middle of the map, in blocks. Without it, a world that was saved elsewhere is read there [default: 0,0]
-    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = column)]
     center: Option<[i32; 2]>,
     /// How far the map reaches from there, in blocks or with c, r or k [default: 4096, and for a slice 512]
     #[arg(long, value_name = "R", allow_negative_numbers = true, value_parser = length)]

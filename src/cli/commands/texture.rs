@@ -11,7 +11,7 @@ use crate::console::count;
 use crate::failure::{Failure, Outcome};
 use crate::options::Options;
 use crate::subject::FieldFlags;
-use crate::values::{coordinates, number, numbers, pixels};
+use crate::values::{column, number, numbers, pixels};
 
 /// Each file name's ending, and the depth that it always has.
 const FORMATS: [(&str, Option<ChannelDepth>); 5] = [
@@ -73,10 +73,10 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = number::<u32>)]
     step: u32,
     /// The middle of the texture, in blocks. Without it, a world that was saved elsewhere is read there [default: 0,0]
-    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = column)]
     center: Option<[i32; 2]>,
     /// Its north-west pixel instead
-    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = coordinates::<2>)]
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = column)]
     #[arg(conflicts_with = "center")]
     from: Option<[i32; 2]>,
     /// The height at which 3D fields are cut [default: sea level]
