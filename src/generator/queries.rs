@@ -161,8 +161,9 @@ impl Generator {
         }))
     }
 
-    /// A place near the origin for a player's feet: on dry ground, with nothing but air above. It is `None` if the
-    /// search, which thins as it widens to 131,072 blocks, finds no such place.
+    /// A place near the origin for a player's feet: on dry ground, with nothing but air above, and if possible neither
+    /// on a coast nor in a cave's mouth. It is `None` if the search, which thins as it widens to 131,072 blocks, finds
+    /// no such place.
     pub fn spawn(&self) -> Option<BlockPos> {
         *self.answers.spawn.get_or_init(|| self.find_spawn(ColumnPos::new(0, 0)))
     }
@@ -173,13 +174,16 @@ impl Generator {
         for (grid, _) in widening(origin, SPAWN_SEARCH) {
             let [xs, _, zs] = grid.coordinates();
             let dry = self.compiled.far_columns(&far([&xs, &heights, &zs]), |column| column.dry_land().is_some());
-            let open = ranked(grid, &dry, origin)
-                .into_iter()
-                .find_map(|(column, inland)| Some((column.at(self.compiled.open_ground(column)?.y + 1), inland)));
-            match open {
-                Some((feet, true)) => return Some(feet),
-                Some((feet, false)) => fringe = fringe.or(Some(feet)),
-                None => {}
+            for (column, is_inland) in ranked(grid, &dry, origin) {
+                let Some(ground) = self.compiled.open_ground(column) else { continue };
+                let feet = column.at(ground.y + 1);
+                if is_inland && !self.compiled.carved_heights(column).contains(&feet.y) {
+                    return Some(feet);
+                }
+                fringe = fringe.or(Some(feet));
+                if !is_inland {
+                    break;
+                }
             }
         }
         fringe

@@ -71,6 +71,13 @@ fn the_spawn_is_on_dry_ground_with_room_above_for_a_hundred_seeds() {
 }
 
 #[test]
+fn the_spawn_is_in_a_caves_mouth_only_if_there_is_nowhere_else() {
+    let feet = |caves| generator(&format!("fields = {{ density = '80 - y', caves = '{caves}' }}"), 0).spawn().unwrap();
+    assert_eq!(feet("y > 69 and abs(x) < 20 and abs(z) < 20").y, 80);
+    assert_eq!(feet("y > 69"), BlockPos::new(0, 70, 0));
+}
+
+#[test]
 fn a_world_without_dry_land_has_no_spawn_and_a_lone_pillar_is_found() {
     assert_eq!(generator("fields.density = '20 - y'", 0).spawn(), None);
     assert_eq!(generator("fields.density = 1", 0).spawn(), None);
