@@ -9,14 +9,6 @@ use crate::chunk::ChunkPos;
 /// What is wrong with a sound file that has another fingerprint.
 pub const FOREIGN: &str = "it belongs to another world";
 
-/// How a sentence starts that says that the seed differs.
-pub const OTHER_SEED: &str = "the seed was";
-
-fn advice_to_update(differences: &[String]) -> &'static str {
-    let is_possible = differences.iter().all(|difference| !difference.starts_with(OTHER_SEED));
-    if is_possible { "move it to this world with `terrane update`, " } else { "" }
-}
-
 /// A saved world that cannot be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -81,13 +73,15 @@ pub enum StoreError {
         path: PathBuf,
     },
     /// The folder holds a world with another seed, definition or plug-in.
-    #[error("{} holds another world; choose another folder, {}or undo this:\n  {}", .folder.display(), advice_to_update(.differences), .differences.join("\n  "))]
+    #[error("{} holds another world; choose another folder, {}or undo this:\n  {}", .folder.display(), if *.has_other_seed { "" } else { "move it to this world with `terrane update`, " }, .differences.join("\n  "))]
     #[non_exhaustive]
     OtherWorld {
         /// The saved world's folder.
         folder: PathBuf,
         /// A sentence for each difference.
         differences: Vec<String>,
+        /// Whether the seed is among them, which no update can change.
+        has_other_seed: bool,
     },
     /// The path for an export or a snapshot holds something else, such as a save that may have been played.
     #[error("{} is taken, and nothing that is there may be overwritten; choose a new name", .folder.display())]

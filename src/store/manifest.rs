@@ -7,7 +7,6 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::assets::Listing;
-use super::error::OTHER_SEED;
 use super::{StoreError, durable, versions};
 use crate::world::{Origin, Seed, World};
 
@@ -129,7 +128,7 @@ impl Identity {
     pub fn differences(&self, new: &Self) -> Vec<String> {
         let mut differences = Vec::new();
         if self.seed != new.seed {
-            differences.push(format!("{OTHER_SEED} {} and is now {}", self.seed, new.seed));
+            differences.push(format!("the seed was {} and is now {}", self.seed, new.seed));
         }
         differences.extend(self.world.definition().differences(new.world.definition()));
         for (section, old) in &self.plugins {

@@ -82,6 +82,7 @@ impl SavedWorld {
         let too_many = |error: WorldError| StoreError::OtherWorld {
             folder: self.root.clone(),
             differences: vec![error.to_string()],
+            has_other_seed: false,
         };
         let world = world.with_missing(self.world().game_blocks()).map_err(too_many)?;
         let id = |&old: &BlockId| world.rules.blocks.fixed[self.world().block(old).name()].id();

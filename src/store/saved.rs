@@ -42,6 +42,7 @@ impl SavedWorld {
         Err(StoreError::OtherWorld {
             folder: self.root.clone(),
             differences: self.identity.first_differences(identity),
+            has_other_seed: identity.seed != self.seed(),
         })
     }
 

@@ -118,7 +118,7 @@ impl Update {
         let generator = &self.generator;
         if generator.seed() != old.seed() {
             let differences = vec![format!("the seed was {} and is now {}", old.seed(), generator.seed())];
-            return Err(StoreError::OtherWorld { folder: old.root().into(), differences }.into());
+            return Err(StoreError::OtherWorld { folder: old.root().into(), differences, has_other_seed: true }.into());
         }
         let asked: f64 = self.kept.iter().map(|area| area.chunk_count() as f64).sum();
         RangeError::check("number of chunks in the areas to keep", asked, 0..=MOST_KEPT)?;
