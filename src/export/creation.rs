@@ -8,7 +8,6 @@ use super::record::Record;
 use super::spawn;
 use super::task::{Survey, Task, Wanted, Written};
 use crate::chunk::{Area, BlockPos, RegionPos};
-use crate::generator::Generator;
 use crate::job::{JobError, Meter};
 use crate::store::StoreError;
 
@@ -32,16 +31,9 @@ pub fn survey(task: &Task) -> Result<Survey, JobError> {
 pub fn run(task: &Task, spawn: BlockPos, meter: &Meter<'_>) -> Result<Written, JobError> {
     let Task { source, game, to, note, area, .. } = task;
     let claim = note.claim(to, || game.clear(&to.folder))?;
-    let written = loop {
-        let (wrong_before, written) = (source.wrong_devices(), write_regions(task, meter));
-        if source.wrong_devices() == wrong_before {
-            break written?;
-        }
-        to.check_unfinished().and_then(|()| game.clear(&to.folder))?;
-        if !source.generator.as_ref().is_some_and(Generator::has_devices) {
-            written?;
-        }
-    };
+    let (write, undo) =
+        (|| write_regions(task, meter), || Ok(to.check_unfinished().and_then(|()| game.clear(&to.folder))?));
+    let written = source.generator.as_ref().map_or_else(write, |generator| generator.until_trusted(write, undo))?;
     to.check_unfinished()?;
     Record::new(note, task.edge, spawn).write_with(&to.folder, *area)?;
     let (seed, sea_level) = (source.seed(), source.world().sea_level());

@@ -144,8 +144,28 @@ impl Generator {
 
     /// How many of its devices have been found wrong after some of their chunks were handed out.
     pub(crate) fn wrong_devices(&self) -> usize {
+        self.relied_on().filter(|&(n, _)| self.scheduler.check_trust(n).is_err()).count()
+    }
+
+    /// The devices other than the host whose chunks have been handed out.
+    fn relied_on(&self) -> impl Iterator<Item = (usize, &Device)> {
         let slots = self.scheduler.devices.slots.iter().enumerate();
-        slots.filter(|(n, slot)| slot.is_relied_on.load(Relaxed) && self.scheduler.check_trust(*n).is_err()).count()
+        slots
+            .filter(|(_, slot)| slot.is_relied_on.load(Relaxed) && !slot.is_host())
+            .filter_map(|(n, slot)| Some((n, slot.device()?)))
+    }
+
+    /// Whether a chunk that it has handed out may be one that no check has seen.
+    pub(crate) fn has_relied_on_gpu(&self) -> bool {
+        self.relied_on().next().is_some()
+    }
+
+    /// Drops every device that may have made this wrong chunk.
+    pub(crate) fn blame_for(&self, chunk: ChunkPos) {
+        let reason = format!("the chunk at {} differs from the CPU's", chunk.origin());
+        for (n, device) in self.relied_on() {
+            self.scheduler.fail(n, DeviceError::Untrusted { device: device.name().into(), reason: reason.clone() });
+        }
     }
 
     /// Whether any device is left to make chunks.
@@ -201,11 +221,26 @@ impl Generator {
             chunks.for_each(&take);
             Ok(())
         };
+        let count = chunks.len() as u64;
+        let make = || self.run(self.batches(chunks.iter().copied(), count).into_iter(), count, deliver).map(drop);
+        self.until_trusted(make, || Ok(()))
+    }
+
+    /// If a device is found wrong during `work`, the chunks that it gave earlier may be wrong too. Then this calls `undo`,
+    /// and any other devices do the work again.
+    pub(crate) fn until_trusted<T, E>(
+        &self,
+        mut work: impl FnMut() -> Result<T, E>,
+        undo: impl Fn() -> Result<(), E>,
+    ) -> Result<T, E> {
         loop {
-            let batches = self.batches(chunks.iter().copied(), chunks.len() as u64).into_iter();
-            match self.run(batches, chunks.len() as u64, deliver) {
-                Err(error) if error.is_wrong_result() && self.has_devices() => {}
-                ended => return ended.map(drop),
+            let (wrong_before, made) = (self.wrong_devices(), work());
+            if self.wrong_devices() == wrong_before {
+                return made;
+            }
+            undo()?;
+            if !self.has_devices() {
+                made?;
             }
         }
     }

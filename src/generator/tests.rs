@@ -360,6 +360,20 @@ fn a_game_is_given_the_right_chunks_in_place_of_those_from_a_gpu_that_went_wrong
 }
 
 #[test]
+fn an_edit_is_made_to_the_right_land_though_no_spot_check_has_caught_the_gpu() {
+    let (provider, sound) =
+        (Provider::new(&generator().on(fake(Fault::WrongBatchesAfter(1)).0)), Provider::new(&generator()));
+    let [first, edited, other] = [0, 5, 9].map(|x| ChunkPos::new(x, 0));
+    let is_right = |chunk| provider.get(chunk).unwrap() == sound.get(chunk).unwrap();
+    assert_eq!([first, edited, other].map(is_right), [true, false, false]);
+    for provider in [&provider, &sound] {
+        provider.set_block(edited.origin().at(20), BlockId::AIR).unwrap();
+    }
+    assert_eq!([first, edited, other].map(is_right), [true; 3]);
+    assert!(matches!(provider.generator().failures()[..], [DeviceError::Untrusted { .. }]));
+}
+
+#[test]
 fn what_one_job_has_measured_decides_the_next() {
     let (stalled, counts) = fake(Fault::Stall);
     let generator = beside_host(Duration::from_millis(1), stalled);

@@ -105,18 +105,12 @@ impl ChunkSource {
         }
     }
 
-    /// Does `work` again if a device is found wrong meanwhile, since the chunks that it gave earlier may be wrong too.
+    /// [`Generator::until_trusted`], for `work` that replaces its earlier results.
     pub(crate) fn until_trusted<T>(&self, mut work: impl FnMut() -> Result<T, JobError>) -> Result<T, JobError> {
-        loop {
-            let (wrong_before, made) = (self.wrong_devices(), work()?);
-            if self.wrong_devices() == wrong_before {
-                return Ok(made);
-            }
+        match &self.generator {
+            Some(generator) => generator.until_trusted(work, || Ok(())),
+            None => work(),
         }
-    }
-
-    pub(crate) fn wrong_devices(&self) -> usize {
-        self.generator.as_ref().map_or(0, Generator::wrong_devices)
     }
 
     /// For a caller that has threads of its own.

@@ -83,7 +83,8 @@ impl Provider {
         loop {
             let _alone = (tries >= POLITE_TRIES).then(|| self.0.editing.lock());
             let mut transaction = Transaction::new(&self.0.loader);
-            let (outcome, _editing) = (change(&mut transaction), self.0.editing.lock());
+            let outcome = change(&mut transaction).inspect(|_| transaction.check_land());
+            let _editing = self.0.editing.lock();
             match outcome {
                 Ok(result) if let Some(commit) = transaction.commit() => return Ok((result, commit)),
                 Err(error) if transaction.is_current() => return Err(error),

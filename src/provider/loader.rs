@@ -1,5 +1,6 @@
 //! Gets the chunks that are wanted: from the folder's edits, then from its regions, and otherwise from the scheduler.
 
+use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -14,7 +15,7 @@ use super::interest::WIDEST_BATCH;
 use super::shared::{Origin, Shared};
 use super::slot::{Claimant, Outcome};
 use crate::backend::{Device, DeviceError, Made};
-use crate::chunk::ChunkPos;
+use crate::chunk::{Chunk, ChunkPos};
 use crate::generator::Generator;
 use crate::scheduler::{Backlog, Batch, Client, batch};
 use crate::store::{Reader, SavedWorld};
@@ -26,6 +27,7 @@ pub struct Loader {
     pub commons: Arc<Commons>,
     pub shared: Arc<Shared>,
     pub generator: Generator,
+    on_cpu: Generator,
     pub saved: Option<SavedWorld>,
     /// The side of the widest batch.
     pub widest: i32,
@@ -36,7 +38,7 @@ pub struct Loader {
 impl Loader {
     pub fn new(commons: Arc<Commons>, generator: Generator, saved: Option<SavedWorld>) -> Self {
         let (widest, shared) = (generator.batch_side(u64::MAX).min(WIDEST_BATCH), commons.add_dimension());
-        Self { commons, shared, generator, saved, widest, recalls: 0.into() }
+        Self { commons, shared, on_cpu: generator.on(Device::cpu()), generator, saved, widest, recalls: 0.into() }
     }
 
     /// Runs a job of the scheduler whenever anything is wanted, until the provider is dropped.
@@ -120,18 +122,38 @@ impl Loader {
         if self.recalls.fetch_max(wrong_devices, Relaxed) >= wrong_devices {
             return;
         }
-        let (mut suspects, cpu) = (self.shared.lock().cache.without_unsaved_edits(), self.generator.on(Device::cpu()));
+        let suspects = self.shared.lock().cache.without_unsaved_edits();
+        self.correct(suspects);
+    }
+
+    /// An edit saves its whole chunk, which no recall could then correct. So the CPU checks a GPU's `chunks` before their
+    /// first edit. It replaces any that is wrong, which makes the edit start again.
+    pub fn check_before_edit<'a>(&self, chunks: impl Iterator<Item = &'a Arc<Chunk>>) {
+        let suspects = chunks.filter(|chunk| !chunk.is_edited()).map(|chunk| (chunk.position(), chunk.clone()));
+        if self.generator.has_relied_on_gpu()
+            && let Some(wrong) = self.correct(suspects.collect())
+        {
+            self.generator.blame_for(wrong);
+            self.recall();
+        }
+    }
+
+    /// Replaces those of the `suspects` that were generated and differ from the CPU's. Returns one such.
+    fn correct(&self, mut suspects: BTreeMap<ChunkPos, Arc<Chunk>>) -> Option<ChunkPos> {
         if let Some(mut reader) = self.saved.as_ref().map(Reader::new) {
             suspects.retain(|&position, _| matches!(reader.chunk(position), Ok(None)));
         }
+        let mut wrong = None;
         for batch in batch::group_densely(suspects.keys().copied(), self.widest) {
-            for right in catch(|| cpu.make(&batch)).into_iter().flatten().flatten() {
+            for right in catch(|| self.on_cpu.make(&batch)).into_iter().flatten().flatten() {
                 let (old, mut tracker) = (&suspects[&right.position()], self.shared.lock());
                 if tracker.is_latest(old) && **old != right {
+                    wrong = Some(old.position());
                     tracker.replace_chunk(old.position(), Ok(right.into()), false);
                 }
             }
         }
+        wrong
     }
 
     fn generate(&self, batch: &[ChunkPos], take: Taker<'_>) {

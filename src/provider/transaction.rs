@@ -143,6 +143,15 @@ impl<'a> Transaction<'a> {
         old.with_blocks(blocks, |old, new| self.world().block(old).base_name() == self.world().block(new).base_name())
     }
 
+    fn changed(&self) -> impl Iterator<Item = &Draft> {
+        self.drafts.values().filter(|draft| draft.new != draft.old)
+    }
+
+    /// It is no longer current if a chunk that it changes is a GPU's, and is wrong.
+    pub(super) fn check_land(&self) {
+        self.loader.check_before_edit(self.changed().map(|draft| &draft.old));
+    }
+
     /// Whether no chunk that it has looked at has changed since.
     pub(super) fn is_current(&mut self) -> bool {
         let tracker = self.loader.shared.lock();
@@ -154,10 +163,10 @@ impl<'a> Transaction<'a> {
 
     /// Replaces all its chunks at one instant, unless it is no longer current.
     pub(super) fn commit(&self) -> Option<Commit> {
-        let changed = Vec::from_iter(self.drafts.iter().filter(|(_, draft)| draft.new != draft.old));
+        let changed = Vec::from_iter(self.changed());
         let mut tracker = self.loader.shared.lock();
         self.drafts.values().all(|draft| tracker.is_latest(&draft.old)).then_some(())?;
-        changed.iter().for_each(|&(&position, draft)| tracker.replace_chunk(position, Ok(draft.new.clone()), true));
+        changed.iter().for_each(|draft| tracker.replace_chunk(draft.new.position(), Ok(draft.new.clone()), true));
         tracker.ledger.last.0 += u64::from(!changed.is_empty());
         let commit = tracker.ledger.last;
         drop(tracker);
