@@ -114,7 +114,7 @@ pub mod mesh;
 #[cfg(feature = "view")]
 pub mod view;
 
-pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, DeviceSelection};
+pub use backend::{Device, DeviceError, DeviceInfo, DeviceKind, DeviceSelection, VulkanMemory};
 pub use chunk::{
     Area, AxisOrder, BiomeId, BlockEntity, BlockId, BlockPos, CHUNK_SIDE, COORDINATE_LIMIT, Chunk, ChunkChange,
     ChunkPos, ColumnPos, GameLoot, Grid, Item, RangeError, RegionPos, Run, Shape, Shard, Value, ValueMap,
@@ -123,7 +123,7 @@ pub use codec::WireError;
 pub use floats::with_default_floats;
 pub use generator::{
     Canopy, DeviceShare, FieldNoise, Fields, FoundFeature, GenerateError, Generator, HorizonSample, HorizonTile,
-    Landmark,
+    Landmark, SharedFields,
 };
 pub use job::{ChunkSource, JobError, Progress};
 pub use light::{ChunkLight, Light, LightChannel};

@@ -22,7 +22,7 @@ set_target_properties(terrane PROPERTIES
   INTERFACE_INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}/include)
 
 if(PROJECT_IS_TOP_LEVEL)
-  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_STANDARD 20)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   enable_testing()
 
@@ -35,10 +35,15 @@ if(PROJECT_IS_TOP_LEVEL)
   target_link_libraries(mesher terrane)
   add_test(NAME mesher COMMAND mesher played)
 
-  find_package(OpenGL COMPONENTS OpenGL EGL)
-  if(OpenGL_EGL_FOUND)
-    add_executable(flight examples/flight.cpp)
-    target_link_libraries(flight terrane OpenGL::OpenGL OpenGL::EGL)
-    add_test(NAME flight COMMAND flight flight.ppm 64 3 cpu)
+  find_package(Vulkan)
+  if(Vulkan_FOUND AND Vulkan_GLSLANG_VALIDATOR_EXECUTABLE AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+    add_custom_command(OUTPUT flight.comp.h DEPENDS examples/flight.comp
+      COMMAND Vulkan::glslangValidator -V --quiet --vn SHADER -o flight.comp.h ${PROJECT_SOURCE_DIR}/examples/flight.comp)
+    add_executable(flight examples/flight.cpp flight.comp.h)
+    target_include_directories(flight PRIVATE ${PROJECT_BINARY_DIR})
+    # Zero is the default of every field of Vulkan's structures.
+    target_compile_options(flight PRIVATE -Wno-missing-field-initializers)
+    target_link_libraries(flight terrane Vulkan::Vulkan)
+    add_test(NAME flight COMMAND flight flight.ppm 24 2 cpu)
   endif()
 endif()

@@ -55,6 +55,9 @@ pub enum DeviceError {
         /// The compiler's output.
         log: String,
     },
+    /// No device can write to a renderer's memory, for this reason.
+    #[error("Vulkan's memory cannot be shared, so sample into a mapped buffer instead: {0}")]
+    CannotShare(String),
     /// A call to the device's driver failed.
     #[error("{device} failed: {reason}")]
     #[non_exhaustive]

@@ -18,6 +18,7 @@ mod pool;
 mod reference;
 mod sampler;
 mod selection;
+mod vulkan;
 
 pub use device::{Device, DeviceInfo, DeviceKind};
 pub use error::DeviceError;
@@ -28,3 +29,5 @@ pub(crate) use pool::Pool;
 pub(crate) use sampler::{Sampler, Status};
 pub use selection::DeviceSelection;
 pub(crate) use selection::Opener;
+pub(crate) use vulkan::SharedSampler;
+pub use vulkan::VulkanMemory;

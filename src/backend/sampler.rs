@@ -1,8 +1,10 @@
 //! "Sample these fields": a program on a device.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::error::DeviceError;
+use super::vulkan::{SharedSampler, VulkanMemory};
 use crate::field::Axes;
 use crate::field::brick::{Cubes, Rays, VERTEX_WORDS};
 use crate::terrain::fast::{Records, Words};
@@ -26,6 +28,15 @@ pub(crate) trait Sampler: Send + Sync {
     /// The bits of the pixels that [`Rays::march`] finds in such a brick.
     fn light(&self, axes: Axes<'_>, rays: &Rays) -> Result<Words, DeviceError> {
         light_on_host(self, axes, rays)
+    }
+
+    /// Imports `memory`, to write the values to.
+    ///
+    /// # Safety
+    /// `memory` is what it says, and its files are open.
+    #[allow(unsafe_code, reason = "a driver believes what it is told of memory")]
+    unsafe fn share(self: Arc<Self>, _memory: VulkanMemory) -> Result<Box<dyn SharedSampler>, DeviceError> {
+        Err(DeviceError::CannotShare("that takes a GPU on Linux".into()))
     }
 }
 

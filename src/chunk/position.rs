@@ -44,6 +44,9 @@ pub enum RangeError {
         /// The buffer's length.
         found: usize,
     },
+    /// A grid is not as wide as the image that it is sampled into.
+    #[error("the grid needs {0} positions along x, since the image is that wide")]
+    ImageWidth(usize),
 }
 
 impl RangeError {

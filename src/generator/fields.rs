@@ -28,7 +28,7 @@ const PART_VALUES: usize = 1 << 20;
 /// ```
 #[derive(Clone)]
 pub struct Fields {
-    scheduler: Arc<Scheduler<dyn Sampler>>,
+    pub(super) scheduler: Arc<Scheduler<dyn Sampler>>,
     count: usize,
     pub(crate) threads: usize,
 }

@@ -9,6 +9,7 @@ mod landmark;
 mod lit;
 mod queries;
 mod search;
+mod shared_fields;
 #[cfg(test)]
 mod tests;
 
@@ -19,3 +20,4 @@ pub use handle::{DeviceShare, GenerateError, Generator};
 pub use horizon::{Canopy, HorizonSample, HorizonTile};
 pub use landmark::Landmark;
 pub use search::FoundFeature;
+pub use shared_fields::SharedFields;

@@ -56,16 +56,13 @@ impl<P: ?Sized> Installation<P> {
         }
     }
 
-    fn program(&self) -> Result<&P, DeviceError> {
+    fn program(&self) -> Result<&Arc<P>, DeviceError> {
         let load = || {
             // A panic on a background thread would reach nobody, and leave jobs waiting for the device.
             let loaded = panic::catch_unwind(AssertUnwindSafe(|| (self.load)(self.slot.open()?)));
             loaded.unwrap_or_else(|_| Err(self.failed("starting it caused a panic".into())))
         };
-        self.loaded
-            .get_or_init(|| load().inspect_err(|error| self.fail(error.clone())))
-            .as_deref()
-            .map_err(Clone::clone)
+        self.loaded.get_or_init(|| load().inspect_err(|error| self.fail(error.clone()))).as_ref().map_err(Clone::clone)
     }
 
     fn failed(&self, reason: String) -> DeviceError {
@@ -107,7 +104,12 @@ impl<P: ?Sized + Send + Sync + 'static> Scheduler<P> {
 
     /// Whether the program can be given to a device.
     pub fn serves(&self, device: usize) -> bool {
-        !matches!(self.installations[device].state(), State::Failed(_))
+        self.check_service(device).is_ok()
+    }
+
+    /// Why not.
+    pub fn check_service(&self, device: usize) -> Result<(), DeviceError> {
+        if let State::Failed(error) = self.installations[device].state() { Err(error) } else { Ok(()) }
     }
 
     pub fn in_service(&self) -> impl Iterator<Item = usize> {
@@ -123,15 +125,18 @@ impl<P: ?Sized + Send + Sync + 'static> Scheduler<P> {
 
     /// The first device in service, or else why the last one failed.
     pub fn first(&self) -> Result<usize, DeviceError> {
-        self.in_service().next().ok_or_else(|| match self.installations.last().map(|it| it.state()) {
-            Some(State::Failed(error)) => error,
-            _ => unreachable!("only failures leave no device"),
-        })
+        let last = self.installations.len() - 1;
+        self.in_service().next().map_or_else(|| self.check_service(last).map(|()| last), Ok)
     }
 
     /// Waits for as long as it takes to start the device, build the program and try it out.
     pub fn program(&self, device: usize) -> Result<&P, DeviceError> {
-        self.installations[device].program()
+        self.installations[device].program().map(|program| &**program)
+    }
+
+    /// The same, for a caller that keeps it.
+    pub fn own_program(&self, device: usize) -> Result<Arc<P>, DeviceError> {
+        self.installations[device].program().cloned()
     }
 
     pub fn fail(&self, device: usize, error: DeviceError) {

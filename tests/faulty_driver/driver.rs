@@ -3,6 +3,8 @@
 
 #![allow(non_snake_case)]
 
+mod sharing;
+
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -50,6 +52,11 @@ unsafe extern "C" fn clGetDeviceInfo(device: Ptr, query: u32, size: usize, value
     const FLOATS: u32 = 0x101b;
     const MEMORY: u32 = 0x101f;
     unsafe {
+        if let Some(answer) = sharing::answer(query).filter(|_| fault("imports")) {
+            length.cast::<usize>().as_mut().into_iter().for_each(|length| *length = answer.len());
+            value.cast::<u8>().as_mut().into_iter().for_each(|value| answer.as_ptr().copy_to(value, answer.len()));
+            return 0;
+        }
         let status = real::<extern "C" fn(Ptr, u32, usize, *mut u64, Ptr) -> i32>(c"clGetDeviceInfo")(
             device, query, size, value, length,
         );

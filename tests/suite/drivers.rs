@@ -14,7 +14,7 @@ const JOB: &str = "small.toml --radius 256 --seed 1 --threads 8";
 /// Minutes of work, which `auto` wants a GPU for.
 const LONG_JOB: &str = "small.toml --radius 32768 --seed 1 --threads 1";
 
-static FAULTY_DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static FAULTY_DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
     let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("faulty_driver_{}.so", std::process::id()));
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faulty_driver/driver.rs");
     assert!(

@@ -50,6 +50,8 @@ mod saves;
 mod saving;
 #[cfg(feature = "cli")]
 mod shards;
+#[cfg(all(feature = "cli", feature = "opencl", target_os = "linux"))]
+mod sharing;
 #[cfg(feature = "cli")]
 mod shell;
 mod soundness;

@@ -1,160 +1,139 @@
-// Flies over a world, off screen, with OpenGL 4.5. Each frame's heights reach the shader in two ways, which must draw
-// the same picture. It prints how long each way takes, and saves the last frame.
+// Flies over a world, off screen, with Vulkan. Each frame's heights reach an image in every way that the drivers allow,
+// and all ways must give the same bytes. It prints how long each takes, and saves the last frame.
 //
 //     flight OUT.ppm [SIDE] [FRAMES] [DEVICE]
 
-#define GL_GLEXT_PROTOTYPES
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
-#include <GL/glcorearb.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <fstream>
 #include <iostream>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "handles.hpp"
+#include "painter.hpp"
 
-constexpr int WIDTH = 960, HEIGHT = 540;
 // The blocks along a side of what is in view, and how far the camera flies in a frame.
 constexpr int VIEW = 2048, PACE = 32;
 
-const char *const VERTICES = R"(#version 450
-layout(binding = 0) uniform samplerBuffer heights;
-layout(location = 0) uniform int side;
-out vec3 place;
-void main() {
-    // Each instance is a strip of triangles between two rows.
-    ivec2 at = ivec2(gl_VertexID / 2, gl_InstanceID + gl_VertexID % 2);
-    float height = texelFetch(heights, at.y * side + at.x).r;
-    place = vec3(at.x * 2048.0 / side - 1024.0, height, at.y * 2048.0 / side - 2048.0);
-    vec3 seen = vec3(place.x, max(height, 63.0) - 420.0, place.z - 100.0);
-    vec2 tilted = mat2(0.92, 0.39, -0.39, 0.92) * seen.yz;
-    gl_Position = vec4(seen.x * 1.3, tilted.x * 2.3, -tilted.y - 20.0, -tilted.y);
-})";
-
-const char *const FRAGMENTS = R"(#version 450
-in vec3 place;
-out vec3 color;
-void main() {
-    vec3 land = mix(vec3(0.3, 0.55, 0.25), vec3(0.9), smoothstep(90.0, 190.0, place.y));
-    float sun = abs(dot(normalize(cross(dFdx(place), dFdy(place))), vec3(0.6, 0.64, 0.48)));
-    color = place.y < 63.0 ? vec3(0.15, 0.35, 0.6) : land * (0.35 + 0.9 * sun);
-    color = mix(color, vec3(0.7, 0.8, 0.95), smoothstep(900.0, 2048.0, -place.z));
-})";
-
-void start_opengl() {
-    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, nullptr);
-    const std::vector<EGLint> version{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_NONE};
-    eglInitialize(display, nullptr, nullptr);
-    eglBindAPI(EGL_OPENGL_API);
-    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version.data());
-    if (context == EGL_NO_CONTEXT) throw std::runtime_error("EGL has no OpenGL 4.5 without a window");
-    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
-
-    GLuint frame = 0, corners = 0;
-    glCreateFramebuffers(1, &frame);
-    for (const auto &[place, format] :
-         {std::pair{GL_COLOR_ATTACHMENT0, GL_RGBA8}, {GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24}}) {
-        GLuint pixels = 0;
-        glCreateRenderbuffers(1, &pixels);
-        glNamedRenderbufferStorage(pixels, format, WIDTH, HEIGHT);
-        glNamedFramebufferRenderbuffer(frame, place, GL_RENDERBUFFER, pixels);
-    }
-    glBindFramebuffer(GL_FRAMEBUFFER, frame);
-    glCreateVertexArrays(1, &corners);
-    glBindVertexArray(corners);
-
-    const GLuint program = glCreateProgram();
-    for (const auto &[stage, text] : {std::pair{GL_VERTEX_SHADER, VERTICES}, {GL_FRAGMENT_SHADER, FRAGMENTS}}) {
-        const GLuint shader = glCreateShader(stage);
-        glShaderSource(shader, 1, &text, nullptr);
-        glCompileShader(shader);
-        glAttachShader(program, shader);
-    }
-    glLinkProgram(program);
-    glUseProgram(program);
-    glViewport(0, 0, WIDTH, HEIGHT);
-    glEnable(GL_DEPTH_TEST);
-    glClearColor(0.7F, 0.8F, 0.95F, 1.0F);
-}
-
-// A texture of floats that the host can write.
-class Heights {
-  public:
-    Heights(size_t count, bool is_mapped) : count(count), copy(is_mapped ? 0 : count) {
-        const GLbitfield mapping = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-        glCreateBuffers(1, &buffer);
-        glNamedBufferStorage(buffer, bytes(), nullptr, is_mapped ? mapping : GL_DYNAMIC_STORAGE_BIT);
-        values = is_mapped ? static_cast<float *>(glMapNamedBufferRange(buffer, 0, bytes(), mapping)) : copy.data();
-        glCreateTextures(GL_TEXTURE_BUFFER, 1, &texture);
-        glTextureBuffer(texture, GL_R32F, buffer);
-    }
-
-    // No frame that reads the texture may still be under way. Here `draw` waits for its own.
-    void sample(const TerraneField *field, TerraneGrid grid) {
-        check(terrane_field_sample(field, grid, values, count));
-        if (!copy.empty()) glNamedBufferSubData(buffer, 0, bytes(), values);
-        glFinish();
-    }
-
-    [[nodiscard]] std::string draw(int side) const {
-        std::string pixels(size_t{3} * WIDTH * HEIGHT, 0);
-        glBindTextureUnit(0, texture);
-        glUniform1i(0, side);
-        glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 2 * side, side - 1);
-        glReadPixels(0, 0, WIDTH, HEIGHT, GL_RGB, GL_UNSIGNED_BYTE, pixels.data());
-        if (glGetError() != GL_NO_ERROR) throw std::runtime_error("OpenGL has failed");
-        return pixels;
-    }
-
-  private:
-    [[nodiscard]] GLsizeiptr bytes() const { return static_cast<GLsizeiptr>(count * sizeof(float)); }
-
-    size_t count;
-    std::vector<float> copy;
-    float *values = nullptr;
-    GLuint buffer = 0, texture = 0;
+// A way for heights to reach an image.
+struct Way {
+    std::string name;
+    Resource image;
+    // Samples a grid into it.
+    std::function<void(TerraneGrid)> fill;
+    // Runs commands that read it.
+    std::function<void(const Commands &)> read;
+    std::vector<double> milliseconds;
 };
 
-void fly(const std::string &out, int side, int frames, const std::string &device) {
+VkBufferImageCopy all_pixels(uint32_t side) {
+    return {.imageSubresource{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent{side, side, 1}};
+}
+
+void copy(VkCommandBuffer commands, VkBuffer from, const Resource &to, uint32_t side) {
+    const auto pixels = all_pixels(side);
+    vkCmdCopyBufferToImage(commands, from, to.image, VK_IMAGE_LAYOUT_GENERAL, 1, &pixels);
+    Vulkan::pass(commands, to, Vulkan::FAMILY, Vulkan::FAMILY);
+}
+
+// This works with every driver.
+Way through_the_host(Vulkan &vulkan, const TerraneField *field, uint32_t side) {
+    const auto image = vulkan.image_of_floats(side, false);
+    const auto staging = vulkan.mapped_buffer(sizeof(float) * side * side);
+    const auto fill = [=, &vulkan](TerraneGrid grid) {
+        check(terrane_field_sample(field, grid, static_cast<float *>(staging.start), size_t{side} * side));
+        vulkan.run({}, {}, [&](auto commands) { copy(commands, staging.handle, image, side); });
+    };
+    return {"through the host", image, fill, [&vulkan](const Commands &read) { vulkan.run({}, {}, read); }};
+}
+
+// Terrane and Vulkan take turns with `shared`, which is a buffer or an image.
+Way taking_turns(Vulkan &vulkan, const TerraneField *field, const Resource &shared, uint32_t side) {
+    const auto free = vulkan.exported_semaphore(), filled = vulkan.exported_semaphore();
+    TerraneVulkanFiles files{{}, vulkan.file_of(shared.memory), vulkan.file_of(free), vulkan.file_of(filled)};
+    std::memcpy(files.device, vulkan.identity.deviceUUID, VK_UUID_SIZE);
+    TerraneSharedField *handle = nullptr;
+    const auto status = shared.image ? terrane_field_share_image(field, files, side, side, &handle)
+                                     : terrane_field_share_buffer(field, files, size_t{side} * side, &handle);
+    for (const int file : {files.memory, files.free, files.filled}) close(file);
+    check(status);
+    const std::shared_ptr<TerraneSharedField> sampler(handle, terrane_shared_field_free);
+
+    const auto give = [=](auto commands) { Vulkan::pass(commands, shared, Vulkan::FAMILY, VK_QUEUE_FAMILY_EXTERNAL); };
+    vulkan.run({}, free, give);
+    const auto image = shared.image ? shared : vulkan.image_of_floats(side, false);
+    const auto fill = [=](TerraneGrid grid) { check(terrane_shared_field_sample(sampler.get(), grid)); };
+    const auto read = [=, &vulkan](const Commands &read) {
+        vulkan.run(filled, free, [&](auto commands) {
+            Vulkan::pass(commands, shared, VK_QUEUE_FAMILY_EXTERNAL, Vulkan::FAMILY);
+            if (shared.buffer) copy(commands, shared.buffer, image, side);
+            read(commands);
+            give(commands);
+        });
+    };
+    return {shared.image ? "into a shared image" : "into a shared buffer", image, fill, read};
+}
+
+std::vector<Way> all_ways(Vulkan &vulkan, const TerraneField *field, uint32_t side) {
+    std::vector<Way> ways{through_the_host(vulkan, field, side)};
+    try {
+        if (!vulkan.exports) throw std::runtime_error("this Vulkan driver exports no memory and semaphores");
+        const auto buffer = vulkan.buffer(sizeof(float) * side * side, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, true);
+        ways.push_back(taking_turns(vulkan, field, buffer, side));
+        ways.push_back(taking_turns(vulkan, field, vulkan.image_of_floats(side, true), side));
+    } catch (const std::runtime_error &reason) {
+        std::cout << reason.what() << '\n';
+    }
+    return ways;
+}
+
+void save(const Painter &painter, const std::string &out) {
+    std::ofstream file(out, std::ios::binary);
+    file << "P6 " << Painter::WIDTH << ' ' << Painter::HEIGHT << " 255\n";
+    for (size_t pixel = 0; pixel < size_t{Painter::WIDTH} * Painter::HEIGHT; pixel++)
+        file.write(static_cast<const char *>(painter.picture.start) + 4 * pixel, 3);
+    if (!file.flush()) throw std::runtime_error("cannot write " + out);
+}
+
+void fly(const std::string &out, uint32_t side, int frames, const std::string &device) {
     if (side < 2 || side > VIEW || frames < 1)
         throw std::runtime_error("SIDE is from 2 to 2048, and FRAMES at least 1");
     const auto world = own(terrane_world_free, terrane_world_open, "overworld");
     const auto generator = own(terrane_generator_free, terrane_generator_new, world.get(), 4, device.c_str(), 0);
     const auto field = own(terrane_field_free, terrane_field_new, generator.get(), "height");
-    start_opengl();
+    Vulkan vulkan;
+    auto ways = all_ways(vulkan, field.get(), side);
+    const Painter painter(vulkan, ways.back().image.image);
 
-    const auto across = static_cast<uint32_t>(side);
-    Heights mapped(size_t{across} * across, true), uploaded(size_t{across} * across, false);
-    std::vector<double> mapped_times, uploaded_times;
-    std::string picture;
+    const size_t bytes = sizeof(float) * side * side;
+    const auto found = vulkan.mapped_buffer(bytes);
+    std::vector<float> expected(size_t{side} * side);
     for (int frame = 0; frame < frames; frame++) {
-        const TerraneGrid grid{{-VIEW / 2, 0, -VIEW - PACE * frame}, {across, 1, across}, VIEW / across};
-        const auto way = [&](Heights &heights, std::vector<double> &times) {
+        const TerraneGrid grid{{-VIEW / 2, 0, -VIEW - PACE * frame}, {side, 1, side}, VIEW / side};
+        check(terrane_field_sample(field.get(), grid, expected.data(), expected.size()));
+        for (auto &way : ways) {
             const auto start = std::chrono::steady_clock::now();
-            heights.sample(field.get(), grid);
-            times.push_back(
-                std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-            return heights.draw(side);
-        };
-        const std::string last = std::exchange(picture, way(mapped, mapped_times));
-        if (way(uploaded, uploaded_times) != picture) throw std::runtime_error("the two ways differ");
-        if (picture == last) throw std::runtime_error("the land does not move");
+            way.fill(grid);
+            const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+            way.milliseconds.push_back(taken.count());
+            way.read([&](auto commands) {
+                const auto pixels = all_pixels(side);
+                vkCmdCopyImageToBuffer(commands, way.image.image, VK_IMAGE_LAYOUT_GENERAL, found.handle, 1, &pixels);
+                if (&way == &ways.back()) painter.draw(commands);
+            });
+            if (std::memcmp(found.start, expected.data(), bytes) != 0)
+                throw std::runtime_error("the heights are wrong " + way.name);
+        }
     }
-    for (auto *times : {&mapped_times, &uploaded_times}) std::sort(times->begin(), times->end());
-    std::cout << "Median ms for " << side << " by " << side << " heights: " << mapped_times[frames / 2]
-              << " into a mapped buffer, " << uploaded_times[frames / 2] << " with an upload\n";
-
-    // OpenGL's rows run upward.
-    std::ofstream file(out, std::ios::binary);
-    file << "P6 " << WIDTH << ' ' << HEIGHT << " 255\n";
-    for (size_t row = HEIGHT; row-- > 0;) file << picture.substr(3 * row * WIDTH, size_t{3} * WIDTH);
-    if (!file.flush()) throw std::runtime_error("cannot write " + out);
+    std::cout << "Median ms for " << side << " by " << side << " heights, to "
+              << vulkan.properties.properties.deviceName << ":\n";
+    for (auto &way : ways) {
+        std::sort(way.milliseconds.begin(), way.milliseconds.end());
+        std::cout << "  " << way.milliseconds[frames / 2] << ' ' << way.name << '\n';
+    }
+    save(painter, out);
 }
 
 int main(int count, char **arguments) {

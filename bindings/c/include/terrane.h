@@ -4,8 +4,8 @@
  * - No pointer may be null unless its function says so. A null one gives `TERRANE_STATUS_INVALID`.
  * - A buffer's `length` or `capacity` counts its elements, and not its bytes.
  * - Text is UTF-8 and ends in a zero. Terrane keeps no pointer to a caller's text or buffer.
- * - Any thread may use any handle, and many may at once, except that a viewer takes one call at a time. Do not free a
- *   handle while it is in use. Handles may be freed in any order. */
+ * - Any thread may use any handle, and many may at once, except that a viewer or a shared field takes one call at a
+ *   time. Do not free a handle while it is in use. Handles may be freed in any order. */
 
 #pragma once
 
@@ -66,6 +66,9 @@ typedef struct TerraneGenerator TerraneGenerator;
 // Keeps chunks in memory for a running game, with its edits.
 typedef struct TerraneProvider TerraneProvider;
 
+// A field that a GPU writes to a buffer or image of Vulkan's, without the host. It takes one call at a time.
+typedef struct TerraneSharedField TerraneSharedField;
+
 // A player's place, around which a provider loads chunks in the background.
 typedef struct TerraneViewer TerraneViewer;
 
@@ -94,6 +97,17 @@ typedef struct TerraneContents {
   bool is_air;
   bool is_solid;
 } TerraneContents;
+
+// What Vulkan has exported as `OPAQUE_FD`. Terrane duplicates the file descriptors, so close your own.
+typedef struct TerraneVulkanFiles {
+  // The `deviceUUID` of `VkPhysicalDeviceIDProperties`.
+  uint8_t device[16];
+  // An allocation that is not a dedicated one, with the buffer or image at its start.
+  int memory;
+  // Binary semaphores, or -1 for both. Each sampling waits for `free` before it writes, and signals `filled` afterwards.
+  int free;
+  int filled;
+} TerraneVulkanFiles;
 
 // News of the chunk that begins at the block (16 x, 16 z).
 typedef struct TerraneEvent {
@@ -214,6 +228,30 @@ enum TerraneStatus terrane_provider_set_block(const struct TerraneProvider *prov
 
 // Returns once every edit so far would survive a power cut.
 enum TerraneStatus terrane_provider_flush(const struct TerraneProvider *provider);
+
+// Imports a buffer of this many `floats`. It needs Linux, and the same GPU among the generator's devices, with
+// `cl_khr_external_memory_opaque_fd`. Otherwise it gives `TERRANE_STATUS_DEVICE`: then sample into a mapped buffer.
+enum TerraneStatus terrane_field_share_buffer(const struct TerraneField *field,
+                                              struct TerraneVulkanFiles files,
+                                              size_t floats,
+                                              struct TerraneSharedField **out);
+
+// The same for a 2D image of `R32_SFLOAT`, with optimal tiling, one level and one layer. It is as wide as the grids that
+// are sampled into it, and has a row for each y and z.
+enum TerraneStatus terrane_field_share_image(const struct TerraneField *field,
+                                             struct TerraneVulkanFiles files,
+                                             uint32_t width,
+                                             uint32_t height,
+                                             struct TerraneSharedField **out);
+
+// Call this before Vulkan frees the memory.
+void terrane_shared_field_free(struct TerraneSharedField *field);
+
+// Writes what `terrane_field_sample` would, and returns when the GPU has done so. `grid` must fill the memory exactly.
+// Vulkan must have released that to `VK_QUEUE_FAMILY_EXTERNAL`, with an image in the `GENERAL` layout, and the batch that
+// signals `free` must have been submitted. After an error, `filled` may never be signalled.
+enum TerraneStatus terrane_shared_field_sample(struct TerraneSharedField *field,
+                                               struct TerraneGrid grid);
 
 // Adds a viewer at the block column (`x`, `z`). It holds the chunks up to `distance` from its own.
 enum TerraneStatus terrane_viewer_new(const struct TerraneProvider *provider,

@@ -8,7 +8,7 @@ use crate::generator::Generator;
 use crate::space::Grid;
 
 /// A number for each position, ready to be sampled on a generator's devices.
-pub struct Field(terrane::Fields);
+pub struct Field(pub terrane::Fields);
 
 /// `expression` is the name of one of the world's fields, such as "height", or any expression that its file could have.
 #[unsafe(no_mangle)]

@@ -6,6 +6,7 @@ mod boundary;
 mod fields;
 mod generator;
 mod provider;
+mod shared_fields;
 mod space;
 mod viewer;
 mod world;

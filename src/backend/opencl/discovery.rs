@@ -144,6 +144,8 @@ impl Found {
         Ok(Gpu {
             name: name.clone(),
             identity: format!("{}\n{}\n{driver}\n{}", device.name()?, device.vendor()?, self.platform.version()?),
+            #[cfg(target_os = "linux")]
+            platform: self.platform,
             device,
             widest_group: ask!(device, MaxWorkItemSizes).first().copied().unwrap_or(1),
             rounding: if is_exact { Rounding::Driver } else { Rounding::Own },

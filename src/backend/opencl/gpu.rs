@@ -17,6 +17,8 @@ pub struct Gpu {
     pub name: String,
     /// Everything about the device and its driver that could change a compiled program.
     pub identity: String,
+    #[cfg(target_os = "linux")]
+    pub platform: ocl::Platform,
     pub device: ocl::Device,
     pub context: ocl::Context,
     /// The most work items along the first dimension of a group.

@@ -7,6 +7,8 @@ mod chunk;
 mod cubes;
 mod discovery;
 mod disk_cache;
+#[cfg(target_os = "linux")]
+mod external;
 mod flight;
 #[cfg(not(target_os = "macos"))]
 mod forwarders;
@@ -21,6 +23,8 @@ mod rays;
 mod rounding;
 mod sampler;
 mod self_test;
+#[cfg(target_os = "linux")]
+mod sharing;
 mod source;
 mod tape;
 #[cfg(test)]

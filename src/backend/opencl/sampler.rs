@@ -50,6 +50,15 @@ impl Sampler for Loaded {
         }
         Ok(found)
     }
+
+    #[cfg(target_os = "linux")]
+    unsafe fn share(
+        self: std::sync::Arc<Self>,
+        memory: crate::backend::VulkanMemory,
+    ) -> Result<Box<dyn crate::backend::SharedSampler>, DeviceError> {
+        // SAFETY: the caller's.
+        Ok(Box::new(unsafe { super::sharing::Sharing::new(self, memory) }?))
+    }
 }
 
 impl Loaded {
