@@ -78,6 +78,7 @@ impl Interval {
         }
     }
 
+    #[inline(always)]
     fn binary(op: Binary, [(a_id, a), (b_id, b)]: [(Id, Self); 2]) -> (Self, Choice) {
         let numbers = !a.nan && !b.nan;
         let pick = |first: Option<bool>, open: Self| match first {
@@ -113,7 +114,7 @@ impl Interval {
     }
 
     /// Bounds `op`, given those of all `earlier` operations, of each `axis` and of each `lookup`.
-    #[inline]
+    #[inline(always)]
     pub fn of<L: Copy>(
         op: &Op<L>,
         earlier: &[Self],

@@ -33,6 +33,9 @@ pub type Step = (usize, Choice);
 pub struct Evaluator {
     pub registers: Registers,
     pub plane: Plane,
+    /// The per-column values of the latest strip, and those of them that its tiles need.
+    strip: Registers,
+    kept: Vec<Id>,
     pub lattices: Vec<SampledLattice>,
     /// For each lattice's tape.
     inner: Vec<Evaluator>,
@@ -52,6 +55,8 @@ impl Evaluator {
         Self {
             registers: Registers::new(tape),
             plane: Plane::default(),
+            strip: Registers::new(tape),
+            kept: tape.kept_per_column(),
             lattices: tape.lattices.iter().map(SampledLattice::new).collect(),
             inner: tape.lattices.iter().map(|lattice| Self::new(program, &lattice.tape)).collect(),
             noise: NoiseScratch::default(),
@@ -84,10 +89,28 @@ impl Evaluator {
     }
 
     /// Moves to a tile of the area, and computes all that is the same up each of its columns.
-    pub fn start<S: Simd>(&mut self, simd: S, program: &Program, tape: &Tape, area: Axes<'_>, tile: Tile) {
+    fn start<S: Simd>(&mut self, simd: S, program: &Program, tape: &Tape, area: Axes<'_>, tile: Tile) {
+        self.move_to(area, tile);
+        self.run_all(simd, program, tape, tape.per_column.clone(), &[0], 0..1);
+    }
+
+    /// The same for a `strip` of tiles that lie north to south. Starting an operation takes as long as running it on
+    /// one tile, so they share that.
+    pub fn start_strip<S: Simd>(&mut self, simd: S, program: &Program, tape: &Tape, area: Axes<'_>, strip: Tile) {
+        self.start(simd, program, tape, area, strip);
+        std::mem::swap(&mut self.registers, &mut self.strip);
+    }
+
+    /// Moves to a `tile` of the `strip` that has been started. It begins a multiple of sixteen rows into that.
+    pub fn enter(&mut self, area: Axes<'_>, strip: &Tile, tile: Tile) {
+        let first = (tile.zs.start - strip.zs.start) * tile.xs.len() / LANES;
+        self.move_to(area, tile);
+        self.kept.iter().for_each(|&id| self.registers.take_from(&self.strip, id, first..first + self.plane.packs()));
+    }
+
+    fn move_to(&mut self, area: Axes<'_>, tile: Tile) {
         self.plane.move_to(area, tile);
         self.lattices.iter_mut().for_each(|sampled| sampled.move_to(&self.plane.tile));
-        self.run_all(simd, program, tape, tape.per_column.clone(), &[0], 0..1);
     }
 
     /// Cuts `layers` into the slabs to run them in.

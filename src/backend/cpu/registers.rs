@@ -1,5 +1,7 @@
 //! Where each operation of a tape keeps its value.
 
+use std::ops::Range;
+
 use super::pack::{LANES, Pack, Plane, Slab, View, grow};
 use crate::field::{Id, Op, Tape, Varies};
 
@@ -75,6 +77,15 @@ impl Registers {
         let (packs, after) = rest.split_first_mut().expect("every home has a register");
         grow(packs, layers * per_layer + 1);
         (Slab { packs, per_layer, layers }, Others { homes: &self.homes, before, after, plane_packs: plane.packs() })
+    }
+
+    /// Takes a per-column value from registers whose plane has this one's `packs` among its own.
+    #[inline(always)]
+    pub fn take_from(&mut self, wider: &Self, id: Id, packs: Range<usize>) {
+        let Home { register, varies, .. } = self.homes[id.index()];
+        let (own, packs) = (&mut self.registers[register], if varies.across { packs } else { 0..1 });
+        grow(own, packs.len() + 1);
+        own[..packs.len()].copy_from_slice(&wider.registers[register][packs]);
     }
 
     /// Makes `source`'s value an operation's own without copying it, if it has that shape and no later reader.

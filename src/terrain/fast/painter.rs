@@ -69,10 +69,11 @@ impl Painter<'_> {
     #[inline(never)]
     fn blob(&mut self, blob: &Blob, skin: u32, block: BlockId, replaces: impl Fn(BlockId) -> bool + Copy) {
         let (canvas, root) = (self.canvas.around(0), [self.root.x, self.root.z]);
-        let [xs, zs] = [0, 1].map(|axis| {
+        let visible = |axis: usize| {
             let (own, canvas) = (blob.extent(axis), &canvas[axis]);
             own.start.max(canvas.start - root[axis])..own.end.min(canvas.end - root[axis])
-        });
+        };
+        let (xs, zs) = (visible(0), visible(1));
         for z in zs.clone().step_by(PATCH as usize) {
             for x in xs.clone().step_by(PATCH as usize) {
                 let ([bottoms, tops], mut filled) =
