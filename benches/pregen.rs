@@ -12,13 +12,15 @@ use terrane::{ChunkPos, Device, Generator, Seed, World};
 const DENSE: &str = "benches/worlds/dense.toml";
 const HILLS: &str = "benches/worlds/hills.toml";
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 10] = [
     ("cpu", cpu),
     ("export", export),
     ("cold", cold),
     ("scaling", scaling),
     ("kernel", kernel),
     ("gpu", gpu),
+    ("cores", cores),
+    ("gpu-export", gpu_export),
     ("auto", auto),
     ("together", together),
 ];
@@ -74,6 +76,12 @@ impl Run {
     fn bytes_per_chunk(&self) -> f64 {
         self.json["bytes"].as_f64().unwrap() / self.chunks()
     }
+
+    fn report(&self, what: &str) {
+        let (chunks, rate, bytes) = (self.chunks(), self.rate(), self.bytes_per_chunk());
+        let (mib, busy) = (self.peak_mib, self.cpu_seconds / self.seconds);
+        println!("{what}, {chunks} chunks: {rate:.0} a second, {bytes:.0} bytes each, {mib} MiB, {busy:.1} cores busy");
+    }
 }
 
 fn children_cpu_seconds() -> f64 {
@@ -103,14 +111,20 @@ fn median(mut values: Vec<f64>) -> f64 {
 }
 
 fn cpu() {
-    let runs = [1, 2, 3, 4, 5].map(|seed| {
-        let run = generate("overworld", &format!("--seed {seed} --radius 1024 --device cpu --threads 1"));
-        let rate = run.chunks() / run.cpu_seconds;
-        println!("overworld, seed {seed}: {rate:.0} chunks per CPU-second, {:.0} bytes a chunk", run.bytes_per_chunk());
-        run
+    let [overworld, realm] = ["overworld", "realm"].map(|world| {
+        let runs = [1, 2, 3, 4, 5].map(|seed| {
+            let run = generate(world, &format!("--seed {seed} --radius 1024 --device cpu --threads 1"));
+            let rate = run.chunks() / run.cpu_seconds;
+            println!(
+                "{world}, seed {seed}: {rate:.0} chunks per CPU-second, {:.0} bytes a chunk",
+                run.bytes_per_chunk()
+            );
+            run
+        });
+        let sum = |of: fn(&Run) -> f64| runs.iter().map(of).sum::<f64>();
+        sum(Run::chunks) / sum(|run| run.cpu_seconds)
     });
-    let sum = |of: fn(&Run) -> f64| runs.iter().map(of).sum::<f64>();
-    println!("overworld, all five: {:.0} chunks per CPU-second", sum(Run::chunks) / sum(|run| run.cpu_seconds));
+    println!("all five: overworld {overworld:.0} and realm {realm:.0} chunks per CPU-second");
 }
 
 /// Luanti's own generator is timed between the two formats.
@@ -185,14 +199,24 @@ fn kernel() {
 }
 
 fn gpu() {
-    for world in ["overworld", DENSE, HILLS] {
+    for world in ["overworld", DENSE, HILLS, "realm"] {
         warm_kernel_cache(world, "gpu");
-        let run = generate(world, "--seed 1 --radius 16384 --device gpu");
-        let (rate, bytes, busy) = (run.rate(), run.bytes_per_chunk(), run.cpu_seconds / run.seconds);
-        let (chunks, mib) = (run.chunks(), run.peak_mib);
-        println!(
-            "{world}, {chunks} chunks: {rate:.0} a second, {bytes:.0} bytes each, {mib} MiB, {busy:.1} cores busy"
-        );
+        generate(world, "--seed 1 --radius 16384 --device gpu").report(world);
+    }
+}
+
+/// What the GPU is up against.
+fn cores() {
+    for (world, radius) in [("overworld", 4096), (DENSE, 2048), (HILLS, 4096), ("realm", 2048)] {
+        generate(world, &format!("--seed 1 --radius {radius} --device cpu")).report(world);
+    }
+}
+
+fn gpu_export() {
+    warm_kernel_cache("overworld", "gpu");
+    for format in ["anvil", "luanti"] {
+        let arguments = format!("export overworld --format {format} --seed 1 --radius 4096 --device gpu --out");
+        Run::of(&arguments, scratch().path()).report(format);
     }
 }
 
