@@ -35,7 +35,7 @@ pub(crate) trait Sampler: Send + Sync {
     /// # Safety
     /// `memory` is what it says, and its files are open.
     #[allow(unsafe_code, reason = "a driver believes what it is told of memory")]
-    unsafe fn share(self: Arc<Self>, _memory: VulkanMemory) -> Result<Box<dyn SharedSampler>, DeviceError> {
+    unsafe fn import(self: Arc<Self>, _memory: VulkanMemory) -> Result<Box<dyn SharedSampler>, DeviceError> {
         Err(DeviceError::CannotShare("that takes a GPU on Linux".into()))
     }
 }

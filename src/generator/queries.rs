@@ -170,22 +170,24 @@ impl Generator {
 
     pub(crate) fn find_spawn(&self, origin: ColumnPos) -> Option<BlockPos> {
         let far = host_sampler(self.compiled.far_program(1));
-        let (heights, mut fringe) = (self.compiled.heights(), None);
+        let (heights, mut fringe, mut in_mouth) = (self.compiled.heights(), None, None);
         for (grid, _) in widening(origin, SPAWN_SEARCH) {
             let [xs, _, zs] = grid.coordinates();
             let dry = self.compiled.far_columns(&far([&xs, &heights, &zs]), |column| column.dry_land().is_some());
-            for (column, is_inland) in ranked(grid, &dry, origin) {
-                let Some(ground) = self.compiled.open_ground(column) else { continue };
-                let feet = column.at(ground.y + 1);
-                if is_inland && !self.compiled.carved_heights(column).contains(&feet.y) {
-                    return Some(feet);
-                }
-                fringe = fringe.or(Some(feet));
-                if !is_inland {
-                    break;
-                }
+            let columns = ranked(grid, &dry, origin);
+            let stand = |&(column, inland): &(ColumnPos, bool)| {
+                Some((column.at(self.compiled.open_ground(column)?.y + 1), inland))
+            };
+            match columns.iter().filter(|(column, _)| !self.is_cave_mouth(*column)).find_map(stand) {
+                Some((feet, true)) => return Some(feet),
+                Some((feet, false)) => fringe = fringe.or(Some(feet)),
+                None => in_mouth = in_mouth.or_else(|| Some(columns.iter().find_map(stand)?.0)),
             }
         }
-        fringe
+        fringe.or(in_mouth)
+    }
+
+    fn is_cave_mouth(&self, column: ColumnPos) -> bool {
+        self.compiled.surface(column).is_some_and(|top| self.compiled.carved_heights(column).contains(&(top.y + 1)))
     }
 }

@@ -31,6 +31,12 @@ impl Fields {
     /// // SAFETY: the renderer has made such an image, and has just exported the files.
     /// let mut heights = unsafe { generator.fields(&["height"])?.share_with(image) }?;
     /// heights.sample(Grid::new(BlockPos::new(0, 0, 0), [512, 1, 512])?)?;
+    ///
+    /// # let buffer_fd = 6;
+    /// let buffer = VulkanMemory::buffer(device_uuid, buffer_fd, 64 * 64 * 64);
+    /// // SAFETY: likewise.
+    /// let mut volume = unsafe { generator.fields(&["density"])?.share_with(buffer) }?;
+    /// volume.sample(Grid::new(BlockPos::new(0, 0, 0), [64; 3])?)?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
@@ -38,10 +44,10 @@ impl Fields {
     /// The file descriptors must be open, and the memory must hold the buffer or image that `memory` describes.
     #[allow(unsafe_code, reason = "a driver believes what it is told of memory")]
     pub unsafe fn share_with(&self, memory: VulkanMemory) -> Result<SharedFields, DeviceError> {
-        let mut reasons = Vec::new();
-        for device in self.scheduler.in_service().filter(|&device| !self.scheduler.devices.slots[device].is_host()) {
+        let (slots, mut reasons) = (&self.scheduler.devices.slots, Vec::new());
+        for device in (0..slots.len()).filter(|&device| !slots[device].is_host()) {
             // SAFETY: the caller's.
-            match self.scheduler.own_program(device).and_then(|sampler| unsafe { sampler.share(memory) }) {
+            match self.scheduler.own_program(device).and_then(|sampler| unsafe { sampler.import(memory) }) {
                 Ok(sampler) => return Ok(SharedFields { sampler, memory, fields: self.clone(), device }),
                 Err(DeviceError::CannotShare(reason)) => reasons.push(reason),
                 Err(error) => reasons.push(error.to_string()),
@@ -60,7 +66,7 @@ impl SharedFields {
     /// done so. They must fill the memory exactly.
     ///
     /// Vulkan must have released the memory to `VK_QUEUE_FAMILY_EXTERNAL`, with an image in the `GENERAL` layout, and the
-    /// batch that signals `free` must have been submitted. After an error, `filled` may never be signalled.
+    /// batch that signals `free` must have been submitted. A GPU that waits a minute for it counts as failed. After an error, `filled` may never be signalled.
     pub fn sample(&mut self, grid: Grid) -> Result<(), GenerateError> {
         self.memory.check_fit(grid, self.fields.count())?;
         let scheduler = &self.fields.scheduler;

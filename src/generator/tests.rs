@@ -369,8 +369,11 @@ fn an_edit_is_made_to_the_right_land_though_no_spot_check_has_caught_the_gpu() {
     for provider in [&provider, &sound] {
         provider.set_block(edited.origin().at(20), BlockId::AIR).unwrap();
     }
-    assert_eq!([first, edited, other].map(is_right), [true; 3]);
-    assert!(matches!(provider.generator().failures()[..], [DeviceError::Untrusted { .. }]));
+    assert!(is_right(edited) && matches!(provider.generator().failures()[..], [DeviceError::Untrusted { .. }]));
+    let started = std::time::Instant::now();
+    while !is_right(other) {
+        assert!(started.elapsed().as_secs() < 120, "the other chunks are never recalled");
+    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Tells a job's caller how far it has come, and hears whether to go on.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
@@ -26,11 +28,13 @@ impl Progress {
 pub struct Meter<'a> {
     progress: Mutex<Progress>,
     listener: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync),
+    /// A listener need break only once, even if the job then starts again without a device.
+    is_stopped: AtomicBool,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(total: u64, listener: &'a (dyn Fn(Progress) -> ControlFlow<()> + Sync)) -> Self {
-        Self { progress: Mutex::new(Progress { done: 0, total }), listener }
+        Self { progress: Mutex::new(Progress { done: 0, total }), listener, is_stopped: false.into() }
     }
 
     pub fn silent() -> Self {
@@ -47,6 +51,20 @@ impl<'a> Meter<'a> {
         let mut progress = self.progress.lock();
         progress.done += work;
         progress.total = progress.total.max(progress.done);
-        if (self.listener)(*progress).is_break() { Err(JobError::Stopped) } else { Ok(()) }
+        self.is_stopped.fetch_or((self.listener)(*progress).is_break(), Relaxed);
+        if self.is_stopped.load(Relaxed) { Err(JobError::Stopped) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_stays_stopped_though_its_listener_breaks_only_once() {
+        let listener =
+            |progress: Progress| if progress.done == 2 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let meter = Meter::new(3, &listener);
+        assert_eq!([(); 3].map(|()| meter.add(1).is_ok()), [true, false, false]);
     }
 }

@@ -98,7 +98,8 @@ impl Provider {
     ///
     /// The block's entity goes with it, unless the new block is another state of the old one.
     ///
-    /// This waits if the chunk is not in memory, to load it, and during a rollback. Without a folder, an edited chunk stays in memory.
+    /// This waits if the chunk is not in memory, to load it, and during a rollback. If the provider has used a GPU, a chunk's
+    /// first edit also makes it again on the CPU, as a check. Without a folder, an edited chunk stays in memory.
     ///
     /// ```
     /// # use terrane::{BlockId, BlockPos, Generator, Provider, Seed, World};

@@ -14,6 +14,7 @@ use super::commons::Commons;
 use super::interest::WIDEST_BATCH;
 use super::shared::{Origin, Shared};
 use super::slot::{Claimant, Outcome};
+use super::tracker::Tracker;
 use crate::backend::{Device, DeviceError, Made};
 use crate::chunk::{Chunk, ChunkPos};
 use crate::generator::Generator;
@@ -43,7 +44,7 @@ impl Loader {
 
     /// Runs a job of the scheduler whenever anything is wanted, until the provider is dropped.
     pub fn serve(&self) {
-        while self.await_work(&self.shared.wanted, u32::MAX) {
+        while self.await_work(&self.shared.wanted, |tracker| tracker.wants(u32::MAX) || self.is_recall_due()) {
             let job = |began| catch(|| self.generator.serve(Turn { loader: self, began }, self));
             // A job that ends early has lost its last device, found one wrong, or met a panic in an input. Going on
             // here finds out which chunks that fails, and still gets the others.
@@ -58,15 +59,15 @@ impl Loader {
 
     /// Loads what has the first rank, such as the chunk under a viewer, without waiting for the job's wide batches.
     pub fn serve_urgent(&self) {
-        while self.await_work(&self.shared.urgent, 0) {
+        while self.await_work(&self.shared.urgent, |tracker| tracker.wants(0)) {
             self.load_next(0);
         }
     }
 
-    /// Waits for a chunk of at most this `rank` to be wanted. False once the provider is dropped.
-    fn await_work(&self, signal: &Condvar, rank: u32) -> bool {
+    /// False once the provider is dropped.
+    fn await_work(&self, signal: &Condvar, has_work: impl Fn(&mut Tracker) -> bool) -> bool {
         let mut tracker = self.shared.lock();
-        signal.wait_while(&mut tracker, |tracker| !tracker.is_closed && !tracker.wants(rank));
+        signal.wait_while(&mut tracker, |tracker| !tracker.is_closed && !has_work(tracker));
         !tracker.is_closed
     }
 
@@ -83,10 +84,7 @@ impl Loader {
     /// Loads a batch that has been claimed, on this thread.
     pub fn load(&self, batch: Batch) {
         self.fetch(batch, &mut self.settler());
-        // Without a device, no job may ever come to do this.
-        if !self.generator.has_devices() {
-            self.recall();
-        }
+        self.ask_for_recall();
     }
 
     /// Reads or makes each chunk afresh, whatever is in memory.
@@ -115,6 +113,18 @@ impl Loader {
         batch
     }
 
+    fn is_recall_due(&self) -> bool {
+        self.generator.wrong_devices() > self.recalls.load(Relaxed)
+    }
+
+    /// Only the job's thread recalls, between jobs, since a job that is under way may deliver more wrong chunks.
+    fn ask_for_recall(&self) {
+        if self.is_recall_due() {
+            let _tracker = self.shared.lock();
+            self.shared.wanted.notify_one();
+        }
+    }
+
     /// If a device has been found wrong, the CPU makes every generated chunk in memory again. The game hears of those
     /// that differ as it does of an edit.
     fn recall(&self) {
@@ -134,7 +144,7 @@ impl Loader {
             && let Some(wrong) = self.correct(suspects.collect())
         {
             self.generator.blame_for(wrong);
-            self.recall();
+            self.ask_for_recall();
         }
     }
 
@@ -184,9 +194,9 @@ impl Backlog for Turn<'_> {
     }
 
     fn next_size(&mut self) -> Option<usize> {
-        let Loader { commons, shared, generator, recalls, widest, .. } = self.loader;
+        let Loader { commons, shared, widest, .. } = self.loader;
         // The job must end for a recall, however much is wanted.
-        if generator.wrong_devices() > recalls.load(Relaxed) || commons.is_turn_over(self.began) {
+        if self.loader.is_recall_due() || commons.is_turn_over(self.began) {
             return None;
         }
         let mut tracker = shared.lock();

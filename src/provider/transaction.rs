@@ -147,7 +147,7 @@ impl<'a> Transaction<'a> {
         self.drafts.values().filter(|draft| draft.new != draft.old)
     }
 
-    /// It is no longer current if a chunk that it changes is a GPU's, and is wrong.
+    /// Has the CPU check the chunks that it changes. If a GPU has made one of them wrongly, it is then no longer current.
     pub(super) fn check_land(&self) {
         self.loader.check_before_edit(self.changed().map(|draft| &draft.old));
     }

@@ -107,7 +107,7 @@ impl<P: ?Sized + Send + Sync + 'static> Scheduler<P> {
         self.check_service(device).is_ok()
     }
 
-    /// Why not.
+    /// Fails with the reason if the program cannot be given to a device.
     pub fn check_service(&self, device: usize) -> Result<(), DeviceError> {
         if let State::Failed(error) = self.installations[device].state() { Err(error) } else { Ok(()) }
     }
@@ -134,8 +134,9 @@ impl<P: ?Sized + Send + Sync + 'static> Scheduler<P> {
         self.installations[device].program().map(|program| &**program)
     }
 
-    /// The same, for a caller that keeps it.
+    /// The same for a caller that keeps it, unless the device is out of service.
     pub fn own_program(&self, device: usize) -> Result<Arc<P>, DeviceError> {
+        self.check_service(device)?;
         self.installations[device].program().cloned()
     }
 

@@ -23,6 +23,7 @@ pub fn answer(query: u32) -> Option<&'static [u8]> {
     match query {
         0x1030 => Some(b"cl_khr_external_memory_opaque_fd cl_khr_external_semaphore_opaque_fd\0"),
         0x106a => Some(&[7; 16]),
+        0x2052 if super::fault("linear") => Some(const { &0x2060_u32.to_ne_bytes() }),
         _ => None,
     }
 }

@@ -74,6 +74,8 @@ fn the_spawn_is_on_dry_ground_with_room_above_for_a_hundred_seeds() {
 fn the_spawn_is_in_a_caves_mouth_only_if_there_is_nowhere_else() {
     let feet = |caves| generator(&format!("fields = {{ density = '80 - y', caves = '{caves}' }}"), 0).spawn().unwrap();
     assert_eq!(feet("y > 69 and abs(x) < 20 and abs(z) < 20").y, 80);
+    let island = "fields = { density = 'y < 80 and abs(x) < 60 and abs(z) < 60', caves = 'y > 69 and x < 50' }";
+    assert_eq!(generator(island, 0).spawn().unwrap().y, 80, "a coast is better");
     assert_eq!(feet("y > 69"), BlockPos::new(0, 70, 0));
 }
 

@@ -111,3 +111,14 @@ fn without_a_driver_that_imports_memory_the_error_says_what_to_do_instead() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs PoCL as the only OpenCL driver"]
+fn a_driver_that_would_scramble_an_image_is_given_only_buffers() {
+    with_driver("imports, linear", || {
+        let (fields, file) = (fields_on(Device::gpu().unwrap()), memory_of(4));
+        let error = share(&fields, VulkanMemory::image(GPU, file.as_raw_fd(), [2, 2])).unwrap_err();
+        assert!(error.to_string().contains("optimal tiling"), "{error}");
+        share(&fields, VulkanMemory::buffer(GPU, file.as_raw_fd(), 4)).unwrap();
+    });
+}

@@ -33,8 +33,9 @@ pub type Step = (usize, Choice);
 pub struct Evaluator {
     pub registers: Registers,
     pub plane: Plane,
-    /// The per-column values of the latest strip, and those of them that its tiles need.
-    strip: Registers,
+    /// The per-column values of the latest tall tile.
+    tall: Registers,
+    /// Those that its parts need.
     kept: Vec<Id>,
     pub lattices: Vec<SampledLattice>,
     /// For each lattice's tape.
@@ -55,7 +56,7 @@ impl Evaluator {
         Self {
             registers: Registers::new(tape),
             plane: Plane::default(),
-            strip: Registers::new(tape),
+            tall: Registers::new(tape),
             kept: tape.kept_per_column(),
             lattices: tape.lattices.iter().map(SampledLattice::new).collect(),
             inner: tape.lattices.iter().map(|lattice| Self::new(program, &lattice.tape)).collect(),
@@ -94,18 +95,18 @@ impl Evaluator {
         self.run_all(simd, program, tape, tape.per_column.clone(), &[0], 0..1);
     }
 
-    /// The same for a `strip` of tiles that lie north to south. Starting an operation takes as long as running it on
-    /// one tile, so they share that.
-    pub fn start_strip<S: Simd>(&mut self, simd: S, program: &Program, tape: &Tape, area: Axes<'_>, strip: Tile) {
-        self.start(simd, program, tape, area, strip);
-        std::mem::swap(&mut self.registers, &mut self.strip);
+    /// The same for a `tall` tile, whose parts are then entered from north to south. Starting an operation takes as long
+    /// as running it on one part, so they share that.
+    pub fn start_tall<S: Simd>(&mut self, simd: S, program: &Program, tape: &Tape, area: Axes<'_>, tall: Tile) {
+        self.start(simd, program, tape, area, tall);
+        std::mem::swap(&mut self.registers, &mut self.tall);
     }
 
-    /// Moves to a `tile` of the `strip` that has been started. It begins a multiple of sixteen rows into that.
-    pub fn enter(&mut self, area: Axes<'_>, strip: &Tile, tile: Tile) {
-        let first = (tile.zs.start - strip.zs.start) * tile.xs.len() / LANES;
+    /// Moves to a `tile` within the `tall` one that has been started. It begins a multiple of sixteen rows into that.
+    pub fn enter(&mut self, area: Axes<'_>, tall: &Tile, tile: Tile) {
+        let first = (tile.zs.start - tall.zs.start) * tile.xs.len() / LANES;
         self.move_to(area, tile);
-        self.kept.iter().for_each(|&id| self.registers.take_from(&self.strip, id, first..first + self.plane.packs()));
+        self.kept.iter().for_each(|&id| self.registers.take_from(&self.tall, id, first..first + self.plane.packs()));
     }
 
     fn move_to(&mut self, area: Axes<'_>, tile: Tile) {

@@ -90,7 +90,7 @@ impl Masks {
         }
     }
 
-    /// For the tile that `evaluator` has started.
+    /// For the tile that `evaluator` has entered.
     #[inline(never)]
     pub fn compute<S: Simd>(&mut self, simd: S, program: &Program, evaluator: &mut Evaluator, ys: &[i32]) {
         let _stage = profile::enter(|| Stage::Pruning);

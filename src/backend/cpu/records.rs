@@ -1,4 +1,4 @@
-//! Records on the CPU. They go a few strips of tiles at a time, so that their thread can feed a GPU in between, or give up.
+//! Records on the CPU. They go a few tall tiles at a time, so that their thread can feed a GPU in between, or give up.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,7 +15,7 @@ use crate::field::{Axes, Program};
 use crate::profile::{self, Stage};
 use crate::terrain::fast::{RecordLayout, Records, Words};
 
-/// How long one advance goes on taking further strips.
+/// How long one advance goes on taking further tiles.
 const SLICE: Duration = Duration::from_millis(1);
 
 pub struct Sampling {
@@ -24,8 +24,8 @@ pub struct Sampling {
     axes: [Vec<i32>; 3],
     scratch: Lease<(Evaluator, Masks)>,
     records: Lease<Vec<u32>>,
-    /// Each area, and each strip of tiles within it, which runs from its north to its south.
-    strips: Vec<(Tile, Tile)>,
+    /// Each area, and each tall tile within it, which reaches from its north to its south.
+    tiles: Vec<(Tile, Tile)>,
     done: usize,
 }
 
@@ -42,25 +42,25 @@ impl Sampling {
             // Fresh zeros take no memory until they are written, which a batch that is handed back never does.
             *records = vec![0; words];
         }
-        let within = |area: Tile| tiles(area.of(axes), [TILE, AREA]).map(move |strip| (area.clone(), strip));
-        let strips = tiles(axes, [AREA; 2]).flat_map(within).collect();
-        Self { level, program, axes: axes.map(Vec::from), scratch, records, strips, done: 0 }
+        let within = |area: Tile| tiles(area.of(axes), [TILE, AREA]).map(move |tall| (area.clone(), tall));
+        let tiles = tiles(axes, [AREA; 2]).flat_map(within).collect();
+        Self { level, program, axes: axes.map(Vec::from), scratch, records, tiles, done: 0 }
     }
 
-    fn compute_next_strip(&mut self) {
+    fn compute_next_tile(&mut self) {
         let ((evaluator, masks), program) = (&mut *self.scratch, &*self.program);
-        let ((area, strip), whole @ [xs, ys, _]) = (&self.strips[self.done], self.axes.each_ref().map(Vec::as_slice));
+        let ((area, tall), whole @ [xs, ys, _]) = (&self.tiles[self.done], self.axes.each_ref().map(Vec::as_slice));
         let (axes, words) = (area.of(whole), RecordLayout::new(program, ys.len()).words());
         dispatch!(self.level, simd => {
-            if strip.xs.start == 0 && strip.zs.start == 0 {
+            if tall.xs.start == 0 && tall.zs.start == 0 {
                 evaluator.cover(simd, program, &program.tape, axes);
             }
-            evaluator.start_strip(simd, program, &program.tape, axes, strip.clone());
+            evaluator.start_tall(simd, program, &program.tape, axes, tall.clone());
         });
-        for z in strip.zs.clone().step_by(TILE) {
-            evaluator.enter(axes, strip, Tile { xs: strip.xs.clone(), zs: z..strip.zs.end.min(z + TILE) });
+        for z in tall.zs.clone().step_by(TILE) {
+            evaluator.enter(axes, tall, Tile { xs: tall.xs.clone(), zs: z..tall.zs.end.min(z + TILE) });
             dispatch!(self.level, simd => masks.compute(simd, program, evaluator, ys));
-            let first = (area.zs.start + z) * xs.len() + area.xs.start + strip.xs.start;
+            let first = (area.zs.start + z) * xs.len() + area.xs.start + tall.xs.start;
             write_records(program, evaluator, masks, &mut self.records[first * words..], xs.len() * words);
         }
         self.done += 1;
@@ -70,10 +70,10 @@ impl Sampling {
 impl PendingRecords for Sampling {
     fn advance(&mut self) -> Result<Status, DeviceError> {
         let (_stage, started) = (profile::enter(|| Stage::Interpolation), Instant::now());
-        while self.done < self.strips.len() && started.elapsed() < SLICE {
-            self.compute_next_strip();
+        while self.done < self.tiles.len() && started.elapsed() < SLICE {
+            self.compute_next_tile();
         }
-        Ok(Status::of(self.done, self.strips.len()))
+        Ok(Status::of(self.done, self.tiles.len()))
     }
 
     fn wait(mut self: Box<Self>) -> Result<Records, DeviceError> {

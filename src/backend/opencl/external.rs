@@ -16,11 +16,12 @@ use super::gpu::Gpu;
 use super::loader;
 use crate::backend::vulkan::{Layout, VulkanMemory};
 
-const DEVICE_UUID: u32 = 0x106a;
-const MEMORY_FROM_FILE: u64 = 0x2060;
-const SEMAPHORE_FROM_FILE: u64 = 0x2055;
-const SEMAPHORE_TYPE: u64 = 0x203d;
-const BINARY: u64 = 1;
+const CL_DEVICE_UUID_KHR: u32 = 0x106a;
+const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: u32 = 0x2052;
+const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: u32 = 0x2060;
+const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: u64 = 0x2055;
+const CL_SEMAPHORE_TYPE_KHR: u64 = 0x203d;
+const CL_SEMAPHORE_TYPE_BINARY_KHR: u64 = 1;
 
 type Ptr = *mut c_void;
 type CreateBuffer = unsafe extern "system" fn(Ptr, *const u64, u64, usize, Ptr, *mut i32) -> Ptr;
@@ -64,8 +65,11 @@ impl Imported {
     /// `files` are those of `memory`, which is what it says.
     pub unsafe fn new(gpu: &Gpu, memory: &VulkanMemory, files: Files) -> ocl::Result<Self> {
         require(gpu, "cl_khr_external_memory_opaque_fd")?;
-        if gpu.device.info_raw(DEVICE_UUID)? != memory.device {
+        if gpu.device.info_raw(CL_DEVICE_UUID_KHR)? != memory.device {
             return Err("the memory is another device's".into());
+        }
+        if matches!(memory.layout, Layout::Image { .. }) && takes_images_for_linear(gpu) {
+            return Err("the driver cannot import an image with optimal tiling, though it can a buffer".into());
         }
         let semaphores = files.semaphores.map(|[free, filled]| {
             require(gpu, "cl_khr_external_semaphore_opaque_fd")?;
@@ -136,7 +140,8 @@ impl Imported {
 /// `file` is exported memory that has this `layout`.
 unsafe fn import(gpu: &Gpu, file: OwnedFd, layout: Layout) -> ocl::Result<Mem> {
     const OLD: &str = "the OpenCL library is older than version 3.0";
-    let (context, properties) = (gpu.context.as_ptr(), [MEMORY_FROM_FILE, file.as_raw_fd() as u64, 0]);
+    let (context, properties) =
+        (gpu.context.as_ptr(), [CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR.into(), file.as_raw_fd() as u64, 0]);
     let (properties, mut status) = (properties.as_ptr(), CL_SUCCESS);
     // SAFETY: the signatures are the specification's, and the caller answers for the size.
     unsafe {
@@ -175,7 +180,13 @@ impl Semaphore {
         unsafe {
             let create: CreateSemaphore = function(gpu, c"clCreateSemaphoreWithPropertiesKHR")?;
             let (enqueue, release) = (function(gpu, enqueue)?, function(gpu, c"clReleaseSemaphoreKHR")?);
-            let properties = [SEMAPHORE_TYPE, BINARY, SEMAPHORE_FROM_FILE, file.as_raw_fd() as u64, 0];
+            let properties = [
+                CL_SEMAPHORE_TYPE_KHR,
+                CL_SEMAPHORE_TYPE_BINARY_KHR,
+                CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR,
+                file.as_raw_fd() as u64,
+                0,
+            ];
             let mut status = CL_SUCCESS;
             let handle = create(gpu.context.as_ptr(), properties.as_ptr(), &mut status);
             imported("a semaphore", file, status).map(|()| Self { handle, enqueue, release })
@@ -195,6 +206,12 @@ impl Drop for Semaphore {
         // SAFETY: this is the only reference, and the driver keeps it for any command that is under way.
         unsafe { (self.release)(self.handle) };
     }
+}
+
+/// A driver that does not know the query finds out the tiling.
+fn takes_images_for_linear(gpu: &Gpu) -> bool {
+    let kinds = gpu.device.info_raw(CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR);
+    kinds.is_ok_and(|kinds| kinds.as_chunks().0.contains(&CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR.to_ne_bytes()))
 }
 
 fn require(gpu: &Gpu, extension: &str) -> ocl::Result<()> {

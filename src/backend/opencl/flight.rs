@@ -89,7 +89,13 @@ impl<'a> Flight<'a> {
 
     /// Waits for the download. More commands can follow.
     pub fn land(&mut self) -> ocl::Result<Lease<Pinned>> {
-        let (_turn, started) = (self.gpu.polling.lock(), Instant::now());
+        let _turn = self.gpu.polling.lock();
+        self.land_out_of_turn()
+    }
+
+    /// The same for a launch that waits for another program, and so must hold no other launch up.
+    pub fn land_out_of_turn(&mut self) -> ocl::Result<Lease<Pinned>> {
+        let started = Instant::now();
         while !self.has_landed()? {
             thread::sleep((started.elapsed() / LATENESS).clamp(POLL, SLOWEST_POLL));
             // Its job may have given the launch up, and the silence still has to be counted.

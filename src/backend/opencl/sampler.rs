@@ -52,7 +52,7 @@ impl Sampler for Loaded {
     }
 
     #[cfg(target_os = "linux")]
-    unsafe fn share(
+    unsafe fn import(
         self: std::sync::Arc<Self>,
         memory: crate::backend::VulkanMemory,
     ) -> Result<Box<dyn crate::backend::SharedSampler>, DeviceError> {

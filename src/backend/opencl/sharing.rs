@@ -54,7 +54,7 @@ impl Sharing {
                 }
                 if before + count == all { imported.release(queue) } else { Ok(()) }
             })?;
-            flight.land().map(drop)
+            flight.land_out_of_turn().map(drop)
         });
         launch?.wait()
     }

@@ -113,6 +113,9 @@ fn write_save(format: SaveFormat, opened: Opened, arguments: &Arguments, options
         console.notice(format_args!("The area is {}", describe(area)));
         console.notice(format_args!("{} in all; to export: {to_do}", count(area.chunk_count(), "chunk")));
         plan.warnings().iter().for_each(|warning| console.notice(format_args!("warning: {warning}")));
+        if plan.edge() == Edge::Land && arguments.edge.is_none() && Export::finished_seed(&arguments.out).is_none() {
+            console.notice("Minecraft's own land will lie beyond it. For a map that is to grow, give `--edge border` now");
+        }
         plan.check_room()?;
         interrupt::watch(console.is_quiet(), "Stopping");
         let run = || console.with_bar(CHUNK_FIGURES, |_, progress| plan.run_with(progress));
