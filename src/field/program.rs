@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Binary, Graph, Id, Tape};
+use super::{Binary, Graph, Id, Op, Tape};
 use crate::noise::Fractal;
 
 /// A 2D field that the host computes for the backend.
@@ -18,6 +18,11 @@ pub trait Input: Send + Sync {
 
     /// What to read instead for a map whose columns are so far apart, if thin things would be lost between them.
     fn coarsened(&self, _step: u32) -> Option<Arc<dyn Input>> {
+        None
+    }
+
+    /// The side in blocks of the widest square that should be read at once, if it keeps only so much of what it works out.
+    fn widest_read(&self) -> Option<u32> {
         None
     }
 }
@@ -53,6 +58,16 @@ impl Program {
         let fractals =
             graph.calls.iter().map(|call| graph.noises[call.noise].fractal(call.basis, call.arguments, seed));
         Self { tape, fractals: fractals.collect(), inputs: inputs.to_vec(), masks: masks.len() }
+    }
+
+    /// The least [`Input::widest_read`] of the inputs that it reads.
+    pub fn widest_read(&self) -> Option<u32> {
+        fn within(tape: &Tape, inputs: &[Arc<dyn Input>]) -> Option<u32> {
+            let own =
+                tape.ops.iter().filter_map(|op| if let Op::Input(n) = op { inputs[*n].widest_read() } else { None });
+            own.chain(tape.lattices.iter().filter_map(|lattice| within(&lattice.tape, inputs))).min()
+        }
+        within(&self.tape, &self.inputs)
     }
 
     /// The number of outputs that are not masks.

@@ -58,6 +58,8 @@ pub fn tokens(text: &str) -> Result<Vec<Spanned<Token<'_>>>, Mistake> {
         } else if starts_name(first) {
             let word = &rest[..rest.find(|c| !is_xid_continue(c)).unwrap_or(rest.len())];
             (Some(if KEYWORDS.contains(&word) { Token::Symbol(word) } else { Token::Name(word) }), word.len())
+        } else if rest.starts_with("**") {
+            return Err(Mistake::new(&(start..start + 2), "there is no `**`").help("write `pow(a, b)`"));
         } else {
             let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)).ok_or_else(|| stray(first, start))?;
             (Some(Token::Symbol(symbol)), symbol.len())

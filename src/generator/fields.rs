@@ -9,6 +9,7 @@ use crate::backend::{DeviceError, Sampler};
 use crate::chunk::{Grid, RangeError};
 use crate::field::{Graph, Id, Program};
 use crate::scheduler::{Demand, Scheduler, in_parallel};
+use crate::terrain::fast::Words;
 use crate::world::WorldError;
 
 /// Values in one call to a device: enough for a GPU to be worth starting, and few enough to share out among cores.
@@ -30,6 +31,8 @@ const PART_VALUES: usize = 1 << 20;
 pub struct Fields {
     pub(super) scheduler: Arc<Scheduler<dyn Sampler>>,
     count: usize,
+    /// The blocks along the side of the widest part that its inputs allow.
+    widest: u32,
     pub(crate) threads: usize,
 }
 
@@ -60,9 +63,9 @@ impl Generator {
     /// A program on this generator's devices.
     pub(super) fn share(&self, program: Arc<Program>) -> Fields {
         let (count, terrain, devices) = (program.values(), self.compiled.clone(), self.scheduler.devices.clone());
-        let trust = devices.trust;
+        let (trust, widest) = (devices.trust, program.widest_read().unwrap_or(u32::MAX));
         let scheduler = Scheduler::new(devices, move |device| device.sampler(&terrain, &program, trust));
-        Fields { scheduler: scheduler.into(), count, threads: self.threads }
+        Fields { scheduler: scheduler.into(), count, widest, threads: self.threads }
     }
 }
 
@@ -85,7 +88,7 @@ impl Fields {
         done: impl Fn(Grid) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
         RangeError::check_buffer(grid.count() * self.count as u128, out)?;
-        if (1..=PART_VALUES).contains(&out.len()) {
+        if (1..=PART_VALUES).contains(&out.len()) && self.is_narrow(grid) {
             self.sample_part(grid, grid, out)?;
             return done(grid);
         }
@@ -102,12 +105,38 @@ impl Fields {
         grid: Grid,
         take: impl Fn(Grid, &[f32]) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
-        let parts = PART_VALUES.checked_div(self.count).into_iter().flat_map(|most| grid.parts(most.max(1)));
+        let most = PART_VALUES.checked_div(self.count);
+        let parts = most.into_iter().flat_map(|most| self.narrowed(grid).flat_map(move |it| it.parts(most.max(1))));
         in_parallel(self.threads, parts, |part| {
             let mut values = vec![0.0; part.count() as usize * self.count];
             self.sample_part(grid, part, &mut values)?;
             take(part, &values)
         })
+    }
+
+    fn narrowed(&self, grid: Grid) -> impl Iterator<Item = Grid> + use<> {
+        let side = self.widest.div_ceil(grid.step());
+        grid.boxes([side, u32::MAX, side])
+    }
+
+    fn is_narrow(&self, grid: Grid) -> bool {
+        self.narrowed(grid).nth(1).is_none()
+    }
+
+    /// The bits of one part's values, on this thread. Where it can, it leaves them in the device's memory.
+    pub(crate) fn lend(&self, whole: Grid, part: Grid) -> Result<Words, DeviceError> {
+        let lend = |piece: Grid| {
+            let [xs, ys, zs] = piece.coordinates();
+            self.attempt(whole, piece, |sampler| sampler.lend_values([&xs, &ys, &zs]))
+        };
+        if self.is_narrow(part) {
+            return lend(part);
+        }
+        let mut words = vec![0; part.count() as usize * self.count];
+        for piece in self.narrowed(part) {
+            part.paste(&piece, &lend(piece)?[..piece.count() as usize * self.count], &mut words);
+        }
+        Ok(Words::new(words))
     }
 
     fn sample_part(&self, whole: Grid, part: Grid, out: &mut [f32]) -> Result<(), DeviceError> {

@@ -1,20 +1,24 @@
 //! Checks that two devices make the same world.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::backend::Device;
+use crate::backend::{Device, DeviceError};
 use crate::chunk::{Area, BlockPos, Chunk, ChunkPos, Grid};
 use crate::generator::{Fields, GenerateError, Generator};
+use crate::scheduler::in_parallel;
 
 /// Chunks that are held at once for each thread.
 const GROUP_PER_THREAD: usize = 1024;
 
 /// Fields are compared in one chunk of this many. At every block they cost as much as a hundred chunks.
 const FIELDS_EVERY: usize = 256;
+
+/// The values of so many layers stay in the cache.
+const LAYERS_AT_ONCE: u32 = 32;
 
 /// What [`compare`] found.
 #[derive(Clone, Debug)]
@@ -121,34 +125,35 @@ impl<'a> Sides<'a> {
         group: &[ChunkPos],
         made: &[HashMap<ChunkPos, Chunk>; 2],
     ) -> Result<Option<Mismatch>, GenerateError> {
-        for (index, position) in group.iter().enumerate() {
-            let chunks = [&made[0][position], &made[1][position]];
-            if (index % FIELDS_EVERY == 0 || chunks[0] != chunks[1])
-                && let Some(mismatch) = self.in_fields(*position)?.or_else(|| self.in_chunks(chunks))
-            {
-                return Ok(Some(mismatch));
+        let found = Mutex::new(BTreeMap::new());
+        in_parallel(self.generators[0].threads, group.chunks(FIELDS_EVERY).enumerate(), |(place, share)| {
+            for (index, position) in share.iter().enumerate() {
+                let chunks = [&made[0][position], &made[1][position]];
+                if (index == 0 || chunks[0] != chunks[1])
+                    && let Some(mismatch) = self.in_fields(*position)?.or_else(|| self.in_chunks(chunks))
+                {
+                    found.lock().insert(place, mismatch);
+                    break;
+                }
             }
-        }
-        Ok(None)
+            Ok::<_, DeviceError>(())
+        })?;
+        Ok(found.into_inner().into_values().next())
     }
 
-    fn in_fields(&self, chunk: ChunkPos) -> Result<Option<Mismatch>, GenerateError> {
+    /// The lowest difference in the first field that has any.
+    fn in_fields(&self, chunk: ChunkPos) -> Result<Option<Mismatch>, DeviceError> {
         let world = &self.generators[0].world().rules;
-        let grid = Grid::of_chunk(chunk, world.min_y, world.height());
-        let per_field = grid.count() as usize;
-        let mut values = [(); 2].map(|()| vec![0.0; per_field * self.names.len()]);
-        for (fields, values) in self.fields.iter().zip(&mut values) {
-            fields.sample(grid, values)?;
+        let (grid, mut differences) = (Grid::of_chunk(chunk, world.min_y, world.height()), Vec::new());
+        for part in grid.boxes([u32::MAX, LAYERS_AT_ONCE, u32::MAX]) {
+            let (per_field, [a, b]) =
+                (part.count() as usize, [self.fields[0].lend(grid, part)?, self.fields[1].lend(grid, part)?]);
+            let first = (0..per_field * self.names.len()).zip(a.iter().zip(b.iter())).find(|(_, (a, b))| a != b);
+            differences.extend(first.map(|(n, (&a, &b))| (n / per_field, part.position_of(n % per_field), [a, b])));
         }
-        let first = values[0].iter().zip(&values[1]).position(|(a, b)| a.to_bits() != b.to_bits());
-        Ok(first.map(|index| {
-            let shown =
-                values.each_ref().map(|values| format!("{:?} ({:#010x})", values[index], values[index].to_bits()));
-            self.mismatch(
-                grid.position_of(index % per_field),
-                MismatchSubject::Field(self.names[index / per_field].into()),
-                shown,
-            )
+        Ok(differences.into_iter().min_by_key(|it| it.0).map(|(field, position, bits)| {
+            let shown = bits.map(|bits| format!("{:?} ({bits:#010x})", f32::from_bits(bits)));
+            self.mismatch(position, MismatchSubject::Field(self.names[field].into()), shown)
         }))
     }
 

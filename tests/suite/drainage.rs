@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::mem;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use terrane::{COORDINATE_LIMIT, ColumnPos, Generator};
+use terrane::{BlockPos, COORDINATE_LIMIT, ColumnPos, Generator, Grid};
 
 use crate::support::{Blocks, chunks, generator, refusal, sample, square};
 
@@ -202,5 +204,21 @@ fn rivers_cannot_decide_their_own_land() {
     ] {
         let refused = refusal(&format!("{text}\nfields.density = '-y'"));
         assert!(refused.contains(message), "{refused}");
+    }
+}
+
+/// The planner keeps only so many districts, and would plan each anew for every plane of a part that was wider.
+#[test]
+fn a_sparse_grid_is_sampled_in_narrow_parts_with_the_values_of_its_columns() {
+    let (generator, parts) = (generator(COASTS, 1), AtomicUsize::new(0));
+    let (grid, mut values) = (Grid::with_step(BlockPos::new(-5000, 0, 0), [10, 1, 5], 1024).unwrap(), [0.0; 50]);
+    let count = |_| {
+        parts.fetch_add(1, Relaxed);
+        ControlFlow::Continue(())
+    };
+    generator.fields(&["river_ground"]).unwrap().sample_with(grid, &mut values, count).unwrap();
+    assert_eq!(parts.into_inner(), 3 * 2);
+    for (n, value) in (0..).zip(values) {
+        assert_eq!(sample(&generator, "river_ground", [n % 10 * 1024 - 5000, 0, n / 10 * 1024], [1; 3]), [value]);
     }
 }

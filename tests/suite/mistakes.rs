@@ -52,6 +52,7 @@ fn bad_syntax_is_shown_where_it_is() {
     expression("▸2x", "needs its `*`");
     expression("▸1e99", "too large");
     expression("x ▸^ 2", "pow(a, b)");
+    expression("x ▸** 2", "pow(a, b)");
     expression("1 ▸− y", "keyboard's minus");
     expression("0 < x ▸< 1", "chained");
     expression("spline(x, 0▸, 1)", "expected `:`");

@@ -2,6 +2,7 @@
 
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use terrane::{Grid, HorizonSample};
 
 /// The land from afar, without caves or structures. Each array is indexed [z, x].
@@ -21,6 +22,18 @@ pub struct FarTerrain {
 
 fn array<T: Element>(py: Python<'_>, shape: &[usize], values: impl Iterator<Item = T>) -> PyResult<Py<PyAny>> {
     Ok(PyArray1::from_iter(py, values).reshape(shape)?.into_any().unbind())
+}
+
+#[pymethods]
+impl FarTerrain {
+    #[new]
+    fn of_arrays(height: Py<PyAny>, block: Py<PyAny>, water: Py<PyAny>, biome: Py<PyAny>, color: Py<PyAny>) -> Self {
+        Self { height, block, water, biome, color }
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, [&self.height, &self.block, &self.water, &self.biome, &self.color])
+    }
 }
 
 impl FarTerrain {

@@ -1,13 +1,14 @@
 //! `Generator`
 
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use terrane::{BlockId, ChunkSource, DeviceSelection, Fields, Grid, Landmark, Provider, SavedWorld, Seed};
 
 use crate::arguments::{AnySeed, Column, Position, block, position};
-use crate::arrays::{self, Array, filled, in_strips, shape_of};
+use crate::arrays::{self, Array, filled, shape_of};
 use crate::errors::{Outcome, invalid};
 use crate::far::FarTerrain;
 use crate::jobs::{self, Exporting, Report};
@@ -17,15 +18,25 @@ use crate::world::World;
 /// So few values are sampled too soon for Ctrl-C to matter.
 const FEW_VALUES: usize = 1 << 20;
 
+/// The same for blocks along a side. A wider grid may need many rivers to be planned.
+const FEW_BLOCKS: u64 = 4096;
+
 /// How many lists of fields stay compiled.
 const KEPT_FIELDS: usize = 16;
 
-#[derive(FromPyObject)]
-enum AnyWorld<'py> {
-    #[pyo3(annotation = "World")]
-    Read(Bound<'py, World>),
-    #[pyo3(annotation = "str | os.PathLike")]
+enum AnyWorld {
+    Read(terrane::World),
     Named(PathBuf),
+}
+
+impl FromPyObject<'_, '_> for AnyWorld {
+    type Error = PyErr;
+
+    fn extract(given: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let read = given.cast::<World>().map(|world| Self::Read(world.get().0.clone()));
+        let refusal = |_| PyTypeError::new_err("a world is a preset's name, a file's path, or a World");
+        read.or_else(|_| given.extract().map(Self::Named)).map_err(refusal)
+    }
 }
 
 #[derive(FromPyObject)]
@@ -43,11 +54,13 @@ pub struct Generator {
     /// The latest comes last.
     fields: Mutex<Vec<(Vec<String>, Fields)>>,
     biomes: OnceLock<Fields>,
+    /// The saved world that it has come from.
+    folder: Option<PathBuf>,
 }
 
 impl Generator {
     pub fn around(inner: terrane::Generator) -> Self {
-        Self { inner, fields: Mutex::default(), biomes: OnceLock::new() }
+        Self { inner, fields: Mutex::default(), biomes: OnceLock::new(), folder: None }
     }
 
     fn start(world: &terrane::World, seed: Seed, device: &str, threads: Option<usize>) -> Outcome<Self> {
@@ -66,25 +79,34 @@ impl Generator {
     }
 }
 
+fn values<'py>(py: Python<'py>, fields: &Fields, grid: Grid, shape: &[usize]) -> Outcome<Array<'py, f32>> {
+    let is_narrow = grid.size().iter().all(|&side| u64::from(side) * u64::from(grid.step()) <= FEW_BLOCKS);
+    filled(py, shape, |out| match out.len() {
+        ..=FEW_VALUES if is_narrow => Ok(released(py, || fields.sample(grid, out))?),
+        _ => wait_for(py, None, |listener| fields.sample_with(grid, out, listener)),
+    })
+}
+
 #[pymethods]
 impl Generator {
     #[new]
     #[pyo3(signature = (world = AnyWorld::Named("realm".into()), seed = AnySeed(Seed::new(0)), *, device = "auto", threads = None))]
     #[pyo3(text_signature = "(world='realm', seed=0, *, device='auto', threads=None)")]
-    fn new(py: Python<'_>, world: AnyWorld<'_>, seed: AnySeed, device: &str, threads: Option<usize>) -> Outcome<Self> {
+    fn new(py: Python<'_>, world: AnyWorld, seed: AnySeed, device: &str, threads: Option<usize>) -> Outcome<Self> {
         let world = match world {
-            AnyWorld::Read(world) => world.get().0.clone(),
+            AnyWorld::Read(world) => world,
             AnyWorld::Named(name) => World::open(py, name)?.0,
         };
         released(py, || Self::start(&world, seed.0, device, threads))
     }
 
-    /// One with the world and seed of a saved world's folder. Only a `Provider` sees that folder's edits.
+    /// One with the world and seed of a saved world's folder. Its `export` has that folder's edits. Its arrays do not.
     #[staticmethod]
     #[pyo3(signature = (folder, *, device = "auto", threads = None))]
     fn from_save(py: Python<'_>, folder: PathBuf, device: &str, threads: Option<usize>) -> Outcome<Self> {
-        let saved = released(py, || SavedWorld::open(folder))?;
-        released(py, || Self::start(saved.world(), saved.seed(), device, threads))
+        let folder = path::absolute(folder).map_err(PyErr::from)?;
+        let saved = released(py, || SavedWorld::open(&folder))?;
+        Ok(Self { folder: Some(folder), ..released(py, || Self::start(saved.world(), saved.seed(), device, threads))? })
     }
 
     /// The world that it makes.
@@ -97,6 +119,16 @@ impl Generator {
     #[getter]
     fn seed(&self) -> u64 {
         self.inner.seed().bits()
+    }
+
+    /// The names of the devices that have been started. With "auto", a GPU joins them during a long job.
+    #[getter]
+    fn devices(&self) -> Vec<String> {
+        self.inner.devices().iter().map(|device| device.name().into()).collect()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<terrane.Generator with seed {} on {}>", self.inner.seed(), self.devices().join(" and "))
     }
 
     /// By block id. The first is air.
@@ -135,10 +167,7 @@ impl Generator {
             Expressions::Many(all) => (vec![all.len()], all),
         };
         let fields = released(py, || self.compiled(expressions))?;
-        filled(py, &[outer, shape_of(grid)].concat(), |out| match out.len() {
-            ..=FEW_VALUES => Ok(released(py, || fields.sample(grid, out))?),
-            _ => wait_for(py, None, |listener| fields.sample_with(grid, out, listener)),
-        })
+        values(py, &fields, grid, &[outer, shape_of(grid)].concat())
     }
 
     /// The ids of the biomes of some columns, indexed [z, x]. `origin` is (x, z), and `size` counts along those.
@@ -146,13 +175,8 @@ impl Generator {
     fn biomes<'py>(&self, py: Python<'py>, origin: Column, size: [u32; 2], step: u32) -> Outcome<Array<'py, u8>> {
         let (grid, field) =
             (origin.sheet(size, step)?, released(py, || self.biomes.get_or_init(|| self.inner.biome_field())));
-        let fill = |strip, ids: &mut [u8]| {
-            let mut values = vec![0.0; ids.len()];
-            field.sample(strip, &mut values)?;
-            ids.iter_mut().zip(values).for_each(|(id, value)| *id = value as u8);
-            Ok(())
-        };
-        filled(py, &shape_of(grid)[1..], |out| in_strips(py, grid, out, fill))
+        let ids = values(py, field, grid, &shape_of(grid)[1..])?.call_method1("astype", ("uint8",))?;
+        Ok(ids.cast_into().map_err(PyErr::from)?)
     }
 
     /// The light in a box, from 0 to 15, indexed [y, z, x, channel]. Channel 0 is from the sky, and 1 from blocks.
@@ -219,10 +243,10 @@ impl Generator {
         mapping: Option<PathBuf>,
         progress: Option<&Bound<'_, PyAny>>,
     ) -> Outcome<Report> {
-        Exporting { out, format, area: center.area(radius, shape)?, edge, mapping }.run(
-            py,
-            &self.inner.clone().into(),
-            progress,
-        )
+        let source = match &self.folder {
+            Some(folder) => released(py, || ChunkSource::both(SavedWorld::open(folder)?, self.inner.clone()))?,
+            None => self.inner.clone().into(),
+        };
+        Exporting { out, format, area: center.area(radius, shape)?, edge, mapping }.run(py, &source, progress)
     }
 }

@@ -20,6 +20,15 @@ pub struct Report {
 
 #[pymethods]
 impl Report {
+    #[new]
+    fn new(chunks: u64, bytes: u64, seconds: f64) -> Self {
+        Self { chunks, bytes, seconds }
+    }
+
+    fn __getnewargs__(&self) -> (u64, u64, f64) {
+        (self.chunks, self.bytes, self.seconds)
+    }
+
     fn __repr__(&self) -> String {
         format!("Report(chunks={}, bytes={}, seconds={:.3})", self.chunks, self.bytes, self.seconds)
     }

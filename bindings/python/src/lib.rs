@@ -35,6 +35,7 @@ mod module {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         let save_all = wrap_pyfunction!(crate::provider::save_all, module)?;
         module.py().import("atexit")?.call_method1("register", (save_all,)).map(drop)
     }

@@ -1,29 +1,37 @@
 //! `Provider`
 
-use std::path::{self, PathBuf};
+use std::collections::HashMap;
+use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::Duration;
 use std::{mem, process, thread};
 
 use numpy::PyReadonlyArray3;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use terrane::{AxisOrder, Block, BlockId, BlockPos, ChunkSource, Grid, SavedWorld};
 
 use crate::arguments::{Column, block};
 use crate::arrays::{self, Array, filled, in_strips, shape_of};
-use crate::errors::{Outcome, invalid};
+use crate::errors::{Outcome, Raised, StoreError, invalid};
 use crate::generator::Generator;
 use crate::jobs::{Exporting, Report};
 use crate::viewer::Viewer;
 use crate::waiting::released;
 use crate::world::World;
 
-#[derive(FromPyObject)]
 enum AnyBlock {
-    #[pyo3(annotation = "str")]
     Name(String),
-    #[pyo3(annotation = "int")]
     Id(i64),
+}
+
+impl FromPyObject<'_, '_> for AnyBlock {
+    type Error = PyErr;
+
+    fn extract(given: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let found = given.extract().map(Self::Name).or_else(|_| given.extract().map(Self::Id));
+        found.map_err(|_| PyTypeError::new_err("a block is a name or an id"))
+    }
 }
 
 /// A world that can be edited. With a `folder`, its edits are saved there in the background.
@@ -51,8 +59,21 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("nothing panics with it")
 }
 
-fn no_such_block(id: impl std::fmt::Display) -> crate::errors::Raised {
+fn no_such_block(id: impl std::fmt::Display) -> Raised {
     invalid(format!("no block has the id {id}"))
+}
+
+/// It reads the edited chunks, so that `block_names` has all their states from the start.
+fn open(generator: &terrane::Generator, folder: &Path) -> Outcome<terrane::Provider> {
+    let provider = terrane::Provider::open(generator, folder).map_err(|error| match error {
+        terrane::StoreError::InUse(_) => Raised(StoreError::new_err(format!("{error}, or close its Provider"))),
+        error => error.into(),
+    })?;
+    // Damage is reported to whoever asks for a chunk that it concerns.
+    for chunk in SavedWorld::open(folder)?.edited_chunks().unwrap_or_default() {
+        drop(provider.get(chunk));
+    }
+    Ok(provider)
 }
 
 impl Provider {
@@ -86,7 +107,7 @@ impl Provider {
         // A script may change its directory while the provider is open.
         let folder = folder.map(path::absolute).transpose().map_err(PyErr::from)?;
         let inner = released(py, || match &folder {
-            Some(folder) => terrane::Provider::open(&generator.inner, folder),
+            Some(folder) => open(&generator.inner, folder),
             None => Ok(terrane::Provider::new(&generator.inner)),
         })?;
         let (inner, process, mut saving) = (Arc::new(inner), process::id(), lock(&SAVING));
@@ -101,7 +122,7 @@ impl Provider {
         Ok(World(self.inner()?.world().clone()))
     }
 
-    /// By block id. The list grows as new states are used or read.
+    /// By block id. The list grows as new states are used. Their ids may differ in another provider.
     #[getter]
     fn block_names(&self) -> Outcome<Vec<String>> {
         Ok(self.world()?.block_names())
@@ -148,8 +169,16 @@ impl Provider {
         })
     }
 
-    /// Changes a box to an array of ids, indexed [y, z, x], as one edit.
-    fn set_blocks(&self, py: Python<'_>, origin: [i32; 3], blocks: &Bound<'_, PyAny>) -> Outcome<()> {
+    /// Changes a box to an array of ids, indexed [y, z, x], as one edit. For an array from another provider or world,
+    /// give that one's `block_names` as `names`.
+    #[pyo3(signature = (origin, blocks, names = None))]
+    fn set_blocks(
+        &self,
+        py: Python<'_>,
+        origin: [i32; 3],
+        blocks: &Bound<'_, PyAny>,
+        names: Option<Vec<String>>,
+    ) -> Outcome<()> {
         // Floats hold any array's numbers as they are, where a cast to integers would hide a wrong one.
         let blocks = py.import("numpy")?.call_method1("require", (blocks, "f8", "CAE"))?;
         let blocks =
@@ -157,12 +186,18 @@ impl Provider {
         let (inner, blocks, [x, y, z]) = (self.inner()?, blocks.as_array(), origin);
         let (height, depth, width) = blocks.dim();
         Grid::new(block(origin), [width, height, depth].map(|side| side.try_into().unwrap_or(u32::MAX)))?;
+        let mut found = HashMap::<usize, BlockId>::new();
+        let mut known = |index: usize| match (&names, found.get(&index)) {
+            (None, _) => inner.world().nth_block(index).map(Block::id).ok_or_else(|| no_such_block(index)),
+            (_, Some(&id)) => Ok(id),
+            (Some(names), None) => {
+                let id = inner.block_id(names.get(index).ok_or_else(|| no_such_block(index))?)?;
+                Ok(*found.entry(index).or_insert(id))
+            }
+        };
         let change = |((up, south, east), &id): ((usize, usize, usize), &f64)| {
-            let known = inner.world().nth_block(id as usize).map(Block::id).filter(|known| known.index() as f64 == id);
-            Ok((
-                BlockPos::new(x + east as i32, y + up as i32, z + south as i32),
-                known.ok_or_else(|| no_such_block(id))?,
-            ))
+            let index = Some(id as usize).filter(|&index| index as f64 == id).ok_or_else(|| no_such_block(id))?;
+            Ok((BlockPos::new(x + east as i32, y + up as i32, z + south as i32), known(index)?))
         };
         let changes = blocks.indexed_iter().map(change).collect::<Outcome<Vec<(_, BlockId)>>>()?;
         Ok(released(py, || inner.set_blocks(changes))?)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use crate::errors::{Outcome, warn};
+use crate::errors::{Outcome, invalid, warn};
 use crate::waiting::released;
 
 /// The names of the presets. The first is the default.
@@ -29,6 +29,9 @@ impl World {
 impl World {
     #[new]
     pub fn open(py: Python<'_>, name: PathBuf) -> Outcome<Self> {
+        if name.join("world.json").is_file() && !presets().iter().any(|preset| name.as_os_str() == *preset) {
+            return Err(invalid(format!("{} is a saved world; open it with `Generator.from_save`", name.display())));
+        }
         Self::warning(py, released(py, || terrane::World::open(name))?)
     }
 

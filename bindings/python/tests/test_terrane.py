@@ -1,4 +1,5 @@
 import multiprocessing
+import pickle
 import platform
 import re
 import signal
@@ -172,6 +173,32 @@ def test_an_exception_in_progress_stops_the_job(slope, tmp_path):
     assert not (tmp_path / "save/level.dat").exists()
 
 
+def test_a_reopened_provider_knows_its_states_and_takes_an_earlier_ones_array_by_its_names(slope, tmp_path):
+    with terrane.Provider(slope, tmp_path) as provider:
+        provider.set_block((100, 30, 0), "glass")
+        provider.set_block((0, 30, 0), "bricks")
+        kept, names = provider.blocks((100, 30, 0), (1, 1, 1)), provider.block_names
+    with terrane.Provider(slope, tmp_path) as provider:
+        assert sorted(provider.block_names) == sorted(names) and provider.block_names != names
+        provider.set_blocks((5, 30, 5), kept, names)
+        assert provider.block((5, 30, 5)) == "glass"
+
+
+def test_a_generator_from_a_save_exports_its_edits(slope, tmp_path):
+    with terrane.Provider(slope, tmp_path / "w") as provider:
+        provider.set_block((0, 30, 0), "no_game_has_this")
+    with pytest.raises(ValueError, match="no_game_has_this"):
+        terrane.Generator.from_save(tmp_path / "w").export(tmp_path / "save", "anvil", radius=16)
+    with pytest.raises(ValueError, match="from_save"):
+        terrane.Generator(tmp_path / "w")
+
+
+def test_reports_and_far_terrain_can_come_back_from_a_worker(slope, tmp_path):
+    report, far = slope.generate(tmp_path, radius=16), slope.far_terrain((0, 0), (3, 2))
+    assert pickle.loads(pickle.dumps(report)).chunks == 4
+    assert pickle.loads(pickle.dumps(far)).height.tolist() == far.height.tolist()
+
+
 # Unoptimised, as in CI, each would take far longer than the test waits. The signal comes from a thread, which runs only if the GIL is free.
 @pytest.mark.parametrize(
     "call",
@@ -180,13 +207,15 @@ def test_an_exception_in_progress_stops_the_job(slope, tmp_path):
         "light((0, 0, 0), (8, 1, 10**7), 16)",
         "sample(' + '.join(f'sin(x * z + y * {n})' for n in range(6)), (0, 0, 0), (1000, 1000, 1000))",
         "generate('w', radius=80_000)",
+        "sample('river_ground', (0, 0, 0), (999, 1, 999), 4096)",
     ],
 )
 def test_ctrl_c_stops_a_call(call, tmp_path):
     script = f"""
 import signal, threading, terrane
 signal.signal(signal.SIGINT, signal.default_int_handler)
-generator = terrane.Generator(terrane.World.parse("min_y = 0\\nmax_y = 15\\nfields.density = '9 - y'"), threads=1)
+text = "min_y = 0\\nmax_y = 15\\nfields.density = '9 - y'" + "\\ndrainage.height = 'x / 99'" * {"river" in call}
+generator = terrane.Generator(terrane.World.parse(text), threads=1)
 threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
 generator.{call}
 """

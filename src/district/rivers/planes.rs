@@ -227,4 +227,9 @@ impl Input for PlaneInput {
     fn coarsened(&self, step: u32) -> Option<Arc<dyn Input>> {
         Some(Arc::new(Self { step, ..self.clone() }))
     }
+
+    /// Each plane is read in turn, so the planner must still have the first one's districts for the last.
+    fn widest_read(&self) -> Option<u32> {
+        (self.step <= WIDEST_STEP).then_some(8 * DISTRICT as u32)
+    }
 }

@@ -105,11 +105,16 @@ impl Anvil {
     pub fn block_warnings(&self, used: impl Fn(BlockId) -> bool) -> Vec<String> {
         let targets =
             (0..self.blocks.places.len() as u16).map(BlockId).filter(|&it| used(it)).map(|it| self.blocks.of(it));
+        let faulty = targets.clone().filter(|it| facts(it).is_some_and(|facts| facts.fault(it).is_some()));
+        let faulty = Vec::from_iter(faulty.map(State::to_string));
+        let faulty = listing(faulty.iter().map(String::as_str), |names| {
+            format!("Minecraft 1.21.1 lacks a property or a value of these states: {names}")
+        });
         let newer = targets.filter(|it| it.namespace() == Some("minecraft") && facts(it).is_none());
         let newer = listing(newer.map(State::word), |names| {
             format!("Minecraft 1.21.1 lacks these blocks, so use a version that has them: {names}")
         });
-        self.approximate.warning(&Self::FACTS, used).into_iter().chain(newer).collect()
+        self.approximate.warning(&Self::FACTS, used).into_iter().chain(newer).chain(faulty).collect()
     }
 
     pub fn item_warnings(&self) -> impl Iterator<Item = String> {

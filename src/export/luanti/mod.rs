@@ -122,7 +122,10 @@ impl Game for Luanti {
     }
 
     fn writer(&self, folder: &Path) -> Result<RegionWriter<'_>, StoreError> {
-        let map = Mutex::new(Map::open(folder)?);
+        let mut map = Map::open(folder)?;
+        // A region's pages are more than the cache holds, and each spill would sync the journal.
+        map.run("write", |map| map.pragma_update(None, "cache_spill", false))?;
+        let map = Mutex::new(map);
         Ok(Box::new(move |_, chunks| map.lock().run("write", |map| self.write_region(map, chunks))))
     }
 

@@ -239,8 +239,7 @@ impl Texture {
         let found = Mutex::new(vec![Vec::new(); self.fields.count()]);
         if self.outputs.iter().any(|(output, _)| Self::is_measured(output)) {
             in_parallel(self.fields.threads, tiles.iter().flat_map(|&tile| self.bands(tile)), |band| {
-                let [xs, ys, zs] = band.coordinates();
-                let words = self.fields.attempt(whole, band, |sampler| sampler.lend_values([&xs, &ys, &zs]))?;
+                let words = self.fields.lend(whole, band)?;
                 let fields = bytemuck::cast_slice(&words).chunks(band.count() as usize);
                 let own = Vec::from_iter(fields.take(self.fields.count()).map(extremes));
                 found.lock().iter_mut().zip(own).for_each(|(found, own)| found.extend(own.into_iter().flatten()));
@@ -278,11 +277,11 @@ impl Texture {
         encoders: &[Encoder],
         buffers: &mut [impl AsMut<[u8]>],
     ) -> Result<(), DeviceError> {
-        let [xs, ys, zs] = band.coordinates_with(1, 1);
-        let words = self.fields.attempt(whole, band, |sampler| sampler.lend_values([&xs, &ys[1..2], &zs]))?;
+        let with_rim = band.with_rim().part([0, 1, 0], [u32::MAX, 1, u32::MAX]);
+        let words = self.fields.lend(whole, with_rim)?;
         for ((encoder, buffer), (_, field)) in encoders.iter().zip(buffers).zip(&self.outputs) {
-            let values = bytemuck::cast_slice(&words[field * xs.len() * zs.len()..]);
-            encoder.encode(values, xs.len() - 2, buffer.as_mut());
+            let values = bytemuck::cast_slice(&words[field * with_rim.count() as usize..]);
+            encoder.encode(values, band.size()[0] as usize, buffer.as_mut());
         }
         Ok(())
     }

@@ -292,3 +292,19 @@ fn check_lists_what_a_structure_file_holds_and_other_commands_say_how_to_use_it(
     assert_eq!(shell.json("check a.schem"), expected);
     shell.fails("render a.schem --out a.png", 2, "is a structure, and not a world");
 }
+
+#[test]
+fn a_state_that_minecraft_cannot_read_gets_a_warning() {
+    let warnings = |state: &str| {
+        let text = format!(
+            "fields.density = '9 - y'\nfeatures.step = {{ kind = 'template', at = [0, 0], layers = ['s'], legend.s = '{state}' }}\nblocks.oak_stairs = '#aa8855'"
+        );
+        let source = crate::support::generator(&text, 0).into();
+        Export::plan(&source, SaveFormat::Anvil, tempfile::tempdir().unwrap(), square(0, 0, 16))
+            .unwrap()
+            .warnings()
+            .join("\n")
+    };
+    assert!(warnings("oak_stairs[facing=esat]").contains("a value of these states: minecraft:oak_stairs[facing=esat]"));
+    assert!(!warnings("oak_stairs[facing=east]").contains("these states"));
+}
