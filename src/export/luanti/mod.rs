@@ -122,10 +122,7 @@ impl Game for Luanti {
     }
 
     fn writer(&self, folder: &Path) -> Result<RegionWriter<'_>, StoreError> {
-        let mut map = Map::open(folder)?;
-        // A region's pages are more than the cache holds, and each spill would sync the journal.
-        map.run("write", |map| map.pragma_update(None, "cache_spill", false))?;
-        let map = Mutex::new(map);
+        let map = Mutex::new(Map::open(folder)?);
         Ok(Box::new(move |_, chunks| map.lock().run("write", |map| self.write_region(map, chunks))))
     }
 
