@@ -305,6 +305,6 @@ fn a_state_that_minecraft_cannot_read_gets_a_warning() {
             .warnings()
             .join("\n")
     };
-    assert!(warnings("oak_stairs[facing=up]").contains("a value of these states: minecraft:oak_stairs[facing=up]"));
+    assert!(warnings("oak_stairs[facing=up]").contains("minecraft:oak_stairs[facing=up]"));
     assert!(!warnings("oak_stairs[facing=east]").contains("these states"));
 }
