@@ -196,7 +196,7 @@ def test_a_generator_from_a_save_exports_its_edits(slope, tmp_path):
 def test_reports_and_far_terrain_can_come_back_from_a_worker(slope, tmp_path):
     report, far = slope.generate(tmp_path, radius=16), slope.far_terrain((0, 0), (3, 2))
     assert pickle.loads(pickle.dumps(report)).chunks == 4
-    assert pickle.loads(pickle.dumps(far)).height.tolist() == far.height.tolist()
+    assert np.array_equal(pickle.loads(pickle.dumps(far)).height, far.height, equal_nan=True)
 
 
 # Unoptimised, as in CI, each would take far longer than the test waits. The signal comes from a thread, which runs only if the GIL is free.
