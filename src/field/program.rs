@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Binary, Graph, Id, Op, Tape};
+use super::{Binary, Graph, Id, Tape};
 use crate::noise::Fractal;
 
 /// A 2D field that the host computes for the backend.
@@ -63,8 +63,7 @@ impl Program {
     /// The least [`Input::widest_read`] of the inputs that it reads.
     pub fn widest_read(&self) -> Option<u32> {
         fn within(tape: &Tape, inputs: &[Arc<dyn Input>]) -> Option<u32> {
-            let own =
-                tape.ops.iter().filter_map(|op| if let Op::Input(n) = op { inputs[*n].widest_read() } else { None });
+            let own = tape.inputs().filter_map(|input| inputs[input].widest_read());
             own.chain(tape.lattices.iter().filter_map(|lattice| within(&lattice.tape, inputs))).min()
         }
         within(&self.tape, &self.inputs)

@@ -78,6 +78,11 @@ impl Tape {
         }
     }
 
+    /// The inputs that its own operations read, in their order.
+    pub fn inputs(&self) -> impl Iterator<Item = usize> {
+        self.ops.iter().filter_map(|op| if let Op::Input(input) = op { Some(*input) } else { None })
+    }
+
     /// The number of its lattices, and of theirs.
     pub fn all_lattices(&self) -> usize {
         self.lattices.iter().map(|lattice| 1 + lattice.tape.all_lattices()).sum()

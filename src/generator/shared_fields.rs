@@ -66,7 +66,8 @@ impl SharedFields {
     /// done so. They must fill the memory exactly.
     ///
     /// Vulkan must have released the memory to `VK_QUEUE_FAMILY_EXTERNAL`, with an image in the `GENERAL` layout, and the
-    /// batch that signals `free` must have been submitted. A GPU that waits a minute for it counts as failed. After an error, `filled` may never be signalled.
+    /// batch that signals `free` must have been submitted. A GPU that waits a minute for it counts as failed. After
+    /// an error, `filled` may never be signalled.
     pub fn sample(&mut self, grid: Grid) -> Result<(), GenerateError> {
         self.memory.check_fit(grid, self.fields.count())?;
         let scheduler = &self.fields.scheduler;

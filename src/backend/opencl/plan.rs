@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::field::{Axes, Op, Program, Stencil, Tape};
+use crate::field::{Axes, Program, Stencil, Tape};
 use crate::terrain::fast::RecordLayout;
 use crate::twin::twin;
 
@@ -14,7 +14,7 @@ twin! {
         coordinates: [i32; 3],
         /// For a lattice: where its reader's taps are in the plan.
         taps: [i32; 3],
-        /// Where the inputs' planes are in the plan.
+        /// Where the planes of the tape's inputs are in the plan, in their order.
         inputs: i32,
         /// Where the values for each column, and the outputs, are in the scratch buffer.
         kept: i32,
@@ -122,7 +122,7 @@ impl Plan {
         }
         let columns = xs.len() * zs.len();
         let first_plane = self.words.len();
-        for input in inputs(tape) {
+        for input in tape.inputs() {
             let start = self.words.len();
             self.words.resize(start + columns, 0);
             program.inputs[input].fill(xs, zs, bytemuck::cast_slice_mut(&mut self.words[start..]));
@@ -149,9 +149,4 @@ impl Plan {
         let up = layout.map_or(ys.len().div_ceil(SECTION), |layout| layout.mask_words);
         self.launches.extend(kernels.iter().map(|&kernel| [columns, if kernel == Kernel::Blocks { up } else { 1 }]));
     }
-}
-
-/// The inputs that a tape reads, in the order of their planes in the plan.
-pub fn inputs(tape: &Tape) -> impl Iterator<Item = usize> {
-    tape.ops.iter().filter_map(|op| if let Op::Input(input) = op { Some(*input) } else { None })
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::plan::{self, Kernel};
+use super::plan::Kernel;
 use super::pruning;
 use crate::field::{Id, Lookup, Op, Program, Tape};
 use crate::noise::{Basis, Fractal, Measure};
@@ -147,7 +147,7 @@ impl TapeWriter<'_> {
                 format!("sum_octaves({arguments}, at.block, (float3)({warp}), (float2)({slope}))")
             }
             Op::Input(input) => {
-                format!("input(at, plan, {})", plan::inputs(self.tape).take_while(|&n| n != input).count())
+                format!("input(at, plan, {})", self.tape.inputs().take_while(|&n| n != input).count())
             }
             Op::Lookup(Lookup { lattice, output, offset: [x, z] }) => {
                 let (stage, lattice) = (self.lattices[lattice], &self.tape.lattices[lattice]);
